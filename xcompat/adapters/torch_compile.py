@@ -1,0 +1,92 @@
+"""torch.compile, with proof that compiled code ran."""
+
+import contextlib
+import pickle
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+import torch._dynamo
+from torch.utils._pytree import tree_leaves
+
+from xcompat.adapters.base import Function, Graph, Lawful, Ran, Unavailable
+
+_BACKENDS = {"dynamo": "eager", "aot_eager": "aot_eager", "inductor": "inductor"}
+#: What loading a damaged entry of inductor's cache raises.
+_DAMAGE = (OSError, ImportError, SyntaxError, EOFError, UnicodeError, pickle.UnpicklingError)
+
+
+def _causes(error: BaseException | None) -> list[BaseException]:
+    if error is None:
+        return []
+    return [error, *_causes(getattr(error, "inner_exception", None) or error.__cause__ or error.__context__)]
+
+
+class TorchCompiler:
+    screens_eagerly = True
+
+    def __init__(self, mode: str, device: Any) -> None:
+        torch._dynamo.config.suppress_errors = False
+        self._backend = torch._dynamo.lookup_backend(_BACKENDS[mode])
+        self._uses_cache = mode == "inductor"
+        try:
+            probe = self.build([lambda x: x * x + 1], lambda: None)
+            [ran] = probe([[torch.ones(64, device=device)]])
+        except Exception as error:
+            needs = "Triton" if device.type == "cuda" else "a C++ compiler"
+            hint = f" (it needs {needs})" if mode == "inductor" else ""
+            cause = _causes(error)[:2][-1]
+            raise Unavailable(f"{mode} cannot compile{hint}: {cause}") from error
+        if not ran.compiled:
+            raise Unavailable("torch.compile is switched off, and would run eagerly")
+
+    def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
+        # Dynamo runs a code object eagerly after its eighth compilation, unless it is reset.
+        torch._dynamo.reset()
+        made: list[Any] = []
+
+        def backend(module: Any, examples: Any) -> Function:
+            compiled = self._backend(module, examples)
+
+            def counted(*arguments: Any) -> Any:
+                on_compiled()
+                made.append(compiled(*arguments))
+                return made[-1]
+
+            return counted
+
+        def calls(arguments: list[list[Any]]) -> list[Any]:
+            return [function(*given) for function, given in zip(functions, arguments)]  # noqa: B905
+
+        graph = torch.compile(calls, backend=backend, fullgraph=True, dynamic=False)
+
+        def run(arguments: list[list[Any]]) -> list[Ran]:
+            made.clear()
+            versions = [[x._version for x in given] for given in arguments]
+            values = self._guarded(graph, arguments)
+            outputs = {id(x) for x in tree_leaves(made)}
+            return [
+                Ran(
+                    value,
+                    any(id(x) in outputs for x in tree_leaves(value))
+                    or (bool(made) and before != [x._version for x in given]),
+                )
+                for value, given, before in zip(values, arguments, versions, strict=True)
+            ]
+
+        return run
+
+    def _guarded(self, graph: Function, arguments: list[list[Any]]) -> list[Any]:
+        with contextlib.ExitStack() as stack:
+            try:
+                return list(graph(arguments))
+            except torch._dynamo.exc.Unsupported as error:
+                raise Lawful(f"graph break: {str(error).splitlines()[0]}") from error
+            except Exception as error:
+                if not (self._uses_cache and any(isinstance(e, _DAMAGE) for e in _causes(error))):
+                    raise
+            from torch._inductor.utils import fresh_cache
+
+            stack.enter_context(fresh_cache())
+            torch._dynamo.reset()
+            return list(graph(arguments))

@@ -1,0 +1,98 @@
+"""What a case is given: its dtypes, data, and ways to write a call."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from xcompat.authoring.calls import DEVICE, Call, check_source, literal
+from xcompat.inputs.arrays import LAYOUTS, Array, Shape, array
+from xcompat.inputs.samples import Kind, sample
+from xcompat.standard.dtypes import ALL, HALF, INTEGER, Defaults
+from xcompat.standard.names import parameters
+
+T = TypeVar("T")
+
+
+@lru_cache(maxsize=1024)
+def _checked(topic: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]*", topic):
+        raise ValueError(f"the topic {topic!r} has to be lower-case letters, digits and hyphens")
+    return topic
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """One turn of a case: a function with one choice of dtypes.
+
+    ``leads`` is true for the one dtype of a case that gets every variant (see `share`).
+    ``key`` seeds the data. ``defaults`` are the target's default dtypes.
+    """
+
+    function: str
+    dtypes: tuple[str, ...]
+    leads: bool
+    version: str
+    deep: bool
+    key: tuple[int, int]
+    defaults: Defaults
+    on_default_device: bool
+
+    @property
+    def dtype(self) -> str:
+        return self.dtypes[0]
+
+    @property
+    def placed(self) -> dict[str, Any]:
+        """The keyword that a creation function needs in order to run on the target's device."""
+        return {} if self.on_default_device else {"device": DEVICE}
+
+    def has(self, parameter: str) -> bool:
+        """Whether the function takes this parameter in the version being checked."""
+        return parameter in (parameters(self.function, self.version) or ())
+
+    def array(self, values: Any, dtype: str = "") -> Array:
+        return array(values, dtype or self.dtype)
+
+    def sample(self, shape: Shape, kind: Kind = "mixed", dtype: str = "", other: int = 0) -> Array:
+        """Seeded data; another ``other`` gives other data."""
+        return sample(dtype or self.dtype, shape, kind, (self.key, other))
+
+    def share(self, variants: Iterable[T]) -> list[T]:
+        """This dtype's share of variants whose point is shape or keywords, not dtype.
+
+        Each new shape and dtype costs JAX and CuPy a compilation, so the leading dtype takes them
+        all and the others take turns: together the integers cover every variant, and so do the
+        other floats. Under ``--deep`` every dtype takes them all.
+        """
+        if self.leads or self.deep:
+            return list(variants)
+        turn = 8 if self.dtype in INTEGER or self.dtype in HALF else 3
+        start = (ALL.index(self.dtype) + zlib.crc32(self.function.encode())) % turn
+        return list(variants)[start::turn]
+
+    def views(self, x: Array) -> Iterator[Array]:
+        """``x`` in this dtype's share of the memory layouts."""
+        return (x.laid_out(layout) for layout in self.share(LAYOUTS))
+
+    def call(self, topic: str, /, *args: Any, **keywords: Any) -> Call:
+        """``xp.<function>(*args, **keywords)``."""
+        inputs: dict[str, Array] = {}
+        alone = sum(isinstance(arg, Array | tuple | list) and _holds_array(arg) for arg in args) == 1
+        parts = [literal(arg, inputs, "x" if alone else "") for arg in args]
+        parts += [f"{key}={literal(value, inputs, key)}" for key, value in keywords.items()]
+        return Call(_checked(topic), f"xp.{self.function}({', '.join(parts)})", inputs)
+
+    def code(self, topic: str, source: str, /, **inputs: Array) -> Call:
+        """Any source over ``xp`` and the named inputs. Its last line is the result."""
+        check_source(source, tuple(inputs), self.function)
+        for name, value in inputs.items():
+            if not isinstance(value, Array):
+                raise TypeError(f"the input {name!r} has to come from t.array() or t.sample()")
+        return Call(_checked(topic), source, inputs)
+
+
+def _holds_array(argument: Any) -> bool:
+    return isinstance(argument, Array) or any(isinstance(item, Array) for item in argument)

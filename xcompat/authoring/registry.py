@@ -1,0 +1,94 @@
+"""Declares cases and loads the files that hold them."""
+
+import importlib.util
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from xcompat.authoring.calls import Call
+from xcompat.authoring.context import Context
+from xcompat.errors import unknown
+from xcompat.paths import case_files
+from xcompat.standard import names
+from xcompat.standard.dtypes import KINDS, parse_dtype
+
+Calls: TypeAlias = Iterator[Call]
+Body = TypeVar("Body", bound=Callable[[Context], Iterable[Call]])
+
+_LEADING_ORDER = ("float32", "int32", "complex64", "bool")
+
+
+class Case(NamedTuple):
+    function: str
+    dtypes: tuple[tuple[str, ...], ...]
+    body: Callable[[Context], Iterable[Call]]
+    since: str
+    deep: bool
+    file: Path
+
+    @property
+    def leader(self) -> tuple[str, ...]:
+        return next(((d,) for d in _LEADING_ORDER if (d,) in self.dtypes), self.dtypes[0])
+
+
+_declared: list[Case] = []
+
+
+def case(
+    functions: str | Iterable[str],
+    dtypes: str | Iterable[str | tuple[str, ...]] = ((),),
+    *,
+    since: str = names.VERSIONS[0],
+    deep: bool = False,
+) -> Callable[[Body], Body]:
+    """Declare a generator of calls, to be run once for each function and each of ``dtypes``.
+
+    ``dtypes`` is a kind such as ``"real floating"``, or dtype names, or tuples of them. A case
+    runs from version ``since`` of the standard on; a ``deep`` one only under ``--deep``.
+    """
+    chosen = KINDS.get(dtypes, (dtypes,)) if isinstance(dtypes, str) else dtypes
+    turns = tuple(
+        tuple(map(parse_dtype, (turn,) if isinstance(turn, str) else turn)) for turn in chosen
+    )
+    names.parse_version(since)
+
+    def declare(body: Body) -> Body:
+        for function in functions.split() if isinstance(functions, str) else functions:
+            if not re.fullmatch(r"[A-Za-z_]\w*(\.\w+)*", function, re.ASCII):
+                raise unknown("function", function, names.SECTION)
+            if turns:
+                first = max(since, names.since(function))
+                _declared.append(Case(function, turns, body, first, deep, Path()))
+        return body
+
+    return declare
+
+
+def describe(error: BaseException, file: Path, body: object = None) -> str:
+    """One line for an error in a case, with the file and line where it arose."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(file)]
+    line = frames[-1].lineno if frames else getattr(error, "lineno", None)
+    line = line or getattr(getattr(body, "__code__", None), "co_firstlineno", None)
+    where = f"{file.name}:{line}" if line else file.name
+    return f"error in a case, {where}: {type(error).__name__}: {error}"
+
+
+def load(folder: Path) -> tuple[list[Case], list[str]]:
+    """The cases of a folder, and a line for each file that could not be loaded."""
+    cases: list[Case] = []
+    problems = []
+    for number, file in enumerate(case_files(folder)):
+        spec = importlib.util.spec_from_file_location(f"xcompat_cases_{number}", file)
+        assert spec is not None and spec.loader is not None
+        _declared.clear()
+        try:
+            sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+        except (Exception, SystemExit) as error:
+            problems.append(describe(error, file))
+        else:
+            cases += [found._replace(file=file) for found in _declared]
+    return cases, problems

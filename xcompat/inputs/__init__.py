@@ -1,0 +1,1 @@
+"""Host arrays that cases pass to a library: values, shapes and layouts."""

@@ -1,0 +1,98 @@
+"""Seeded data of any shape, by class of value."""
+
+import math
+import zlib
+from functools import lru_cache
+from typing import Any, Literal
+
+import numpy as np
+
+from xcompat.inputs.arrays import Array, Shape, array
+from xcompat.inputs.floats import Values, join
+from xcompat.standard.dtypes import COMPLEX, FORMATS, INTEGER, UNSIGNED, limits, real_of
+
+Kind = Literal["mixed", "positive", "negative", "small", "sparse", "close", "limits", "special"]
+
+#: Past 4096, where libraries change algorithm, and 63 past a multiple of any vector width.
+LONG = 4159
+#: One vector body and a tail.
+MEDIUM = 67
+#: Data longer than this repeats with a prime period, so that a reproducer stays short.
+_PERIODIC_ABOVE, _PERIOD = 400, 61
+
+
+def uniform(count: int, *key: object) -> Values:
+    """Numbers in [0, 1) from SplitMix64, whose stream no NumPy release can change."""
+    start = np.uint64(zlib.crc32(repr(key).encode()) << 32)
+    z = (np.arange(1, count + 1, dtype=np.uint64) + start) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.asarray(((z ^ (z >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53)
+
+
+def shuffled(items: list[Any], *key: object) -> list[Any]:
+    ranks = uniform(len(items), "shuffle", *key).tolist()
+    return [items[i] for i in sorted(range(len(items)), key=ranks.__getitem__)]
+
+
+def _integers(dtype: str, kind: Kind, draws: list[float]) -> list[int]:
+    low, high = limits(dtype)
+    if kind == "close":
+        return [high - int(u * 9) for u in draws]
+    if kind in ("limits", "special"):
+        spread = [low + int(u * 2**53) * (high - low) // 2**53 | 1 for u in draws]
+        return [high, low, 0, high - 1, low + 1, *spread][: len(draws)]
+    first, last = {
+        "mixed": (-50, 50),
+        "positive": (9, 100),
+        "negative": (-100, -9),
+        "small": (-3, 3),
+        "sparse": (-9, 9),
+    }[kind]
+    if dtype in UNSIGNED:
+        first, last = (high + first, high) if kind == "negative" else (max(first, 0), last)
+    return [first + int(u * (last - first + 1)) for u in draws]
+
+
+def _reals(dtype: str, kind: Kind, draws: list[float]) -> list[float]:
+    spec = FORMATS[dtype]
+    if kind == "small":
+        return [float(int(u * 7) - 3) for u in draws]
+    if kind == "close":
+        return [1 + int(u * 9) * spec.eps for u in draws]
+    if kind in ("positive", "negative"):
+        return [(1 if kind == "positive" else -1) * (0.5 + 3.5 * u) for u in draws]
+    edges = {
+        "limits": [math.inf, -spec.max, -math.inf, spec.max, spec.tiny, -spec.tiny],
+        "special": [-0.0, math.nan, math.inf, spec.max, -math.inf, spec.tiny, 0.0],
+    }.get(kind, [])
+    mixed = [(8 * u - 4) * 0.9375 + math.copysign(0.25, u - 0.5) for u in draws]
+    return [*edges[: (len(draws) + 1) // 2], *mixed][: len(draws)]
+
+
+def _numbers(dtype: str, kind: Kind, count: int, key: object) -> list[Any]:
+    draws = uniform(count, kind, key).tolist()
+    if dtype == "bool":
+        return shuffled([i % 2 == 0 for i in range(count)], key)
+    numbers = (_integers if dtype in INTEGER else _reals)(dtype, kind, draws)
+    if kind == "sparse":
+        numbers = [n if i % 2 else 0 for i, n in enumerate(numbers)]
+    return shuffled(list(numbers), key)
+
+
+@lru_cache(maxsize=4096)
+def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
+    """Data of one class.
+
+    ``mixed``: moderate, both signs, every bit of the significand in use. ``positive`` and
+    ``negative``: one sign (an unsigned dtype's top values). ``small``: whole numbers up to 3, so
+    many ties. ``sparse``: half zeros. ``close``: neighbours in the last bit. ``limits``: the
+    ends of the dtype. ``special``: those, with NaN and both zeros.
+    """
+    size = math.prod(shape)
+    count = _PERIOD if size > _PERIODIC_ABOVE else size
+    values: Any = _numbers(real_of(dtype), kind, count, key)
+    if dtype in COMPLEX:
+        values = join(values, _numbers(real_of(dtype), kind, count, (key, "imag")))
+    pool = array(values, dtype)
+    return pool.pick((np.arange(size) % max(count, 1)).reshape(shape))

@@ -1,0 +1,1 @@
+"""Turns what a call did, and what it should have done, into a verdict."""

@@ -1,0 +1,230 @@
+"""What the standard demands of each element of an elementwise function's result."""
+
+import functools
+import operator
+
+import numpy as np
+
+from xcompat.inputs.arrays import Array
+from xcompat.inputs.floats import Values, join, round_to, subnormal, ulp
+from xcompat.judge.claims import ACCURACY, GROSS, Grade, Returns, Rule, returns, rule, split
+from xcompat.reference import complex as complex_reference
+from xcompat.reference import integers, real, special_cases
+from xcompat.standard.dtypes import COMPLEX, FLOATING, FORMATS, HALF, promote, real_of
+
+#: Allowed error in ULP, for functions that the standard lets a library approximate.
+BUDGET = {"float16": 5, "bfloat16": 5, "float32": 10, "float64": 10, "complex64": 16, "complex128": 16}
+
+SPECIAL = Grade("special")
+_ZERO_SIGN = Grade("zero-sign", "extra")
+_BRANCH_CUTS = Grade("branch-cuts", "should", section="complex_numbers")
+_RANGE = Grade("range", "extra", "inaccurate")
+
+_APPROXIMATE = frozenset(
+    "acos acosh asin asinh atan atan2 atanh cos cosh exp expm1 hypot log log10 log1p log2 "
+    "logaddexp pow sin sinh tan tanh".split()
+)
+_ROUNDING = ("ceil", "floor", "round", "trunc")
+_TEXTBOOK = ("multiply", "divide", "square", "reciprocal")
+_CUT = frozenset("acos acosh asin asinh atan atanh log log10 log1p log2 pow sqrt".split())
+
+
+def _any(masks: list[Values]) -> Values:
+    return np.asarray(functools.reduce(operator.or_, masks))
+
+
+def _moderate(xs: list[Values], want: Values) -> Values:
+    """Input on which any sound algorithm gets the leading digits right."""
+    far = _any([~((np.abs(x) >= 2**-4) & (np.abs(x) <= 16)) for x in xs])
+    return np.asarray(~far & (np.abs(want) < 2**10))
+
+
+def _flushed(want: Values, dtype: str) -> Values:
+    """The standard leaves subnormal results open, so they may be zero."""
+    return np.where(np.abs(want) <= FORMATS[dtype].tiny, 0 * want, want)
+
+
+def _underflow(dtype: str) -> float:
+    """What flushing an intermediate can cost. Nothing flushes on the way to a float16."""
+    return 0.0 if dtype == "float16" else 4 * FORMATS[dtype].tiny
+
+
+def _listed(name: str, xs: list[Values], want: Values, edge: Values) -> Values:
+    """The special cases of an approximated real function that have one exact answer."""
+    if name == "logaddexp":
+        return np.asarray((want != want) | (want == np.inf))
+    if name == "hypot":
+        return edge
+    notable = (want == 0) | np.isinf(want)
+    listed = (want != want) | (edge & (notable | (np.abs(want) == 1)))
+    if len(xs) == 1:
+        return np.asarray(listed | ((np.abs(xs[0]) == 1) & notable))
+    return np.asarray(listed | (xs[0] == 1) if name == "pow" else listed)
+
+
+def _approximate(
+    name: str, dtype: str, xs: list[Values], want: Values, judged: Values, also: list[Values]
+) -> list[Rule]:
+    edge = _any([(x == 0) | ~np.isfinite(x) for x in xs])
+    if name == "pow":  # The standard lists nothing for pow(1, NaN).
+        judged = judged & ~((xs[0] == 1) & (xs[1] != xs[1]))
+    listed = _listed(name, xs, want, edge)
+    unit = ulp(want, dtype)
+    if name == "logaddexp":  # The sum cancels near zero, and exp magnifies the error of x - y.
+        gap = np.fmin(np.abs(xs[0] - xs[1]), 2000)
+        unit = unit + FORMATS[dtype].eps * (1 + gap) * np.exp(-gap)
+    allowed = np.maximum(BUDGET[dtype] * unit, _underflow(dtype))
+    ordinary = (_moderate(xs, want) | (edge & (np.abs(want) < 2**10))) & ~listed & judged
+    gross = np.maximum(4 * allowed, GROSS * np.maximum(np.abs(want), 2**-4))
+    return [
+        rule(want, gross, where=ordinary, also=also),
+        rule(want, where=listed & judged, also=also, signed=True, grade=SPECIAL),
+        rule(want, allowed, where=~listed & judged, also=also, grade=ACCURACY, unit=unit),
+    ]
+
+
+def _exact(
+    name: str, dtype: str, xs: list[Values], want: Values, judged: Values, also: list[Values]
+) -> list[Rule]:
+    edge = _any([(x == 0) | ~np.isfinite(x) for x in xs])
+    signed = name not in ("sign", "maximum", "minimum")
+    unit, tolerance, extra = ulp(want, dtype), None, []
+    if name == "floor_divide":
+        also = [*also, round_to(real.python_floor_divide(xs[0], xs[1]), dtype)]
+        # Python's algorithm rounds twice, which shows once a quotient has no fraction left.
+        tolerance = np.where(np.isfinite(want) & (unit >= 0.25), np.maximum(2 * unit, 1), 0)
+    if name == "copysign":
+        signs = real.evaluate("signbit", dtype, xs[1])
+        extra = [rule(signs, subject="np.signbit(result)", where=judged, grade=SPECIAL)]
+    if name in _ROUNDING:  # IEEE 754 keeps the sign in ceil(-0.5); the standard does not say.
+        zeros = judged & ~edge & (want == 0)
+        extra = [rule(want, where=zeros, also=also, signed=True, grade=_ZERO_SIGN)]
+    everywhere = signed and name not in _ROUNDING
+    return [
+        rule(want, tolerance, where=judged & ~edge, also=also, signed=everywhere, unit=unit),
+        rule(want, where=judged & edge, also=also, signed=signed, grade=SPECIAL),
+        *extra,
+    ]
+
+
+def _real_rules(
+    name: str, dtype: str, xs: list[Values], want: Values, judged: Values, also: list[Values]
+) -> list[Rule]:
+    if want.dtype == bool:
+        return [rule(want, where=judged, also=also)]
+    build = _approximate if name in _APPROXIMATE else _exact
+    return build(name, dtype, xs, want, judged, [_flushed(want, dtype), *also])
+
+
+def _component_unit(name: str, dtype: str, zs: list[Values], want: Values) -> Values:
+    """One ULP of each component, or what one ULP in the input moves it by, up to one of |f|."""
+    whole = ulp(np.maximum(np.abs(want.real), np.abs(want.imag)), dtype)
+    if name == "pow":
+        whole = whole * (1 + np.abs(zs[1]) * np.abs(np.log(zs[0])))
+    if name not in complex_reference.DERIVATIVES:
+        return join(whole, whole)
+    slope = complex_reference.DERIVATIVES[name](zs[0], want) * FORMATS[dtype].eps
+    a, b = np.abs(zs[0].real), np.abs(zs[0].imag)
+    along, across = np.abs(slope.real), np.abs(slope.imag)
+    moves = along * a + across * b, across * a + along * b
+    parts = zip((want.real, want.imag), moves, strict=True)
+    return join(*(np.maximum(ulp(part, dtype), np.fmin(move, whole)) for part, move in parts))
+
+
+def _listed_complex(name: str, zs: list[Values]) -> tuple[Rule, Values]:
+    if name in _TEXTBOOK:
+        listed = ~_any([(p == p) for z in zs for p in (z.real, z.imag)])
+        return rule(join(np.nan, np.full(listed.shape, np.nan)), where=listed, grade=SPECIAL), listed
+    value, other, rough, found = special_cases.look_up(name, zs[0])
+    tolerance = np.where(rough == 1, GROSS, 0.0)
+    claim = Rule(value, tolerance, found == 1, (other,), True, grade=SPECIAL, is_complex=True)
+    return claim, found[:, 0] == 1
+
+
+def _complex_formula(
+    name: str, dtype: str, zs: list[Values], want: Values, judged: Values
+) -> list[Rule]:
+    special, listed = _listed_complex(name, zs)
+    parts = [p for z in zs for p in (z.real, z.imag)]
+    judged = judged & ~listed & np.isfinite(want) & ~_any([~np.isfinite(p) for p in parts])
+    unit = _component_unit(name, dtype, zs, want)
+    if name == "pow":
+        judged &= (zs[0] != 0) & (np.abs(zs[1]) * (1 + np.abs(np.log(zs[0]))) < 1000)
+    floor = _underflow(dtype)
+    allowed = join(*(np.maximum(BUDGET[dtype] * u, floor) for u in (unit.real, unit.imag)))
+    gross = GROSS * np.maximum(np.abs(want), 2**-4)
+    rules = [rule(want, gross, where=judged & _moderate(parts, want)), special]
+    if name in _TEXTBOOK:  # The standard recommends formulas that overflow outside this range.
+        edge = 2.0 ** (FORMATS[dtype].max_exponent // 2 - 2)
+        far = _any([(np.abs(z) > edge) | ((np.abs(z) < 1 / edge) & (z != 0)) for z in zs])
+        rules.append(rule(want, allowed, where=judged & far, grade=_RANGE))
+        judged = judged & ~far
+    if name in _CUT:
+        on_axis = ((zs[0].real == 0) | (zs[0].imag == 0)) & _moderate(zs, want)
+        rules.append(rule(want, gross, where=judged & on_axis, grade=_BRANCH_CUTS))
+    flushed = join(_flushed(want.real, dtype), _flushed(want.imag, dtype))
+    return [*rules, rule(want, allowed, where=judged, also=[flushed], grade=ACCURACY, unit=unit)]
+
+
+def _complex_rules(name: str, dtype: str, zs: list[Values], judged: Values) -> list[Rule]:
+    want = complex_reference.evaluate(name, dtype, *zs)
+    if name == "abs":
+        return _real_rules("hypot", real_of(dtype), [zs[0].real, zs[0].imag], want, judged, [])
+    if want.dtype.kind != "c":
+        return [rule(want, where=judged, signed=True)]
+    if name not in (*complex_reference.COMPONENTWISE, "conj"):
+        return _complex_formula(name, dtype, zs, want, judged)
+    edge = _any([(z.real == 0) | (z.imag == 0) | ~np.isfinite(z) for z in zs])
+    also = [join(_flushed(want.real, dtype), _flushed(want.imag, dtype))]
+    special = rule(want, where=judged & edge, also=also, signed=True, grade=SPECIAL)
+    if name == "round":
+        special.signed = split(zs[0]) == 0
+    if name in ("add", "subtract"):  # Complex arithmetic need not be correctly rounded.
+        unit = join(ulp(want.real, dtype), ulp(want.imag, dtype))
+        return [rule(want, unit, where=judged & ~edge, also=also, unit=unit), special]
+    return [rule(want, where=judged & ~edge, also=also), special]
+
+
+def _result(name: str, dtype: str, size: int, rules: list[Rule]) -> Returns:
+    if name in real.PREDICATES:
+        dtype = "bool"
+    elif name in ("abs", "real", "imag"):
+        dtype = real_of(dtype)
+    return returns(dtype, (size,), *rules)
+
+
+def promoted(operands: tuple[Array, ...]) -> str:
+    dtype = promote(operands[0].dtype, operands[-1].dtype)
+    if dtype is None:
+        raise ValueError("the standard does not promote these dtypes")
+    return dtype
+
+
+def expected_of(name: str, operands: tuple[Array, ...]) -> Returns:
+    """The claims about ``name`` of flat operands of one length. Integers wrap around.
+
+    The standard leaves subnormal input open, so those elements are not judged.
+    """
+    dtype, size = promoted(operands), operands[0].values.size
+    xs = [operand.wide for operand in operands]
+    if dtype not in FLOATING:
+        return _result(name, dtype, size, [Rule(integers.evaluate(name, dtype, *xs).values)])
+    judged = ~_any([subnormal(x, o.dtype) for x, o in zip(xs, operands, strict=True)])
+    if dtype in COMPLEX:
+        rules = _complex_rules(name, dtype, [x.astype(np.complex128) for x in xs], judged)
+    else:
+        rules = _real_rules(name, dtype, xs, real.evaluate(name, dtype, *xs), judged, [])
+    return _result(name, dtype, size, rules)
+
+
+def expected_of_all(name: str, operand: Array) -> Returns:
+    """The claims about every value of a 16-bit float. A subnormal may count as zero."""
+    assert operand.dtype in HALF
+    dtype, x = operand.dtype, operand.wide
+    want = real.from_double(name, dtype, x)
+    at_zero, small = want.copy(), subnormal(x, dtype)
+    at_zero[small] = real.from_double(name, dtype, 0 * x[small])
+    rules = _real_rules(name, dtype, [x], want, np.ones(x.size, bool), [at_zero])
+    for claim in rules:
+        claim.exhaustive = True
+    return _result(name, dtype, x.size, rules)

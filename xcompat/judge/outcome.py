@@ -1,0 +1,39 @@
+"""What a call did, as plain host data."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+from xcompat.inputs.arrays import Array
+
+
+@dataclass(slots=True)
+class Returned:
+    """Arrays brought to the host, or a Python ``value``.
+
+    ``kind`` names the type of what came back; ``arrays`` is None if that held no arrays, or other
+    things too. ``stray_device`` and ``changed`` name a wrong device and a changed input.
+    """
+
+    kind: str
+    arrays: list[Array] | None = None
+    container: str = ""
+    fields: tuple[str, ...] = ()
+    value: Any = None
+    stray_device: str = ""
+    changed: str = ""
+
+
+class Raised(NamedTuple):
+    """An exception: the names of its class and that class's bases, and its message."""
+
+    types: tuple[str, ...]
+    message: str
+
+
+class Excused(NamedTuple):
+    """The call could not be made, for a reason that is no fault."""
+
+    reason: str
+
+
+Outcome: TypeAlias = Returned | Raised | Excused

@@ -1,0 +1,46 @@
+"""Where the shipped data and the caches live, and how a file is replaced safely."""
+
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+
+
+def shipped(source: str) -> Path:
+    """A folder of the repository that the wheel carries under ``xcompat/_data``."""
+    installed = PACKAGE / "_data" / Path(source).name
+    checkout = PACKAGE.parent / source
+    return installed if installed.is_dir() else checkout
+
+
+def cache_dir() -> Path:
+    if chosen := os.environ.get("XCOMPAT_CACHE_DIR"):
+        return Path(chosen).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_cache_path("xcompat")
+
+
+def replace_files(contents: dict[Path, bytes]) -> None:
+    """Write every file beside its place first, so that a full disk changes none of them."""
+    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in contents}
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(contents[path])
+        for path, draft in drafts.items():
+            draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            if draft.exists():
+                draft.unlink()
+
+
+def case_files(folder: Path) -> list[Path]:
+    """The case files in and below a folder. Hidden, private and pytest files are not cases."""
+
+    def is_case(file: Path) -> bool:
+        hidden = any(part[0] in "._" for part in file.relative_to(folder).parts)
+        return not hidden and file.name != "conftest.py" and not file.name.startswith("test_")
+
+    return sorted(filter(is_case, folder.rglob("*.py"))) if folder.is_dir() else [folder]

@@ -1,0 +1,1 @@
+"""Right answers, computed without the routine being judged."""

@@ -1,0 +1,37 @@
+"""Discrete Fourier transforms from their definition, with roots of unity from MPFR."""
+
+import gmpy2
+import numpy as np
+
+from xcompat.inputs.floats import Values
+from xcompat.reference.cache import cached
+
+
+@cached
+def _roots(n: int) -> Values:
+    with gmpy2.context(precision=80):
+        turn = 2 * gmpy2.const_pi() / n
+        return np.array([complex(gmpy2.cos(turn * k), gmpy2.sin(turn * k)) for k in range(n)])
+
+
+def _resized(x: Values, n: int) -> Values:
+    """Trimmed, or padded with zeros, along the last axis."""
+    out = np.zeros((*x.shape[:-1], n), np.complex128)
+    out[..., : x.shape[-1]] = x[..., :n]
+    return out
+
+
+def transform(x: Values, n: int, axis: int, sign: int, *, hermitian: bool = False) -> Values:
+    """The sum over k of ``x[k] * exp(sign * 2 pi i j k / n)``, not normalised.
+
+    With ``hermitian``, ``x`` is the first half of a sequence with that symmetry.
+    """
+    x = x.swapaxes(axis, -1)
+    if hermitian:
+        half = _resized(x, n // 2 + 1)
+        x = np.concatenate([half, half[..., (n - 1) // 2 : 0 : -1].conj()], axis=-1)
+    x = _resized(x, n)
+    # Leaving out the terms that are zero keeps a long, sparse input cheap.
+    used = np.flatnonzero((x != 0).any(axis=tuple(range(x.ndim - 1))))
+    factors = _roots(n)[sign * np.arange(n)[:, None] * used % n]
+    return np.asarray((x[..., None, used] * factors).sum(axis=-1).swapaxes(axis, -1))

@@ -1,0 +1,103 @@
+"""Products and Gaussian elimination on arrays of Python integers or 160-bit numbers."""
+
+import math
+from typing import Any
+
+import gmpy2
+import numpy as np
+
+from xcompat.inputs.floats import Values
+from xcompat.reference import positions
+from xcompat.reference.cache import cached
+
+_PRECISION = 160
+
+
+def _exact(values: Values, like: np.dtype[Any]) -> Values:
+    convert = {"f": gmpy2.mpfr, "c": gmpy2.mpc}.get(like.kind, int)
+    numbers = map(convert, values.ravel().tolist())
+    return np.fromiter(numbers, object, values.size).reshape(values.shape)
+
+
+def _result(numbers: Any, like: np.dtype[Any]) -> Values:
+    return np.asarray(numbers, object).astype(like)
+
+
+@cached
+def inner(a: Values, b: Values) -> Values:
+    """The sum over the last axis of ``a * b``, broadcast. Nothing is conjugated."""
+    like = np.result_type(a, b)
+    like = like if like.kind in "fc" else np.dtype(np.uint64 if like.kind == "u" else np.int64)
+    with gmpy2.context(precision=_PRECISION):
+        return _result((_exact(a, like) * _exact(b, like)).sum(axis=-1), like)
+
+
+def _eliminate(a: Values, b: Values) -> tuple[Any, Values]:
+    """The determinant of ``a`` and the solution of ``a x = b``, for one matrix."""
+    n = len(a)
+    rows, det = np.concatenate([a, b], axis=1), gmpy2.mpfr(1)
+    for k in range(n):
+        pivot = k + int(np.argmax(np.abs(rows[k:, k])))
+        if pivot != k:
+            rows[[k, pivot]], det = rows[[pivot, k]], -det
+        det *= rows[k, k]
+        if not det:
+            break
+        rows[k] = rows[k] / rows[k, k]
+        others = np.arange(n) != k
+        rows[others] -= rows[others, k : k + 1] * rows[k]
+    return det, rows[:, n:]
+
+
+@cached
+def solve(a: Values, b: Values) -> Values:
+    """X with ``a X = b``, for stacks of matrices that broadcast."""
+    like, batch = np.result_type(a, b), positions.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    out = np.empty((*batch, *b.shape[-2:]), like)
+    with gmpy2.context(precision=_PRECISION):
+        a, b = (np.broadcast_to(_exact(m, like), (*batch, *m.shape[-2:])) for m in (a, b))
+        for at in np.ndindex(batch):
+            out[at] = _result(_eliminate(a[at], b[at])[1], like)
+    return out
+
+
+def inverse(a: Values) -> Values:
+    return solve(a, np.eye(a.shape[-1]))
+
+
+@cached
+def determinant(a: Values) -> Values:
+    """Stacked on a new first axis: the determinant, its sign and the log of its size."""
+    out = np.empty((3, *a.shape[:-2]), a.dtype)
+    with gmpy2.context(precision=_PRECISION):
+        exact = _exact(a, a.dtype)
+        for at in np.ndindex(a.shape[:-2]):
+            det = _eliminate(exact[at], exact[at][:, :0])[0]
+            parts = [det, det / abs(det), gmpy2.log(abs(det))] if det else [0, 0, -math.inf]
+            out[(slice(None), *at)] = _result(parts, a.dtype)
+    return out
+
+
+@cached
+def power(a: Values, n: int) -> Values:
+    base = inverse(a) if n < 0 else a
+    with gmpy2.context(precision=_PRECISION):
+        factor = _exact(base.mT, a.dtype)[..., None, :, :]
+        out = _exact(np.eye(a.shape[-1]) + np.zeros(a.shape), a.dtype)
+        for _ in range(abs(n)):
+            out = (out[..., :, None, :] * factor).sum(axis=-1)
+        return _result(out, a.dtype)
+
+
+def triangular_solve(
+    a: Values, b: Values, *, left_side: bool, lower: bool, transform_a: str
+) -> Values:
+    """Nx's ``triangular_solve``: ``lower`` describes ``a`` before the transform."""
+    row, column = np.indices(a.shape[-2:])
+    a = np.where(row >= column if lower else row <= column, a, 0)
+    a = {"none": a, "transpose": a.mT, "conjugate": a.conj()}[transform_a]
+    if not left_side:
+        a = a.mT
+    if b.ndim < a.ndim:
+        return solve(a, b[..., None])[..., 0]
+    return solve(a, b) if left_side else solve(a, b.mT).mT

@@ -1,0 +1,1 @@
+"""Renders a scorecard for people and for other tools."""

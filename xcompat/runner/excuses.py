@@ -1,0 +1,79 @@
+"""What a library lacks, and which of those gaps the standard allows."""
+
+import re
+from typing import NamedTuple
+
+from xcompat.adapters.survey import Survey
+from xcompat.authoring import Call
+from xcompat.inputs.arrays import array
+from xcompat.judge.claims import Returns
+from xcompat.judge.outcome import Raised
+from xcompat.judge.verdict import Fault
+from xcompat.runner.executor import Executor, resolve
+from xcompat.standard.dtypes import HALF
+from xcompat.standard.names import EXTENSIONS, SECTION
+
+
+class Absence(NamedTuple):
+    """Something required that is not there, and a call that shows it."""
+
+    fault: Fault
+    call: Call | None = None
+
+
+def absent_function(executor: Executor, function: str) -> Absence | str:
+    """An `Absence` if the function is missing, a reason if it may be, and "" if it is there."""
+    xp, section = executor.adapter.xp, SECTION.get(function)
+    if function == "triangular_solve":
+        executor.scope[function] = executor.adapter.triangular_solve()
+        return "" if executor.scope[function] else "no triangular solve (NumPy's needs SciPy)"
+    owner = executor.survey.specimen() if section == "array_object" else xp
+    if function == "chain" or resolve(owner, function) is not None:
+        return ""
+    if section in EXTENSIONS and resolve(xp, section) is None:
+        return f"no {section} extension, which is optional"
+    if function == "trace":
+        return "no top-level trace, which is outside the standard"
+    return Absence(Fault("missing", "runs", "missing", f"{function} does not exist"))
+
+
+def absent_dtype(survey: Survey, dtypes: tuple[str, ...], call: Call) -> Absence | str:
+    """The same, for the dtypes that a call takes and gives."""
+    needed = [*dtypes, *(x.dtype for x in call.inputs.values())]
+    if isinstance(call.expected, Returns):
+        needed += [out.dtypes[0] for out in call.expected.outputs if len(out.dtypes) == 1]
+    for dtype in needed:
+        if dtype not in survey.dtypes:
+            if dtype in HALF:
+                return f"no {dtype}, which the standard does not require"
+            fault = Fault("missing", "dtype", "no such dtype", f"no {dtype} arrays", (dtype,))
+            return Absence(fault, Call("", "x", {"x": array([1], dtype)}))
+    return ""
+
+
+def absent_helper(executor: Executor, function: str, call: Call) -> str:
+    """A chain calls several functions; one that is missing is a fault of its own, not the chain's."""
+    if function == "chain":
+        for path in re.findall(r"\bxp\.(\w+)\(", call.source):
+            if resolve(executor.adapter.xp, path) is None:
+                return f"needs {path}, which does not exist"
+    return ""
+
+
+def lawful(survey: Survey, call: Call, outcome: Raised) -> str:
+    """Why the standard lets this call raise; "" if it does not."""
+    capabilities, need = survey.capabilities, call.needs
+    if need in ("data-dependent shapes", "boolean indexing") and capabilities.get(need) is False:
+        return f"the library declares no {need}, as the standard allows"
+    if need == "mutation" and not survey.mutable:
+        return "arrays are immutable, as the standard allows"
+    if need == "eager values" and survey.lazy and "ValueError" in outcome.types:
+        return "a lazy library may refuse to give a Python value"
+    if need == "signature" and "ValueError" in outcome.types:
+        return "the signature cannot be inspected"
+    if need == "export" and "BufferError" in outcome.types:
+        return "the library declines the export, as the standard allows"
+    most = capabilities.get("max dimensions")
+    if isinstance(most, int) and any(len(x.shape) > max(most, 4) for x in call.inputs.values()):
+        return f"the library declares at most {most} dimensions"
+    return ""

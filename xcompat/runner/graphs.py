@@ -1,0 +1,100 @@
+"""Runs calls compiled, many to a graph."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from xcompat.adapters.base import Compiler
+from xcompat.authoring import Call
+from xcompat.judge.outcome import Excused, Outcome, Raised, Returned
+from xcompat.runner.executor import Executor
+
+#: Calls to a graph. A graph has a fixed cost of about twenty calls under inductor.
+GRAPH_SIZE = 80
+#: Seconds that compiling one graph may take. The time-out counts only from when it runs.
+COMPILE_LIMIT = 900.0
+NO_GRAPH = "no graph: nothing here is compiled"
+
+#: Tells the run that these calls are about to be compiled (True) or run (False).
+Announce = Callable[[list[int], bool], None]
+#: Calls, by number, that differ in their values alone. They share one place in a graph.
+Slot = list[int]
+
+
+def _slots(calls: dict[int, Call]) -> list[Slot]:
+    slots: dict[Any, Slot] = {}
+    for number, call in calls.items():
+        key = (call.source, *((k, x.dtype, x.shape, x.layout) for k, x in call.inputs.items()))
+        slots.setdefault(key, []).append(number)
+    return list(slots.values())
+
+
+class Graphs:
+    def __init__(self, executor: Executor, compiler: Compiler) -> None:
+        self.executor, self.compiler = executor, compiler
+
+    def _run(self, calls: dict[int, Call], slots: list[Slot], announce: Announce) -> dict[int, Outcome] | Outcome:
+        """Each call's outcome, or the one outcome that spoiled the graph."""
+        executor, numbers = self.executor, sorted(n for slot in slots for n in slot)
+        outcomes: dict[int, Outcome] = {}
+
+        def action() -> Outcome:
+            announce(numbers, True)
+            functions = [executor.function(calls[slot[0]]) for slot in slots]
+            graph = self.compiler.build(functions, lambda: announce(numbers, False))
+            for turn in range(max(map(len, slots))):
+                chosen = [slot[min(turn, len(slot) - 1)] for slot in slots]
+                arguments = [executor.upload(calls[number]) for number in chosen]
+                announce(numbers, True)
+                for number, given, ran in zip(chosen, arguments, graph(arguments), strict=True):
+                    if number not in outcomes:
+                        made = executor.collect(calls[number], given, ran.value)
+                        outcomes[number] = made if ran.compiled else Excused(NO_GRAPH)
+            return Returned("graph")
+
+        ended = executor.outcome(action)
+        return outcomes if isinstance(ended, Returned) else ended
+
+    def alone(self, call: Call, announce: Announce) -> Outcome:
+        ended = self._run({0: call}, [[0]], announce)
+        if isinstance(ended, dict):
+            return ended[0]
+        # To a compiler, a Python ``raise`` is just code that it cannot trace.
+        if isinstance(ended, Excused) and self.compiler.screens_eagerly:
+            eager = self.executor.eagerly(call)
+            return eager if isinstance(eager, Raised) else ended
+        return ended
+
+    def together(
+        self, calls: dict[int, Call], wanted: Callable[[int], bool], announce: Announce
+    ) -> Iterator[tuple[int, Outcome | None]]:
+        """Each wanted call with its outcome, or with None if it has to be tried alone.
+
+        Calls that raise in eager mode are tried too, but in graphs of their own, where they are
+        likely to spoil only each other.
+        """
+        lots: dict[Any, dict[int, Call]] = {}
+        for number, call in calls.items():
+            eager = None
+            if self.compiler.screens_eagerly:
+                announce([number, number], False)
+                eager = self.executor.eagerly(call)
+            lots.setdefault(isinstance(eager, Raised) or call.needs, {})[number] = call
+        for lot in lots.values():
+            slots = _slots(lot)
+            count = -(-len(slots) // GRAPH_SIZE)
+            for i in range(count):
+                part = slots[i * len(slots) // count : (i + 1) * len(slots) // count]
+                yield from self._split(calls, part, wanted, announce)
+
+    def _split(
+        self, calls: dict[int, Call], slots: list[Slot], wanted: Callable[[int], bool], announce: Announce
+    ) -> Iterator[tuple[int, Outcome | None]]:
+        slots = [kept for slot in slots if (kept := list(filter(wanted, slot)))]
+        ended = self._run(calls, slots, announce) if len(slots) > 1 else None
+        if isinstance(ended, dict):
+            yield from sorted(ended.items(), key=lambda item: item[0])
+        elif len(slots) > 3:
+            yield from self._split(calls, slots[: len(slots) // 2], wanted, announce)
+            yield from self._split(calls, slots[len(slots) // 2 :], wanted, announce)
+        else:
+            yield from ((number, None) for slot in slots for number in slot)

@@ -1,0 +1,149 @@
+"""What a run and its workers tell each other."""
+
+import enum
+import mmap
+import struct
+import time
+from pathlib import Path
+from typing import IO, Any, NamedTuple, TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from xcompat.scorecard.model import Check, Result, Status, Target
+
+#: Seconds that a worker may spend on an import, or in xcompat's or a case's code between calls.
+OUR_LIMIT = 180.0
+
+
+class Settings(Struct, frozen=True):
+    """What every worker of a run is told."""
+
+    cases: str
+    api_version: str
+    seed: int = 0
+    deep: bool = False
+    timeout: float = 30.0
+
+
+class Start(Struct):
+    target: str
+    settings: Settings
+    heartbeat: str
+    deadly_probes: list[int]
+
+
+class Death(Struct):
+    """How a call ended an earlier worker."""
+
+    status: Status
+    cause: str
+    reason: str
+    check: Check = "runs"
+
+
+class Task(Struct):
+    """All cases of one function on one target, and what earlier tries at it have shown.
+
+    Calls are numbered in the order of the cases. ``done`` lists dtypes whose results are in.
+    ``alone`` lists calls of a graph that ended a worker, ``unshrunk`` calls whose shrinking did.
+    With ``give_up``, calls that have not run are skipped for that reason.
+    """
+
+    target: str
+    function: str
+    dtypes: list[tuple[str, ...]]
+    done: list[tuple[str, ...]] = []
+    deaths: dict[int, Death] = {}
+    alone: list[tuple[int, int]] = []
+    unshrunk: list[int] = []
+    give_up: str = ""
+
+
+class Entry(Struct):
+    """A function that has cases: the dtypes that they cover, and the files that they are in."""
+
+    function: str
+    dtypes: list[tuple[str, ...]]
+    files: list[str]
+
+
+class Ready(Struct, tag=True):
+    target: Target
+    hardware: dict[str, str]
+    catalogue: list[Entry]
+    problems: list[str]
+
+
+class Refusal(Struct, tag=True):
+    """The target cannot run. ``unknown`` says that no such module exists."""
+
+    reason: str
+    unknown: bool = False
+
+
+class Progress(Struct, tag=True):
+    """Results for some dtypes of the task. ``last`` ends the task."""
+
+    dtypes: list[tuple[str, ...]]
+    results: list[Result]
+    problems: list[str]
+    last: bool
+
+
+class Retirement(Struct, tag=True):
+    """What the heartbeat names has left the worker unfit for others."""
+
+    death: Death
+
+
+Message: TypeAlias = Ready | Refusal | Progress | Retirement
+
+
+def send(pipe: IO[bytes], message: Struct) -> None:
+    body = msgspec.msgpack.encode(message)
+    pipe.write(len(body).to_bytes(4) + body)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes], kind: Any) -> Any:
+    """The next message, or None once the other side is gone."""
+    size = int.from_bytes(pipe.read(4))
+    body = pipe.read(size)
+    return msgspec.msgpack.decode(body, type=kind) if size and len(body) == size else None
+
+
+class Phase(enum.IntEnum):
+    OURS = 0  # xcompat's own code, or a case's
+    PROBE = 1
+    CALL = 2
+    GRAPH = 3
+    SHRINKING = 4
+
+
+class Beat(NamedTuple):
+    phase: int
+    first: int
+    last: int
+    deadline: float
+
+
+class Heartbeat:
+    """What a worker is doing and until when it may, in memory that outlasts the worker."""
+
+    _LAYOUT = struct.Struct("qqqd")
+
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        if create:
+            path.write_bytes(bytes(self._LAYOUT.size))
+        with path.open("r+b") as file:
+            self._memory = mmap.mmap(file.fileno(), self._LAYOUT.size)
+
+    def mark(self, phase: Phase, seconds: float, first: int = 0, last: int = 0) -> None:
+        self._memory[:] = self._LAYOUT.pack(phase, first, last, time.monotonic() + seconds)
+
+    def read(self) -> Beat:
+        return Beat(*self._LAYOUT.unpack_from(self._memory))
+
+    def close(self) -> None:
+        self._memory.close()

@@ -1,0 +1,1 @@
+"""The scorecard format, and what is computed from it."""

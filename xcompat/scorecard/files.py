@@ -1,0 +1,101 @@
+"""Reads and encodes scorecard files."""
+
+import gzip
+import re
+import zlib
+from pathlib import Path
+
+import msgspec
+
+from xcompat.errors import XcompatError
+from xcompat.scorecard.model import SCHEMA, Scorecard
+
+#: The most that is read of a file, after decompression: about 150 full targets.
+MAX_BYTES = 512 * 2**20
+#: The deepest nesting that is read. A scorecard has 7 levels.
+MAX_DEPTH = 32
+
+_NOT_BRACKETS = bytes(set(range(256)) - set(b'[]{}"'))
+_BRACKETS = bytes.maketrans(b"{}", b"[]")
+
+
+class _Version(msgspec.Struct):
+    schema: int | None = None
+
+
+def read_limited(path: Path) -> bytes:
+    """The bytes of a file, unpacked if it is gzip, or an error that names the cause."""
+    too_large = XcompatError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB")
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise too_large
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            chunks: list[bytes] = []
+            while chunk := stream.read(2**24):
+                chunks.append(chunk)
+                if sum(map(len, chunks)) > MAX_BYTES:
+                    raise too_large
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise XcompatError(f"{path} is cut off or damaged: {error}") from error
+    except OSError as error:
+        raise XcompatError(f"cannot read {path}: {error.strerror}") from error
+    return b"".join(chunks)
+
+
+def _too_deep(data: bytes) -> bool:
+    """Whether brackets outside strings nest past the limit."""
+    bare = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_BRACKETS, _NOT_BRACKETS)
+    bare = re.sub(rb'"[^"]*"?', b"", bare.replace(b'""', b""))
+    for _ in range(MAX_DEPTH):
+        bare = bare.replace(b"[]", b"")
+    return b"[]" in bare or b"[" * MAX_DEPTH in bare
+
+
+def decode(data: bytes, name: object) -> Scorecard:
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    if _too_deep(data):
+        raise XcompatError(f"{name} is nested deeper than the limit of {MAX_DEPTH} levels")
+    try:
+        try:
+            return _checked(msgspec.json.decode(data, type=Scorecard), name)
+        except msgspec.ValidationError:
+            version = msgspec.json.decode(data, type=_Version).schema
+            if version is not None and version > SCHEMA:
+                message = f"{name} has format {version}; this xcompat reads up to {SCHEMA}: upgrade"
+                raise XcompatError(message) from None
+            raise
+    except msgspec.ValidationError as error:
+        raise XcompatError(f"{name} is not an xcompat scorecard: {error}") from error
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        cause = "is cut off" if "truncated" in str(error) else f"is not JSON in UTF-8: {error}"
+        raise XcompatError(f"{name} {cause if data.strip() else 'is empty'}") from error
+
+
+def _checked(card: Scorecard, name: object) -> Scorecard:
+    targets = {target.name for target in card.targets}
+    if len(targets) < len(card.targets) or len({r.id for r in card.results}) < len(card.results):
+        raise XcompatError(f"{name} is damaged: it lists a target or a result twice")
+    for result in card.results:
+        if result.target not in targets:
+            raise XcompatError(f"{name} is damaged: the target of {result.id} is not listed")
+    return card
+
+
+def load(path: Path) -> Scorecard:
+    """Read ``scorecard.json``, plain or gzipped, or the folder that holds it."""
+    path = path / "scorecard.json" if path.is_dir() else path
+    return decode(read_limited(path), path)
+
+
+def encode(card: Scorecard) -> bytes:
+    return msgspec.json.encode(card) + b"\n"
+
+
+def json_schema() -> bytes:
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "xcompat scorecard",
+        **msgspec.json.schema(Scorecard),
+    }
+    return msgspec.json.format(msgspec.json.encode(schema), indent=1) + b"\n"

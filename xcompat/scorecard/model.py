@@ -1,0 +1,191 @@
+"""The scorecard format. These classes are also its validator and its JSON Schema."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from xcompat.targets import TargetName
+
+SCHEMA = 1
+MAX_SHARDS = 1000
+
+Level = Literal["must", "should", "extra"]
+Status = Literal["pass", "wrong", "inaccurate", "error", "missing", "crash", "timeout", "skipped"]
+FindingKind = Literal["mode-mismatch", "device-mismatch", "dtype-gap"]
+Check = Literal[
+    "runs", "raises", "equals", "type", "dtype", "shape", "device", "value", "unchanged", "state"
+]
+Count = Annotated[int, Meta(ge=0)]
+
+LEVELS: tuple[Level, ...] = ("must", "should", "extra")
+#: The statuses that are failures, the most harmful first: a silent fault leads a loud one.
+FAILURES: tuple[Status, ...] = ("wrong", "crash", "timeout", "inaccurate", "error", "missing")
+
+
+class Record(Struct, omit_defaults=True, gc=False):
+    pass
+
+
+class Input(Record):
+    """An argument of a failing call.
+
+    Its memory holds `size` elements: `pattern` repeated, then `patches` put in by position.
+    A number is text, as in "-0.0", "nan" or "1.5 -2.0" (complex). Strides count elements.
+    """
+
+    name: str
+    dtype: str
+    shape: list[Count]
+    size: Count
+    pattern: list[str]
+    patches: dict[int, str] = {}
+    strides: list[int] | None = None
+    offset: Count = 0
+
+
+class Example(Record):
+    """The smallest failing call that was found, and the one claim about it that failed.
+
+    `subject` is the part of the result that `check` is about. For a value, `index` and `part`
+    pick one number of it, which has to be within `tolerance` of one of `expected`.
+    """
+
+    source: str
+    inputs: list[Input]
+    check: Check
+    expected: list[str] = []
+    got: str = ""
+    subject: str = "result"
+    index: Count = 0
+    part: Literal["", "real", "imag"] = ""
+    tolerance: float = 0.0
+    signed: bool = False
+    needs_wrapper: bool = False
+
+
+class Accuracy(Record):
+    """Distance from the correctly rounded result, in units in the last place."""
+
+    max_ulp: float
+    mean_ulp: float
+    worst_input: str
+    count: Count
+    coverage: Literal["exhaustive", "sampled"]
+
+
+class Result(Record):
+    """The verdict on one function, in given dtypes, for one class of input, on one target."""
+
+    id: str
+    target: str
+    function: str
+    dtypes: tuple[str, ...]
+    level: Level
+    status: Status
+    section: str = ""
+    cause: str = ""
+    reason: str = ""
+    example: Example | None = None
+    accuracy: Accuracy | None = None
+    float32_fix: bool | None = None
+
+    @property
+    def key(self) -> str:
+        """The id without its target: the same for the same check on every target."""
+        return self.id[len(self.target) + 1 :]
+
+    @property
+    def topic(self) -> str:
+        return self.id.rpartition("/")[2]
+
+    @property
+    def failed(self) -> bool:
+        return self.status not in ("pass", "skipped")
+
+
+class Score(Record):
+    """`percent` weighs every function the same; it is null where nothing was judged."""
+
+    percent: float | None
+    passed: Count
+    failed: Count
+    skipped: Count
+
+
+class Run(Record):
+    """One run that gave results for a target. `functions` and `dtypes` are its filters."""
+
+    command: str
+    date: str
+    hardware: dict[str, str]
+    functions: list[str] = []
+    dtypes: list[str] = []
+    shard: tuple[Annotated[int, Meta(ge=1)], Annotated[int, Meta(ge=1, le=MAX_SHARDS)]] | None = None
+    incomplete: str = ""
+
+
+class Target(Record):
+    """A library on a device in a mode. One that could not run has `unavailable` and no scores."""
+
+    name: Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_.-]*:\w+:\w+$", max_length=200)]
+    versions: dict[str, str]
+    module: str = ""
+    claimed_api_version: str = ""
+    settings: dict[str, str] = {}
+    runs: list[Run] = []
+    scores: dict[Level, Score] = {}
+    partial: str = ""
+    unavailable: str = ""
+
+    @property
+    def parts(self) -> TargetName:
+        return TargetName(*self.name.split(":"))
+
+
+class Finding(Record):
+    """A difference between dtypes, modes or devices. `results` are ids of the failing side."""
+
+    kind: FindingKind
+    function: str
+    dtypes: tuple[str, ...]
+    targets: list[str]
+    summary: str = ""
+    results: list[str] = []
+    float32_fix: bool | None = None
+
+
+class Suite(Record, frozen=True):
+    """What was checked. Results can be merged only where all of this is the same."""
+
+    xcompat: str
+    digest: str
+    api_version: str
+    seed: int
+    deep: bool
+    built_in: bool
+
+    def difference(self, other: "Suite") -> str:
+        """How two suites differ, in words."""
+        labels = {
+            "xcompat": "xcompat version",
+            "api_version": "standard version",
+            "digest": "cases",
+            "seed": "seed",
+            "deep": "--deep",
+        }
+        changed = (key for key in labels if getattr(self, key) != getattr(other, key))
+        return "; ".join(
+            f"different {labels[key]} ({getattr(self, key)} and {getattr(other, key)})"
+            for key in changed
+        )
+
+
+class Scorecard(Record, dict=True, gc=True):
+    """An xcompat scorecard. `problems` are faults in a case or in xcompat, not in a library."""
+
+    schema: Literal[1]
+    suite: Suite
+    targets: list[Target]
+    findings: list[Finding]
+    results: list[Result]
+    problems: list[str] = []

@@ -1,0 +1,1 @@
+"""What the standard defines: names, signatures, dtypes and promotion."""

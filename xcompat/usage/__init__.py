@@ -1,0 +1,1 @@
+"""What a downstream package calls, and which failures touch it."""
