@@ -18,14 +18,14 @@ from xcompat.scorecard.model import Level
 from xcompat.standard.dtypes import ALL
 from xcompat.standard.names import EXTENSIONS, SECTION
 
-#: What a library may lawfully lack. A call that needs it, and raises, is then skipped.
+#: What a library may lawfully lack. A call that needs it is then skipped.
 Need = Literal[
     "", "data-dependent shapes", "boolean indexing", "mutation", "eager values",
-    "signature", "export",
+    "signature", "export", "views", "other functions",
 ]  # fmt: skip
 
 #: The names that a call's source can use, besides its inputs and Python's builtins.
-SCOPE = ("xp", "device", "inf", "nan", "operator", "signature", "array", "overwrite", "triangular_solve")
+SCOPE = ("xp", "np", "device", "inf", "nan", "operator", "signature", "array", "overwrite", "triangular_solve")
 _KNOWN = frozenset((*SECTION, *ALL, *EXTENSIONS, "__array_api_version__"))
 
 

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from xcompat.authoring.calls import DEVICE, Call, check_source, literal
 from xcompat.inputs.arrays import LAYOUTS, Array, Shape, array
@@ -23,12 +23,22 @@ def _checked(topic: str) -> str:
     return topic
 
 
+class Traits(NamedTuple):
+    """The little that a case may know of its target."""
+
+    defaults: Defaults = Defaults()
+    on_default_device: bool = True
+    on_cpu: bool = True
+    #: Whether the library has a compiled mode, be this target one or not.
+    compilable: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Context:
     """One turn of a case: a function with one choice of dtypes.
 
     ``leads`` is true for the one dtype of a case that gets every variant (see `share`).
-    ``key`` seeds the data. ``defaults`` are the target's default dtypes.
+    ``key`` seeds the data.
     """
 
     function: str
@@ -37,17 +47,20 @@ class Context:
     version: str
     deep: bool
     key: tuple[int, int]
-    defaults: Defaults
-    on_default_device: bool
+    target: Traits
 
     @property
     def dtype(self) -> str:
         return self.dtypes[0]
 
     @property
+    def defaults(self) -> Defaults:
+        return self.target.defaults
+
+    @property
     def placed(self) -> dict[str, Any]:
         """The keyword that a creation function needs in order to run on the target's device."""
-        return {} if self.on_default_device else {"device": DEVICE}
+        return {} if self.target.on_default_device else {"device": DEVICE}
 
     def has(self, parameter: str) -> bool:
         """Whether the function takes this parameter in the version being checked."""

@@ -199,3 +199,15 @@ def promotion_pool(left: str, right: str) -> tuple[Array, Array]:
     rows, columns = (side.values.size for side in sides)
     pair = np.arange(rows * columns)
     return sides[0].pick(pair // columns), sides[1].pick(pair % columns)
+
+
+def barely_true(dtype: str) -> list[Any]:
+    """Values that are true, but not after a careless cast or comparison."""
+    if dtype == "bool":
+        return [True]
+    if dtype in INTEGER:
+        low, high = limits(dtype)
+        return [low or 2, high // 2 + 1, -1 if low else high]
+    tiny = FORMATS[dtype].tiny
+    imaginary = [1j, complex(0, NAN), tiny * 1j] if dtype in COMPLEX else []
+    return [NAN, -INF, tiny, -0.25, *imaginary]

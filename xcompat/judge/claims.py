@@ -129,9 +129,10 @@ class Returns:
 
 
 class Raises(NamedTuple):
-    """The call raises one of ``types``."""
+    """The call raises one of ``types``; with ``or_returns``, it may return anything instead."""
 
     types: tuple[type[Exception], ...] = (Exception,)
+    or_returns: bool = False
 
 
 class Equals(NamedTuple):
@@ -146,6 +147,11 @@ Expectation: TypeAlias = Returns | Raises | Equals
 def raises(*types: type[Exception]) -> Raises:
     """Expect one of these exceptions, or any if none is named."""
     return Raises(types or (Exception,))
+
+
+def terminates() -> Raises:
+    """Expect any result or exception: only a hang or a crash fails."""
+    return Raises(or_returns=True)
 
 
 def equals(*values: Any) -> Equals:
@@ -189,7 +195,9 @@ def within(
     scale = np.where(np.isfinite(scale), scale, 0)
     unit = np.maximum(spec.eps * scale, spec.eps * spec.tiny)
     grade = ACCURACY._replace(topic=f"accuracy-{hard}") if hard else ACCURACY
-    close = rule(want, ulps * unit, subject=subject, grade=grade, unit=unit)
+    finite = np.isfinite(want)
+    where = None if hard or finite.all() else finite
+    close = rule(want, ulps * unit, where=where, subject=subject, grade=grade, unit=unit)
     if hard:
         return (close,)
     return close, rule(want, np.maximum(4 * ulps * unit, GROSS * scale), subject=subject)

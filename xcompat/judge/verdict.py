@@ -162,7 +162,7 @@ def judge(expected: Expectation, outcome: Returned | Raised, inputs: dict[str, A
     fault: Fault | None
     if isinstance(expected, Raises):
         names = tuple(kind.__name__ for kind in expected.types)
-        if isinstance(outcome, Raised) and set(names) & set(outcome.types):
+        if set(names) & set(outcome.types) if isinstance(outcome, Raised) else expected.or_returns:
             return Verdict([], [])
         got = f"raises {outcome.types[0]}" if isinstance(outcome, Raised) else "returns"
         cause = "wrong type of exception" if isinstance(outcome, Raised) else "does not raise"

@@ -28,7 +28,7 @@ def absent_function(executor: Executor, function: str) -> Absence | str:
         executor.scope[function] = executor.adapter.triangular_solve()
         return "" if executor.scope[function] else "no triangular solve (NumPy's needs SciPy)"
     owner = executor.survey.specimen() if section == "array_object" else xp
-    if function == "chain" or resolve(owner, function) is not None:
+    if resolve(owner, function) is not None:
         return ""
     if section in EXTENSIONS and resolve(xp, section) is None:
         return f"no {section} extension, which is optional"
@@ -51,12 +51,14 @@ def absent_dtype(survey: Survey, dtypes: tuple[str, ...], call: Call) -> Absence
     return ""
 
 
-def absent_helper(executor: Executor, function: str, call: Call) -> str:
-    """A chain calls several functions; one that is missing is a fault of its own, not the chain's."""
-    if function == "chain":
-        for path in re.findall(r"\bxp\.(\w+)\(", call.source):
-            if resolve(executor.adapter.xp, path) is None:
-                return f"needs {path}, which does not exist"
+def absent_means(executor: Executor, call: Call) -> str:
+    """Why the call cannot show anything about its function; "" if it can."""
+    if call.needs == "views" and not executor.adapter.layouts:
+        return "the library's arrays have no memory that can be seen to be shared"
+    if call.needs == "other functions":
+        for name in re.findall(r"\bxp\.(\w+)\(", call.source):
+            if resolve(executor.adapter.xp, name) is None:
+                return f"needs {name}, which does not exist"
     return ""
 
 

@@ -67,6 +67,7 @@ class Executor:
         self.scope: dict[str, Any] = {
             "__name__": "xcompat_call",
             "xp": adapter.xp,
+            "np": np,
             "device": adapter.device,
             "inf": math.inf,
             "nan": math.nan,

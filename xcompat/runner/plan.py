@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xcompat.authoring import Call, Context
+from xcompat.authoring.context import Traits
 from xcompat.authoring.registry import Case, describe
 from xcompat.judge.claims import Equals, Grade, Raises, Returns
 from xcompat.machine import publishable
 from xcompat.runner.ledger import Ledger, Line, skip
 from xcompat.runner.protocol import Entry, Settings, Task
-from xcompat.standard.dtypes import Defaults
 
 #: Call numbers leave room for this many calls for each choice of dtypes.
 _ROOM = 1 << 20
@@ -51,7 +51,7 @@ class Planner:
             for function, cases in self._cases.items()
         ]
 
-    def groups(self, task: Task, defaults: Defaults, on_default_device: bool) -> Iterator[Group]:
+    def groups(self, task: Task, traits: Traits) -> Iterator[Group]:
         settings = self.settings
         for position, dtypes in enumerate(task.dtypes):
             if dtypes in task.done:
@@ -65,8 +65,7 @@ class Planner:
                     settings.api_version,
                     settings.deep,
                     (settings.seed, 0),
-                    defaults,
-                    on_default_device,
+                    traits,
                 )
                 self._add(group, case, context, position * _ROOM)
             yield group

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from xcompat.authoring import Call
+from xcompat.authoring.context import Traits
 from xcompat.judge.claims import OWN, Returns
 from xcompat.judge.outcome import Excused, Outcome, Raised, Returned
 from xcompat.judge.verdict import Fault, Verdict, judge
@@ -14,6 +15,7 @@ from xcompat.runner.graphs import COMPILE_LIMIT, NO_GRAPH, Graphs
 from xcompat.runner.plan import Group, Planner, Step
 from xcompat.runner.protocol import Phase, Progress, Task
 from xcompat.standard.dtypes import HALF
+from xcompat.targets import COMPILED_MODES
 
 #: Seconds between reports. What has not been reported when a worker dies is done again.
 _REPORT_EVERY = 0.25
@@ -31,10 +33,14 @@ class Referee:
         self._problems: list[str] = []
 
     def run(self) -> Iterator[Progress]:
-        executor = self.executor
-        groups = self.planner.groups(
-            self.task, executor.survey.defaults, executor.adapter.on_default_device
+        adapter, target = self.executor.adapter, self.executor.adapter.target
+        traits = Traits(
+            self.executor.survey.defaults,
+            adapter.on_default_device,
+            target.device == "cpu",
+            target.family in COMPILED_MODES,
         )
+        groups = self.planner.groups(self.task, traits)
         if self._graphs:
             everything = list(groups)
             self._compiled(self._graphs, [step for group in everything for step in group.steps])
@@ -67,7 +73,7 @@ class Referee:
         absence = self._absence or excuses.absent_dtype(executor.survey, dtypes, call)
         if isinstance(absence, excuses.Absence):
             self._fail(step, absence.call or call, absence.fault)
-        elif reason := absence or excuses.absent_helper(executor, self.task.function, call):
+        elif reason := absence or excuses.absent_means(executor, call):
             ledger.skip(lines, reason)
         elif death := self.task.deaths.get(number):
             self._fail(step, call, Fault(death.status, death.check, death.cause, death.reason))

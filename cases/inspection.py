@@ -1,0 +1,71 @@
+"""Constants, signatures and the inspection API."""
+
+import math
+
+from xcompat.authoring import Calls, Context, case, equals
+from xcompat.standard import dtypes as dt
+from xcompat.standard import names
+
+INFO = "xp.__array_namespace_info__()"
+
+
+@case("e inf nan newaxis pi")
+def constants(t: Context) -> Calls:
+    if t.function == "newaxis":
+        yield t.code("value", "xp.newaxis").expect(equals(None))
+    else:
+        yield t.code("value", f"float(xp.{t.function})").expect(equals(getattr(math, t.function)))
+        yield t.code("type", f"isinstance(xp.{t.function}, float)").expect(equals(True))
+
+
+@case(
+    name
+    for name, section in names.SECTION.items()
+    if section != "array_object" and names.parameters(name, names.LATEST) is not None
+)
+def signature(t: Context) -> Calls:
+    """Every way of passing arguments that the standard allows has to be accepted."""
+    parameters = names.parameters(t.function, t.version) or []
+    end = parameters.index("/") if "/" in parameters else 0
+    star = next((i for i, p in enumerate(parameters) if p[0] == "*"), len(parameters))
+    either = [p for p in parameters[end:star] if p != "/"]
+    by_position = ["None"] * (end + (parameters[star:] != [] and parameters[star] != "*"))
+    named = [f"{name}=None" for name in parameters[star + 1 :]]
+    for middle in dict.fromkeys((("None",) * len(either), tuple(f"{p}=None" for p in either))):
+        arguments = ", ".join([*by_position, *middle, *named])
+        source = f"signature(xp.{t.function}).bind_partial({arguments}) is not None"
+        yield t.code("signature", source).expect(equals(True), needs="signature")
+
+
+@case("__array_namespace_info__")
+def info(t: Context) -> Calls:
+    def holds(topic: str, claim: str) -> Calls:
+        yield t.code(topic, f"info = {INFO}\nbool({claim})").expect(equals(True))
+
+    for key in ("boolean indexing", "data-dependent shapes"):
+        yield from holds("capabilities", f"isinstance(info.capabilities()[{key!r}], bool)")
+    if t.version >= "2024.12":
+        most = "info.capabilities()['max dimensions']"
+        yield from holds("capabilities", f"{most} is None or operator.index({most}) >= 4")
+    container = "tuple" if t.version >= "2025.12" else "list"
+    yield from holds("devices-type", f"isinstance(info.devices(), {container})")
+    yield from holds("devices", "device in info.devices()")
+    yield from holds("default-device", "info.default_device() in (None, *info.devices())")
+    kinds = ("real floating", "complex floating", "integral", "indexing")
+    for keyword in ("device=device", "")[: 1 + t.target.on_default_device]:
+        for kind, dtype in zip(kinds, t.defaults, strict=True):
+            claim = f"info.default_dtypes({keyword})[{kind!r}] == xp.{dtype}"
+            yield from holds("default-dtypes", claim)
+    yield from holds("dtypes", f"set(info.dtypes()) <= set({dt.STANDARD})")
+    call = t.code("version", "xp.__array_api_version__ >= '2021.12'")
+    yield call.expect(equals(True))
+
+
+@case("__array_namespace_info__", dt.STANDARD)
+def listed_dtypes(t: Context) -> Calls:
+    source = f"bool({INFO}.dtypes(device=device).get({t.dtype!r}) == xp.{t.dtype})"
+    yield t.code("dtypes", source).expect(equals(True))
+    for kind in (*dt.KINDS, ("bool", "real floating"), ("complex floating", "integral")):
+        member = any(t.dtype in dt.KINDS[k] for k in ((kind,) if isinstance(kind, str) else kind))
+        source = f"{t.dtype!r} in {INFO}.dtypes(device=device, kind={kind!r})"
+        yield t.code("dtypes", source).expect(equals(member))
