@@ -210,7 +210,7 @@ def promotion_trials(t: Context) -> list[Trial]:
     for side in (1, 0):
         if t.dtypes[:: 2 * side - 1] in WIDER_AT_RANK_0:
             wide = found.operands[side].values
-            at = np.flatnonzero(wide == wide[0])
+            at = np.flatnonzero(wide == (wide.max() if t.dtype in dt.INTEGER else wide[0]))
             trial = found.pick("promotion-rank-0", at[np.arange(5) % at.size])
             shrunk = [x.pick(0) if i == side else x for i, x in enumerate(trial.operands)]
             trials.append(trial._replace(operands=tuple(shrunk)))

@@ -28,7 +28,7 @@ BASIC: list[tuple[str, Shape, Any]] = [
     ("empty-slices", (0, 3), S[:, 1]),
     ("negative-step", (7,), S[::-1]),
     ("negative-step", (7,), S[5:0:-2]),
-    ("negative-step", (7,), S[-2:-8:-3]),
+    ("stop-before-first", (7,), S[-2:-8:-3]),
     ("negative-step", BOX, S[::-1, 2, :1:-2]),
     ("ellipsis", BOX, S[..., 1]),
     ("ellipsis", BOX, S[1:, ..., 2:4]),

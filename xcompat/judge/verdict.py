@@ -16,6 +16,8 @@ _NO_KERNEL = re.compile(
     r"unsupported in linalg|unimplemented|no kernel|expected a tensor with .* dtype",
     re.IGNORECASE,
 )
+#: What differs between messages of one cause: quoted text, numbers, and a leading function name.
+_PARTICULARS = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\b\w*\d\w*|\([^()]*\d[^()]*\)|^[\w.]+(\(\))?:(?= )""")
 
 
 class Fault(NamedTuple):
@@ -52,7 +54,7 @@ def _exception(outcome: Raised) -> Fault:
     if "NotImplementedError" in outcome.types or _NO_KERNEL.search(message):
         cause = "no kernel"
     else:
-        general = re.sub(r"'[^']*'|\"[^\"]*\"|`[^`]*`|\b\w*\d[\w.]*|^[\w.]+(\(\))?:? ?(?=\()", "…", message)
+        general = re.split(r"[,;:.] | \(", _PARTICULARS.sub("…", message))[0]
         cause = f"raises {name}: {general[:70]}".rstrip(": ")
     return Fault("error", "runs", cause, reason, got=reason)
 

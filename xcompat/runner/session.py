@@ -69,7 +69,7 @@ def run(
     if jobs is not None and not 1 <= jobs <= 1024:
         raise XcompatError(f"bad number of jobs {jobs}; give 1 to 1024")
     with Pool(options.settings(), jobs or machine.cores()) as pool:
-        pool.open(targets or default_targets(), spares=not options.functions)
+        pool.open(list(dict.fromkeys(targets)) or default_targets(), spares=not options.functions)
         suite = options.suite()
         on_progress(0, 0, "starting")
         greetings = pool.greetings()

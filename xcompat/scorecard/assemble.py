@@ -60,3 +60,12 @@ def merge(cards: list[Scorecard]) -> Scorecard:
                 )
     problems = [problem for card in cards for problem in card.problems]
     return assemble(cards[0].suite, list(targets.values()), list(results.values()), problems)
+
+
+def side_by_side(cards: list[Scorecard]) -> Scorecard:
+    """Several scorecards as one, for looking things up. Those that share a target are merged."""
+    targets = [target for card in cards for target in card.targets]
+    if len({target.name for target in targets}) < len(targets):
+        return merge(cards)
+    found = [finding for card in cards for finding in card.findings]
+    return Scorecard(1, cards[0].suite, targets, found, [r for card in cards for r in card.results])

@@ -8,6 +8,8 @@ from pathlib import Path
 import msgspec
 
 from xcompat.errors import XcompatError
+from xcompat.paths import shipped
+from xcompat.scorecard.assemble import side_by_side
 from xcompat.scorecard.model import SCHEMA, Scorecard
 
 #: The most that is read of a file, after decompression: about 150 full targets.
@@ -86,6 +88,12 @@ def load(path: Path) -> Scorecard:
     """Read ``scorecard.json``, plain or gzipped, or the folder that holds it."""
     path = path / "scorecard.json" if path.is_dir() else path
     return decode(read_limited(path), path)
+
+
+def published() -> Scorecard:
+    """The scorecards that ship with xcompat, as one."""
+    cards = [load(path) for path in sorted(shipped("docs/scorecards").glob("*.json.gz"))]
+    return side_by_side(cards)
 
 
 def encode(card: Scorecard) -> bytes:
