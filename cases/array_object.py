@@ -63,7 +63,9 @@ def conversions(t: Context) -> Calls:
     if t.dtype in {"__index__": dt.FLOATING, "__float__": dt.COMPLEX, "__int__": dt.COMPLEX}.get(
         t.function, ()
     ):
-        yield t.code("type-error", source, x=t.array(1)).expect(raises(TypeError), needs="eager values")
+        yield t.code("type-error", source, x=t.array(1)).expect(
+            raises(TypeError), needs="eager values"
+        )
         return
     if t.function == "__index__" and t.dtype == "bool":
         return

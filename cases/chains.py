@@ -51,7 +51,9 @@ def chain(t: Context, topic: str, source: str, expected: Returns, **inputs: Arra
 
 def finished(t: Context, x: Array, axis: Any) -> Returns:
     end = ENDS[t.function]
-    want = along(end, x, axis) if t.function in ("cumulative_sum", "sort") else reduced(end, x, axis)
+    want = (
+        along(end, x, axis) if t.function in ("cumulative_sum", "sort") else reduced(end, x, axis)
+    )
     dtype = dt.accumulated(x.dtype, t.defaults) if "sum" in t.function else x.dtype
     return exactly(want, t.defaults.index if "arg" in t.function else dtype, signed=False)
 

@@ -51,7 +51,14 @@ def fill_values(dtype: str) -> list[Any]:
         return [True, False]
     if dtype in dt.INTEGER:
         return [*dt.limits(dtype), dt.limits(dtype)[1] - 2]
-    return [0.1, -0.0, math.nan, -math.inf, 3, *[complex(1.5, -0.0), 0.1 - 2j] * (dtype in dt.COMPLEX)]
+    return [
+        0.1,
+        -0.0,
+        math.nan,
+        -math.inf,
+        3,
+        *[complex(1.5, -0.0), 0.1 - 2j] * (dtype in dt.COMPLEX),
+    ]
 
 
 def filled(t: Context, shape: Any, dtype: str, *value: Any) -> Returns:
@@ -108,7 +115,9 @@ def stepped(start: Any, stop: Any = None, step: Any = 1) -> list[Any]:
 def arange(t: Context) -> Calls:
     ranges: list[tuple[str, tuple[Any, ...]]] = [("values", (2, 13, 3))]
     ranges += t.share([("stop-only", (5,)), ("values", (3, 7)), ("empty", (0,)), ("empty", (4, 4))])
-    ranges += t.share([("backwards", (5, 2)), ("backwards", (2, 5, -1)), ("negative-step", (9, 0, -2))])
+    ranges += t.share(
+        [("backwards", (5, 2)), ("backwards", (2, 5, -1)), ("negative-step", (9, 0, -2))]
+    )
     if t.dtype in dt.INTEGER:
         low, high = dt.limits(t.dtype)
         ranges += [("limits", (high - 11, high, 3)), ("limits", (low, low + 11, 3))]
@@ -132,7 +141,9 @@ def arange_defaults(t: Context) -> Calls:
         yield t.call("default-dtype", *args, **t.placed).expect(expected)
     expected = exactly([1, 3, 5], t.defaults.integer)
     yield t.call("keywords", 1, stop=6, step=2, device=DEVICE).expect(expected)
-    yield t.call("step-without-stop", 6, step=2, **t.placed).expect(exactly([0, 2, 4], t.defaults.integer))
+    yield t.call("step-without-stop", 6, step=2, **t.placed).expect(
+        exactly([0, 2, 4], t.defaults.integer)
+    )
 
 
 def spaced(t: Context, topic: str, start: Any, stop: Any, num: int, **keywords: Any) -> Call:
@@ -231,7 +242,9 @@ def meshgrid(t: Context) -> Calls:
         ("xy", (2, 1, 3, 2), {}),
     ]
     for topic, sizes, keywords in (("values", (5, 3), {}), *t.share(variants)):
-        yield call(topic, [t.sample((n,), "special", other=i) for i, n in enumerate(sizes)], **keywords)
+        yield call(
+            topic, [t.sample((n,), "special", other=i) for i, n in enumerate(sizes)], **keywords
+        )
     if t.leads:
         yield call("layouts", [t.sample((3,)).laid_out("strided"), t.sample((2,))])
         yield call("no-arrays", [])
@@ -244,7 +257,11 @@ def asarray(t: Context) -> Calls:
     yield t.call("array", x, dtype=DType(t.dtype), device=DEVICE).expect(exactly(x.values, t.dtype))
     for view in t.views(x):
         yield t.call("layouts", view, copy=True).expect(exactly(view.values, t.dtype))
-    for values in (x.values.tolist(), *fill_values(t.dtype), *t.share([[], [[], []], (True, False)])):
+    for values in (
+        x.values.tolist(),
+        *fill_values(t.dtype),
+        *t.share([[], [[], []], (True, False)]),
+    ):
         topic = "sequence" if isinstance(values, list | tuple) else "scalar"
         call = t.call(topic, values, dtype=DType(t.dtype), **t.placed)
         yield call.expect(exactly(t.array(values).values, t.dtype))

@@ -50,7 +50,9 @@ def cast(x: Array, dtype: str) -> Returns:
         want = np.array([bool(v) if dtype == "bool" else int(v) for v in values], dtype)
     elif x.dtype in dt.INTEGER:  # Rounded once, straight from the integer.
         precision = dt.FORMATS[dtype].precision
-        want = round_to(np.array([float(gmpy2.mpfr(v, precision)) for v in values]), dt.real_of(dtype))
+        want = round_to(
+            np.array([float(gmpy2.mpfr(v, precision)) for v in values]), dt.real_of(dtype)
+        )
     else:
         wide = widen(np.array(values) if x.dtype != "bool" else np.array(values, float))
         want = round_to(join(wide.real, wide.imag) if dtype in dt.COMPLEX else wide, dtype)
@@ -79,7 +81,9 @@ def astype_to_itself(t: Context) -> Calls:
     yield t.call("values", x, DType(t.dtype)).expect(exactly(x.values, t.dtype))
     for keyword in ("", ", copy=True"):
         yield copies(t, f"xp.astype(x, xp.{t.dtype}{keyword})", True)
-    yield t.code("no-copy", f"xp.astype(x, xp.{t.dtype}, copy=False) is x", x=x).expect(equals(True))
+    yield t.code("no-copy", f"xp.astype(x, xp.{t.dtype}, copy=False) is x", x=x).expect(
+        equals(True)
+    )
 
 
 SAME_KIND = [*dt.pairs(dt.ALL), *((dtype, dtype) for dtype in dt.ALL)]
@@ -135,13 +139,18 @@ def limits(t: Context) -> Calls:
         spec = dt.FORMATS[t.dtype]
         facts = {"bits": spec.bits, "eps": spec.eps, "max": spec.max, "min": -spec.max}
         facts["smallest_normal"] = spec.tiny
-    for topic, argument, inputs in (("values", f"xp.{t.dtype}", {}), ("array", "x", {"x": t.array([1])})):
+    for topic, argument, inputs in (
+        ("values", f"xp.{t.dtype}", {}),
+        ("array", "x", {"x": t.array([1])}),
+    ):
         info = f"xp.{t.function}({argument})"
         for name, value in facts.items():
             kind = type(value).__name__
             yield t.code(topic, f"{kind}({info}.{name})", **inputs).expect(equals(value))
             if not inputs:
-                yield t.code("python-types", f"isinstance({info}.{name}, {kind})").expect(equals(True))
+                yield t.code("python-types", f"isinstance({info}.{name}, {kind})").expect(
+                    equals(True)
+                )
         source = f"bool({info}.dtype == xp.{dt.real_of(t.dtype)})"
         yield t.code("dtype" if not inputs else topic, source, **inputs).expect(equals(True))
 

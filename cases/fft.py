@@ -57,7 +57,9 @@ MANY_AXES = [
 def plan(name: str, shape: tuple[int, ...], keywords: dict[str, Any]) -> list[tuple[int, int]]:
     """Each transformed axis with its logical length."""
     many = name.endswith("n")
-    axes = positions.resolved(keywords.get("axes") if many else keywords.get("axis", -1), len(shape))
+    axes = positions.resolved(
+        keywords.get("axes") if many else keywords.get("axis", -1), len(shape)
+    )
     natural = [shape[axis] for axis in axes]
     if TRANSFORMS[name.removesuffix("n")][1] == "output":
         natural[-1] = 2 * (natural[-1] - 1)
@@ -95,11 +97,15 @@ def transformed(name: str, x: Array, keywords: dict[str, Any], hard: str = "") -
             want = want[(slice(None),) * axis + (slice(n // 2 + 1),)]
     count = math.prod(n for _, n in steps)
     norm = keywords.get("norm", "backward")
-    want = want / (count**0.5 if norm == "ortho" else count if (norm == "forward") == (sign < 0) else 1)
+    want = want / (
+        count**0.5 if norm == "ortho" else count if (norm == "forward") == (sign < 0) else 1
+    )
     dtype = dt.real_of(x.dtype) if real == "output" else dt.complex_of(x.dtype)
     scale = np.abs(want).max(axis=tuple(axis for axis, _ in steps), keepdims=True)
     ulps = 8 + 4 * math.log2(count)
-    return close_to(want.real if real == "output" else want, dtype, ulps=ulps, scale=scale, hard=hard)
+    return close_to(
+        want.real if real == "output" else want, dtype, ulps=ulps, scale=scale, hard=hard
+    )
 
 
 @case("fft.fft fft.ifft fft.irfft fft.hfft fft.fftn fft.ifftn fft.irfftn", dt.COMPLEX)

@@ -86,7 +86,12 @@ def getitem(t: Context) -> Calls:
         return t.array(values, t.defaults.index)
 
     everywhere = [("values", BOX, S[1, 1:3, ::2]), masks(t)[0]]
-    variants = [*BASIC, *masks(t)[1:], ("new-axes", (), None), ("mask", (LONG,), t.sample((LONG,), dtype="bool"))]
+    variants = [
+        *BASIC,
+        *masks(t)[1:],
+        ("new-axes", (), None),
+        ("mask", (LONG,), t.sample((LONG,), dtype="bool")),
+    ]
     if t.version >= "2024.12":
         everywhere += [("integer-arrays", (7,), index([6, 0, -2, 6]))]
         variants += [
@@ -108,13 +113,17 @@ def getitem(t: Context) -> Calls:
         }
         for topic, keys in refused.items():
             for key in keys:
-                yield get(topic, x, key).expect(raises(IndexError), section="indexing", needs=needs(key))
+                yield get(topic, x, key).expect(
+                    raises(IndexError), section="indexing", needs=needs(key)
+                )
         if t.version >= "2024.12":
             key = index([0, 1]), index([0, 1, 2])
             yield get("index-mismatch", x, key).expect(raises(), section="indexing")
             x = t.sample((3,))
             elements = several([gathered(x, np.array(i)) for i in range(3)])
-            yield t.code("iteration", "tuple(x)", x=x).expect(elements, level="should", eager_only=True)
+            yield t.code("iteration", "tuple(x)", x=x).expect(
+                elements, level="should", eager_only=True
+            )
 
 
 def assigned(t: Context, topic: str, x: Array, key: Any, value: Any) -> Call:
@@ -125,7 +134,9 @@ def assigned(t: Context, topic: str, x: Array, key: Any, value: Any) -> Call:
     for place, number in zip(at.ravel().tolist(), new, strict=True):
         want[place] = number
     inputs = {"x": x}
-    call = Call(topic, f"x[{subscript(key, inputs)}] = {literal(value, inputs, 'value')}\nx", inputs)
+    call = Call(
+        topic, f"x[{subscript(key, inputs)}] = {literal(value, inputs, 'value')}\nx", inputs
+    )
     expected = exactly(np.array(want, object).reshape(x.shape), x.dtype)
     return call.expect(expected, section="indexing", needs="mutation", mutates="x")
 

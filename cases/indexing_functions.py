@@ -42,12 +42,16 @@ def take(t: Context) -> Calls:
         for dtype in ("int8", "int16", "int32", "uint8"):
             yield call(f"{dtype}-indices", t.sample((200,)), [3, 0, 127], dtype)
         indices_array = t.array([0], t.defaults.index)
-        yield t.call("axis-required", t.sample((2, 3)), indices_array).expect(raises(), level="should")
+        yield t.call("axis-required", t.sample((2, 3)), indices_array).expect(
+            raises(), level="should"
+        )
 
 
 @case("take_along_axis", dt.ALL)
 def take_along_axis(t: Context) -> Calls:
-    def call(topic: str, x: Array, shape: Shape, *, negative: bool = False, **keywords: int) -> Call:
+    def call(
+        topic: str, x: Array, shape: Shape, *, negative: bool = False, **keywords: int
+    ) -> Call:
         axis = keywords.get("axis", -1) % len(shape)
         n = x.shape[axis]
         draws = t.sample(shape, "positive", "int32").values

@@ -84,7 +84,9 @@ def solve(t: Context) -> Calls:
         x = linalg.solve(p.matrix.wide, columns)
         expected = forward(p, x, dtype)
         if len(shape) == 1:
-            expected = expected.map(lambda r: r.pick(positions.squeeze(x.shape, -1), measured=True), x.shape[:-1])
+            expected = expected.map(
+                lambda r: r.pick(positions.squeeze(x.shape, -1), measured=True), x.shape[:-1]
+            )
         return t.call(topic or p.topic, p.matrix, b).expect(expected)
 
     if len(t.dtypes) == 2:
@@ -120,7 +122,10 @@ def determinants(t: Context) -> Calls:
     if t.function == "linalg.det":
         yield t.call("singular", singular).expect(close_to([0, 0], t.dtype, scale=1))
     else:
-        zero = [exactly([0, 0], t.dtype, signed=False), exactly([-math.inf] * 2, dt.real_of(t.dtype))]
+        zero = [
+            exactly([0, 0], t.dtype, signed=False),
+            exactly([-math.inf] * 2, dt.real_of(t.dtype)),
+        ]
         call = t.call("singular", singular)
         yield call.expect(several(zero, fields=("sign", "logabsdet")), level="should")
 
@@ -152,8 +157,12 @@ def truncated(t: Context, shape: Shape) -> list[tuple[str, Any, Any, Any]]:
     edge = max(shape[-2:]) * spec.eps
     spectrum = np.array([[1, 0.5, 0.7 * edge], [1, 1.5 * edge, 0]]) * [[64], [1]]
     left, right = np.eye(shape[-2])[:, :3], np.eye(shape[-1])[:3]
-    plain = wide._replace(matrix=t.array(left * spectrum[:, None, :] @ right), left=left, right=right)
-    found.append(("default-rtol", plain._replace(spectrum=spectrum), None, spectrum > edge * spectrum[:, :1]))
+    plain = wide._replace(
+        matrix=t.array(left * spectrum[:, None, :] @ right), left=left, right=right
+    )
+    found.append(
+        ("default-rtol", plain._replace(spectrum=spectrum), None, spectrum > edge * spectrum[:, :1])
+    )
     return found
 
 
@@ -164,7 +173,9 @@ def matrix_rank(t: Context) -> Calls:
         yield t.call(p.topic, p.matrix).expect(exactly(rank, t.defaults.integer))
     for topic, made, rtol, kept in truncated(t, (2, 6, 3)):
         keywords = {} if rtol is None else {"rtol": rtol}
-        yield t.call(topic, made.matrix, **keywords).expect(exactly(kept.sum(-1), t.defaults.integer))
+        yield t.call(topic, made.matrix, **keywords).expect(
+            exactly(kept.sum(-1), t.defaults.integer)
+        )
     zeros = t.array(np.zeros((2, 6, 3)))
     yield t.call("zero", zeros).expect(exactly([0, 0], t.defaults.integer))
 
@@ -207,7 +218,9 @@ def matrix_norm(t: Context) -> Calls:
         yield call(p, f"ord-{order}".replace("--", "-minus-"), ord=order)
     for order in t.share(("fro", 1, 2, -math.inf)):
         yield call(p, "keepdims", ord=order, keepdims=True)
-    huge = with_singular_values(t.dtype, (2, 3, 4), graded((2,), 3, 4) * dt.FORMATS[t.dtype].max / 64, t.key)
+    huge = with_singular_values(
+        t.dtype, (2, 3, 4), graded((2,), 3, 4) * dt.FORMATS[t.dtype].max / 64, t.key
+    )
     yield call(Problem("", huge, 4, "range"), "scaled")
 
 

@@ -42,14 +42,20 @@ def aligned(name: str, a: Array, b: Array, axes: Any = 2, axis: int = -1) -> tup
         return lines(a, axis).conj(), lines(b, axis)
     if name == "cross":
         left, right = lines(a, axis), lines(b, axis)
-        return left[..., [[1, 2], [2, 0], [0, 1]]], right[..., [[2, 1], [0, 2], [1, 0]]] * np.array([1, -1], "int8")
+        return left[..., [[1, 2], [2, 0], [0, 1]]], right[..., [[2, 1], [0, 2], [1, 0]]] * np.array(
+            [1, -1], "int8"
+        )
     if name in ("tensordot", "outer"):
         axes = 0 if name == "outer" else axes
         axes = (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
         left, right = lines(a, list(axes[0])), lines(b, list(axes[1]))
         return left.reshape(*left.shape[:-1], *[1] * (right.ndim - 1), left.shape[-1]), right
     left, right = a.wide, lines(b, -min(len(b.shape), 2))
-    return (left[..., :, None, :], right[..., None, :, :]) if min(left.ndim, right.ndim) > 1 else (left, right)
+    return (
+        (left[..., :, None, :], right[..., None, :, :])
+        if min(left.ndim, right.ndim) > 1
+        else (left, right)
+    )
 
 
 def product(name: str, a: Array, b: Array, **keywords: Any) -> Returns:
@@ -61,14 +67,23 @@ def product(name: str, a: Array, b: Array, **keywords: Any) -> Returns:
     def placed(values: Values) -> Values:
         if name != "cross":
             return values
-        return np.asarray(values.reshape(-1)[positions.moveaxis(values.shape, -1, keywords.get("axis", -1))])
+        return np.asarray(
+            values.reshape(-1)[positions.moveaxis(values.shape, -1, keywords.get("axis", -1))]
+        )
 
     def sizes() -> Values:
         return placed(linalg.inner(np.abs(left), np.abs(right)))
 
     count = left.shape[-1]
     want = placed(linalg.inner(left, right))
-    return summed(want.astype(dtype) if dtype in dt.INTEGER else want, dtype, sizes, count, a, "long" * (count >= LONG))
+    return summed(
+        want.astype(dtype) if dtype in dt.INTEGER else want,
+        dtype,
+        sizes,
+        count,
+        a,
+        "long" * (count >= LONG),
+    )
 
 
 VARIANTS: dict[str, list[Variant]] = {

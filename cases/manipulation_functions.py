@@ -69,7 +69,9 @@ def joined(arrays: Any, axis: int | None = 0, *, stacked: bool = False) -> Retur
     dtype = arrays[0].dtype
     for x in arrays:
         dtype = dt.promote(dtype, x.dtype)
-    shapes = [positions.expand_dims(x.shape, axis or 0).shape if stacked else x.shape for x in arrays]
+    shapes = [
+        positions.expand_dims(x.shape, axis or 0).shape if stacked else x.shape for x in arrays
+    ]
     flat = np.array([value for x in arrays for value in x.values.ravel().tolist()], object)
     return exactly(flat[positions.concat(shapes, axis)], dtype)
 

@@ -55,7 +55,9 @@ def triangular_solve(t: Context) -> Calls:
     """
     inputs = nx_inputs(t.dtype)
     choices = itertools.product((True, False), (True, False), ("none", "transpose", "conjugate"))
-    combinations = [dict(zip(("left_side", "lower", "transform_a"), c, strict=True)) for c in choices]
+    combinations = [
+        dict(zip(("left_side", "lower", "transform_a"), c, strict=True)) for c in choices
+    ]
     for options in combinations:
         side = "left" if options["left_side"] else "right"
         topic = f"{side}-{'lower' if options['lower'] else 'upper'}-{options['transform_a']}"

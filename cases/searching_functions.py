@@ -88,11 +88,18 @@ def searchsorted(t: Context) -> Calls:
     kinds: tuple[Kind, ...] = ("small", "close", "limits")
     for kind in kinds:
         items, wanted = ascending(23, kind), t.sample((31,), kind, other=1)
-        wanted = wanted.patched({0: 100, 1: -100 * (t.dtype not in dt.UNSIGNED), 2: items.values[-1]})
+        wanted = wanted.patched(
+            {0: 100, 1: -100 * (t.dtype not in dt.UNSIGNED), 2: items.values[-1]}
+        )
         yield call("left", items, wanted)
         yield call("right", items, wanted, side="right")
     variants: list[tuple[str, int, Shape]] = [("shapes", 23, (2, 3)), ("rank-0", 23, ())]
-    variants += [("empty", 0, (3,)), ("empty", 5, (0, 2)), ("long", LONG, (9,)), ("shapes", 1, (9,))]
+    variants += [
+        ("empty", 0, (3,)),
+        ("empty", 5, (0, 2)),
+        ("long", LONG, (9,)),
+        ("shapes", 1, (9,)),
+    ]
     for topic, size, shape in t.share(variants):
         yield call(topic, ascending(size, "small"), t.sample(shape, "small"), side="left")
     items, wanted = t.sample((23,), "small"), t.sample((9,), "small", other=1)
@@ -108,7 +115,9 @@ def searchsorted(t: Context) -> Calls:
 
 def chosen(condition: Array, a: Array, b: Array, dtype: str) -> Returns:
     shape = positions.broadcast_shapes(condition.shape, a.shape, b.shape)
-    columns = (x.pick(positions.broadcast(x.shape, shape).ravel()).values for x in (condition, a, b))
+    columns = (
+        x.pick(positions.broadcast(x.shape, shape).ravel()).values for x in (condition, a, b)
+    )
     rows = zip(*(column.tolist() for column in columns), strict=True)
     return exactly(np.array([x if c else y for c, x, y in rows], object).reshape(shape), dtype)
 
@@ -131,7 +140,9 @@ def where(t: Context) -> Calls:
     for topic, *shapes in (("values", *[(MEDIUM,)] * 3), *t.share(variants)):
         condition = mask(t, shapes[0])
         a, b = (t.sample(shapes[i], "special", other=i) for i in (1, 2))
-        yield t.call(topic, condition, a, b).expect(chosen(condition, a, b, t.dtype), pointwise=True)
+        yield t.call(topic, condition, a, b).expect(
+            chosen(condition, a, b, t.dtype), pointwise=True
+        )
     for a in t.views(t.sample((3, 4))):
         condition, b = mask(t, (3, 4)).laid_out(a.layout), t.sample((3, 4), other=1)
         yield t.call("layouts", condition, a, b).expect(chosen(condition, a, b, t.dtype))
@@ -143,7 +154,9 @@ def where(t: Context) -> Calls:
         numbers += [1.5 - 2j] if t.dtype in dt.FLOATING and t.dtype not in dt.HALF else []
         for i, number in enumerate(numbers):
             dtype = dt.complex_of(t.dtype) if isinstance(number, complex) else t.dtype
-            given, meant = ([x, other][:: 1 if i % 2 else -1] for other in (number, t.array(number, dtype)))
+            given, meant = (
+                [x, other][:: 1 if i % 2 else -1] for other in (number, t.array(number, dtype))
+            )
             expected = chosen(condition, *meant, dtype)
             yield t.call("scalar", condition, *given).expect(expected, section="type_promotion")
 
@@ -151,7 +164,10 @@ def where(t: Context) -> Calls:
 @case("where", dt.pairs(dt.ALL))
 def where_promotion(t: Context) -> Calls:
     a, b = promotion_pool(*t.dtypes)
-    dtype, condition = dt.promote(*t.dtypes) or "", t.array(shuffled([True, False] * 50)[: a.values.size], "bool")
+    dtype, condition = (
+        dt.promote(*t.dtypes) or "",
+        t.array(shuffled([True, False] * 50)[: a.values.size], "bool"),
+    )
     call = t.call("promotion", condition, a, b)
     yield call.expect(chosen(condition, a, b, dtype), section="type_promotion", pointwise=True)
     if t.dtypes in (("float32", "float64"), ("int8", "int32")):

@@ -6,7 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from xcompat.authoring import Array, Call, Calls, Context, Shape, case, exactly, returns, rule, several
+from xcompat.authoring import (
+    Array,
+    Call,
+    Calls,
+    Context,
+    Shape,
+    case,
+    exactly,
+    returns,
+    rule,
+    several,
+)
 from xcompat.authoring.patterns import HIGH_RANK
 from xcompat.inputs.operands import specials
 from xcompat.inputs.samples import LONG, Kind
@@ -61,7 +72,12 @@ def unique(t: Context) -> Calls:
         """Five values at most, some several times. Few sizes of result mean few compilations."""
         pool = t.sample((24,), kind).values.tolist()
         distinct = list(dict.fromkeys(pool))[:5]
-        return t.array([[distinct[(i * i + i // 5) % len(distinct)] for i in range(j, j + 8)] for j in (0, 9, 4)])
+        return t.array(
+            [
+                [distinct[(i * i + i // 5) % len(distinct)] for i in range(j, j + 8)]
+                for j in (0, 9, 4)
+            ]
+        )
 
     kinds: tuple[Kind, ...] = ("mixed", "close", "limits")
     for kind in kinds[: 1 if t.dtype == "bool" else None]:
@@ -75,7 +91,11 @@ def unique(t: Context) -> Calls:
         odd = [math.nan, 1.0, -0.0, math.nan, 0.0, 1.0, 2.0]
         if t.dtype in dt.COMPLEX:
             odd[:2] = complex(1, math.nan), complex(1, math.nan)
-        yield call("nan-and-zeros", t.array(np.resize(odd[2:3] + odd[4:], (3, 8))).patched(dict(enumerate(odd))), "should")
+        yield call(
+            "nan-and-zeros",
+            t.array(np.resize(odd[2:3] + odd[4:], (3, 8))).patched(dict(enumerate(odd))),
+            "should",
+        )
 
 
 def membership(t: Context, topic: str, a: Any, b: Any, **keywords: bool) -> Call:
@@ -94,8 +114,12 @@ def isin(t: Context) -> Calls:
         yield membership(t, "invert", x, x.pick([1, 1, 7]), invert=True)
     shapes: list[tuple[str, Shape, Shape]] = [("rank-0", (), (2, 2)), ("rank-0", (5,), ())]
     shapes += [("empty", (0, 2), (3,)), ("empty", (3,), (0,)), ("high-rank", HIGH_RANK, (2, 3, 4))]
-    for topic, left, right in t.share([*shapes, ("long", (LONG,), (20,)), ("long", (20,), (LONG,))]):
-        yield membership(t, topic, t.sample(left), t.sample(right, other=1), invert=topic == "empty")
+    for topic, left, right in t.share(
+        [*shapes, ("long", (LONG,), (20,)), ("long", (20,), (LONG,))]
+    ):
+        yield membership(
+            t, topic, t.sample(left), t.sample(right, other=1), invert=topic == "empty"
+        )
     x = t.sample((3, 4), "small")
     for a, b in t.share([(x, 2), (2, x), (100, x)]):
         yield membership(t, "scalar", a, b)

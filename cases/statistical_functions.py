@@ -109,7 +109,9 @@ def totals(t: Context) -> Calls:
 
 def non_finite(t: Context, expect: Any, **keywords: Any) -> Calls:
     if t.dtype in dt.REAL_FLOAT:
-        base = t.sample((MEDIUM,), "positive") if "prod" not in t.function else near_one(t, (MEDIUM,))
+        base = (
+            t.sample((MEDIUM,), "positive") if "prod" not in t.function else near_one(t, (MEDIUM,))
+        )
         changes = [{at: value} for at, value in zip((0, 34, 66), NON_FINITE, strict=True)]
         changes += [{66: math.nan}, {3: math.inf, 40: -math.inf}, {3: 0.0, 40: math.inf}]
         for x in map(base.patched, changes):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from xcompat.errors import XcompatError, unknown
 from xcompat.runner import session
-from xcompat.runner.options import DEFAULT_TIMEOUT, Options, items, parse_shard
+from xcompat.runner.options import DEFAULT_TIMEOUT, Options, items
 from xcompat.scorecard import files
 from xcompat.scorecard.model import LEVELS, Level, Result, Scorecard
 from xcompat.standard.dtypes import parse_dtype
@@ -29,16 +29,7 @@ def run(
     shard: str | None = None,
 ) -> Scorecard:
     """Run the cases, as ``xcompat run`` does, and return the scorecard. Writes no report."""
-    options = Options(
-        items(functions),
-        items(dtypes),
-        api_version,
-        None if cases is None else Path(cases),
-        timeout,
-        seed,
-        deep,
-        parse_shard(shard) if shard else None,
-    )
+    options = Options.parse(functions, dtypes, api_version, cases, timeout, seed, deep, shard)
     return session.run([*map(parse_target, items(targets))], options, jobs=jobs)
 
 

@@ -36,11 +36,17 @@ def replace_files(contents: dict[Path, bytes]) -> None:
                 draft.unlink()
 
 
+def may_hold_cases(file: Path) -> bool:
+    """Hidden, private and pytest files are not case files."""
+    return file.suffix == ".py" and not file.name.startswith((".", "_", "test_", "conftest."))
+
+
 def case_files(folder: Path) -> list[Path]:
-    """The case files in and below a folder. Hidden, private and pytest files are not cases."""
-
-    def is_case(file: Path) -> bool:
-        hidden = any(part[0] in "._" for part in file.relative_to(folder).parts)
-        return not hidden and file.name != "conftest.py" and not file.name.startswith("test_")
-
-    return sorted(filter(is_case, folder.rglob("*.py"))) if folder.is_dir() else [folder]
+    """The case files in and below a folder, or the one file that is named."""
+    if not folder.is_dir():
+        return [folder]
+    found = []
+    for place, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] not in "._"]
+        found += filter(may_hold_cases, (Path(place, name) for name in names))
+    return sorted(found)

@@ -14,7 +14,9 @@ BUILT_IN = {
     "strict": "pip install array-api-strict",
 }
 NATIVE = ("numpy-native", "torch-native", "jax-native", "cupy-native")
-COMPILED_MODES = {"torch": ("dynamo", "aot_eager", "inductor"), "jax": ("jit",)}
+#: The torch.compile backend of each of PyTorch's compiled modes.
+TORCH_BACKENDS = {"dynamo": "eager", "aot_eager": "aot_eager", "inductor": "inductor"}
+COMPILED_MODES = {"torch": tuple(TORCH_BACKENDS), "jax": ("jit",)}
 MODES = ("eager", *COMPILED_MODES["torch"], *COMPILED_MODES["jax"])
 
 _LIBRARY_FORMS = {

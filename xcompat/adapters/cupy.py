@@ -41,7 +41,9 @@ class CupyAdapter(Adapter):
         buffer, strides, offset = array.memory()
         base = self.native.asarray(to_numpy(buffer, array.dtype))
         steps = tuple(step * base.itemsize for step in strides)
-        return self.native.ndarray(array.shape, base.dtype, base.data + offset * base.itemsize, steps)
+        return self.native.ndarray(
+            array.shape, base.dtype, base.data + offset * base.itemsize, steps
+        )
 
     def download(self, x: Any) -> Array:
         return from_numpy(self.native.asnumpy(x))

@@ -47,7 +47,9 @@ class GenericAdapter(Adapter):
         self._type = type(specimen)
         if self.device is None:
             self.device = getattr(specimen, "device", None)
-        self._is_torch = "torch" in sys.modules and isinstance(specimen, sys.modules["torch"].Tensor)
+        self._is_torch = "torch" in sys.modules and isinstance(
+            specimen, sys.modules["torch"].Tensor
+        )
         if issubclass(self._type, np.ndarray):
             self.layouts = LAYOUTS
         self._uploads: dict[str, Upload] = {}
@@ -131,7 +133,10 @@ class GenericAdapter(Adapter):
             raise Lawful("the library's arrays cannot be changed in place") from error
 
     def state(self) -> dict[str, Any]:
-        made = attempt("asarray", self._make, "asarray", 1.0), attempt("zeros", self._make, "zeros", 1)
+        made = (
+            attempt("asarray", self._make, "asarray", 1.0),
+            attempt("zeros", self._make, "zeros", 1),
+        )
         return {"default dtype": [getattr(x, "dtype", None) for x in made]}
 
 

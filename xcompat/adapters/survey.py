@@ -101,7 +101,9 @@ class Survey:
 
         def made(function: str) -> str:
             placed = {} if kind == "indexing" else self._placed
-            return self.adapter.download(getattr(xp, function)(*witnesses[function], **placed)).dtype
+            return self.adapter.download(
+                getattr(xp, function)(*witnesses[function], **placed)
+            ).dtype
 
         votes = Counter([attempt("default_dtypes", claimed)])
         for function in witnesses:

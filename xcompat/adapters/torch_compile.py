@@ -10,8 +10,8 @@ import torch._dynamo
 from torch.utils._pytree import tree_leaves
 
 from xcompat.adapters.base import Function, Graph, Lawful, Ran, Unavailable
+from xcompat.targets import TORCH_BACKENDS
 
-_BACKENDS = {"dynamo": "eager", "aot_eager": "aot_eager", "inductor": "inductor"}
 #: What loading a damaged entry of inductor's cache raises.
 _DAMAGE = (OSError, ImportError, SyntaxError, EOFError, UnicodeError, pickle.UnpicklingError)
 
@@ -19,7 +19,10 @@ _DAMAGE = (OSError, ImportError, SyntaxError, EOFError, UnicodeError, pickle.Unp
 def _causes(error: BaseException | None) -> list[BaseException]:
     if error is None:
         return []
-    return [error, *_causes(getattr(error, "inner_exception", None) or error.__cause__ or error.__context__)]
+    return [
+        error,
+        *_causes(getattr(error, "inner_exception", None) or error.__cause__ or error.__context__),
+    ]
 
 
 class TorchCompiler:
@@ -27,7 +30,7 @@ class TorchCompiler:
 
     def __init__(self, mode: str, device: Any) -> None:
         torch._dynamo.config.suppress_errors = False
-        self._backend = torch._dynamo.lookup_backend(_BACKENDS[mode])
+        self._backend = torch._dynamo.lookup_backend(TORCH_BACKENDS[mode])
         self._uses_cache = mode == "inductor"
         try:
             probe = self.build([lambda x: x * x + 1], lambda: None)

@@ -25,7 +25,18 @@ Need = Literal[
 ]  # fmt: skip
 
 #: The names that a call's source can use, besides its inputs and Python's builtins.
-SCOPE = ("xp", "np", "device", "inf", "nan", "operator", "signature", "array", "overwrite", "triangular_solve")
+SCOPE = (
+    "xp",
+    "np",
+    "device",
+    "inf",
+    "nan",
+    "operator",
+    "signature",
+    "array",
+    "overwrite",
+    "triangular_solve",
+)
 _KNOWN = frozenset((*SECTION, *ALL, *EXTENSIONS, "__array_api_version__"))
 
 

@@ -93,7 +93,9 @@ class Context:
     def call(self, topic: str, /, *args: Any, **keywords: Any) -> Call:
         """``xp.<function>(*args, **keywords)``."""
         inputs: dict[str, Array] = {}
-        alone = sum(isinstance(arg, Array | tuple | list) and _holds_array(arg) for arg in args) == 1
+        alone = (
+            sum(isinstance(arg, Array | tuple | list) and _holds_array(arg) for arg in args) == 1
+        )
         parts = [literal(arg, inputs, "x" if alone else "") for arg in args]
         parts += [f"{key}={literal(value, inputs, key)}" for key, value in keywords.items()]
         return Call(_checked(topic), f"xp.{self.function}({', '.join(parts)})", inputs)

@@ -36,7 +36,11 @@ def gathered(x: Array, at: Values) -> Returns:
 
 
 def varied(
-    t: Context, expect: Callable[..., Expectation], first: Variant, *others: Variant, kind: Any = "special"
+    t: Context,
+    expect: Callable[..., Expectation],
+    first: Variant,
+    *others: Variant,
+    kind: Any = "special",
 ) -> Iterator[Call]:
     """``first`` in every dtype and memory layout, and this dtype's share of the ``others``.
 
@@ -102,7 +106,9 @@ def along(
     """``row_function`` of each line along ``axis``, which gives ``length`` numbers for it."""
     rows, _ = positions.groups(x.shape, axis)
     results = list(map(row_function, x.values.reshape(-1)[rows].tolist()))
-    table = np.array(results, object).reshape(len(rows), x.shape[axis] if length is None else length)
+    table = np.array(results, object).reshape(
+        len(rows), x.shape[axis] if length is None else length
+    )
     return positions.ungrouped(table, x.shape, axis)
 
 

@@ -44,7 +44,9 @@ def matrices(
     count = min(shape[-2:])
     spectrum = graded(shape[:-2], count, condition) * scale
     if structure == "general":
-        return Problem(topic, with_singular_values(t.dtype, shape, spectrum, t.key), condition, hard)
+        return Problem(
+            topic, with_singular_values(t.dtype, shape, spectrum, t.key), condition, hard
+        )
     if structure == "indefinite":
         spectrum = spectrum * np.where(np.arange(count) % 2, 1, -1)
     return Problem(topic, hermitian(t.dtype, spectrum, t.key), condition, hard)
@@ -74,7 +76,9 @@ def problems(
         yield _swaps(t, shape)
     if ill:
         condition = spec.eps ** (-1 / 3)
-        yield matrices(t, "ill-conditioned", shape, structure, condition=condition, hard="condition")
+        yield matrices(
+            t, "ill-conditioned", shape, structure, condition=condition, hard="condition"
+        )
     for scale in (spec.max**reach / 8, spec.max**-reach * 8):
         yield matrices(t, "scaled", shape, structure, scale=scale, hard="range")
     shapes: list[tuple[str, Shape]] = [("single", (4, 4)), ("single", (1, 1)), ("single", (2, 2))]

@@ -102,7 +102,15 @@ def rule(
 
     others = tuple(map(shaped, also))
     return Rule(
-        stored, shaped(tolerance), shaped(where), others, signed, subject, grade, shaped(unit), is_complex
+        stored,
+        shaped(tolerance),
+        shaped(where),
+        others,
+        signed,
+        subject,
+        grade,
+        shaped(unit),
+        is_complex,
     )
 
 
@@ -172,8 +180,13 @@ def returns(dtype: str, shape: tuple[int | None, ...], *rules: Rule) -> Returns:
 def exactly(values: Any, dtype: str, *, signed: bool = True) -> Returns:
     """Expect an array of exactly these values; ``signed`` tells -0 from +0."""
     want = _values(values, dtype)
-    return returns(dtype, want.shape, Rule(split(want), signed=signed, is_complex=True)
-                   if dtype in COMPLEX else Rule(want, signed=signed))
+    return returns(
+        dtype,
+        want.shape,
+        Rule(split(want), signed=signed, is_complex=True)
+        if dtype in COMPLEX
+        else Rule(want, signed=signed),
+    )
 
 
 def within(

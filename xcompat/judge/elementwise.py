@@ -13,11 +13,19 @@ from xcompat.reference import integers, real, special_cases
 from xcompat.standard.dtypes import COMPLEX, FLOATING, FORMATS, HALF, promote, real_of
 
 #: Allowed error in ULP, for functions that the standard lets a library approximate.
-BUDGET = {"float16": 5, "bfloat16": 5, "float32": 10, "float64": 10, "complex64": 16, "complex128": 16}
+BUDGET = {
+    "float16": 5,
+    "bfloat16": 5,
+    "float32": 10,
+    "float64": 10,
+    "complex64": 16,
+    "complex128": 16,
+}
 
 SPECIAL = Grade("special")
 _ZERO_SIGN = Grade("zero-sign", "extra")
 _BRANCH_CUTS = Grade("branch-cuts", "should", section="complex_numbers")
+_SYMMETRY = Grade("zero-sign", "should")
 _RANGE = Grade("range", "extra", "inaccurate")
 
 _APPROXIMATE = frozenset(
@@ -62,6 +70,25 @@ def _listed(name: str, xs: list[Values], want: Values, edge: Values) -> Values:
     return np.asarray(listed | (xs[0] == 1) if name == "pow" else listed)
 
 
+def _across_overflow(
+    name: str, dtype: str, xs: list[Values], want: Values, finite: Values
+) -> list[Values]:
+    """A result within the budget of the threshold of overflow may fall on either side of it."""
+    spec = FORMATS[dtype]
+    margin = BUDGET[dtype] * spec.eps / 2
+    near = finite & (np.abs(want) >= spec.max * (1 - margin))
+    if dtype == "float64":
+        near &= np.isfinite(want)
+    elif near.any():
+        unary_half = dtype in HALF and len(xs) == 1
+        compute = real.from_double if unary_half else real.evaluate
+        near[near] = np.abs(compute(name, "float64", *(x[near] for x in xs))) < spec.max * (
+            1 + margin
+        )
+    other = np.copysign(np.where(np.isinf(want), spec.max, np.inf), want)
+    return [np.where(near, other, want)] if near.any() else []
+
+
 def _approximate(
     name: str, dtype: str, xs: list[Values], want: Values, judged: Values, also: list[Values]
 ) -> list[Rule]:
@@ -70,6 +97,7 @@ def _approximate(
         judged = judged & ~((xs[0] == 1) & (xs[1] != xs[1]))
     listed = _listed(name, xs, want, edge)
     unit = ulp(want, dtype)
+    also = [*also, *_across_overflow(name, dtype, xs, want, ~edge)]
     if name == "logaddexp":  # The sum cancels near zero, and exp magnifies the error of x - y.
         gap = np.fmin(np.abs(xs[0] - xs[1]), 2000)
         unit = unit + FORMATS[dtype].eps * (1 + gap) * np.exp(-gap)
@@ -96,12 +124,16 @@ def _exact(
     if name == "copysign":
         signs = real.evaluate("signbit", dtype, xs[1])
         extra = [rule(signs, subject="np.signbit(result)", where=judged, grade=SPECIAL)]
-    if name in _ROUNDING:  # IEEE 754 keeps the sign in ceil(-0.5); the standard does not say.
+    # IEEE 754 keeps the sign in ceil(-0.5), where the standard is silent. A division's is listed.
+    apart = name in (*_ROUNDING, "floor_divide", "remainder")
+    if apart:
+        grade = _ZERO_SIGN if name in _ROUNDING else _ZERO_SIGN._replace(level=None)
         zeros = judged & ~edge & (want == 0)
-        extra = [rule(want, where=zeros, also=also, signed=True, grade=_ZERO_SIGN)]
-    everywhere = signed and name not in _ROUNDING
+        extra = [rule(want, where=zeros, also=also, signed=True, grade=grade)]
     return [
-        rule(want, tolerance, where=judged & ~edge, also=also, signed=everywhere, unit=unit),
+        rule(
+            want, tolerance, where=judged & ~edge, also=also, signed=signed and not apart, unit=unit
+        ),
         rule(want, where=judged & edge, also=also, signed=signed, grade=SPECIAL),
         *extra,
     ]
@@ -131,14 +163,18 @@ def _component_unit(name: str, dtype: str, zs: list[Values], want: Values) -> Va
     return join(*(np.maximum(ulp(part, dtype), np.fmin(move, whole)) for part, move in parts))
 
 
-def _listed_complex(name: str, zs: list[Values]) -> tuple[Rule, Values]:
+def _listed_complex(name: str, zs: list[Values]) -> tuple[list[Rule], Values]:
     if name in _TEXTBOOK:
         listed = ~_any([(p == p) for z in zs for p in (z.real, z.imag)])
-        return rule(join(np.nan, np.full(listed.shape, np.nan)), where=listed, grade=SPECIAL), listed
-    value, other, rough, found = special_cases.look_up(name, zs[0])
-    tolerance = np.where(rough == 1, GROSS, 0.0)
-    claim = Rule(value, tolerance, found == 1, (other,), True, grade=SPECIAL, is_complex=True)
-    return claim, found[:, 0] == 1
+        nans = join(np.nan, np.full(listed.shape, np.nan))
+        return [rule(nans, where=listed, grade=SPECIAL)], listed
+    value, other, rough, mirrored, found = special_cases.look_up(name, zs[0])
+    tolerance, direct = rough * GROSS, mirrored == 0
+    claims = [Rule(value, tolerance, found == 1, (other,), direct, grade=SPECIAL, is_complex=True)]
+    # f(conj(z)) "must equal" conj(f(z)), and -0 equals +0: only C99 makes the sign binding.
+    if (zeros := ~direct & (value == 0)).any():
+        claims.append(Rule(value, None, zeros, (other,), True, grade=_SYMMETRY, is_complex=True))
+    return claims, found[:, 0] == 1
 
 
 def _complex_formula(
@@ -153,7 +189,7 @@ def _complex_formula(
     floor = _underflow(dtype)
     allowed = join(*(np.maximum(BUDGET[dtype] * u, floor) for u in (unit.real, unit.imag)))
     gross = GROSS * np.maximum(np.abs(want), 2**-4)
-    rules = [rule(want, gross, where=judged & _moderate(parts, want)), special]
+    rules = [rule(want, gross, where=judged & _moderate(parts, want)), *special]
     if name in _TEXTBOOK:  # The standard recommends formulas that overflow outside this range.
         edge = 2.0 ** (FORMATS[dtype].max_exponent // 2 - 2)
         far = _any([(np.abs(z) > edge) | ((np.abs(z) < 1 / edge) & (z != 0)) for z in zs])

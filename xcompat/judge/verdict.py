@@ -17,7 +17,9 @@ _NO_KERNEL = re.compile(
     re.IGNORECASE,
 )
 #: What differs between messages of one cause: quoted text, numbers, and a leading function name.
-_PARTICULARS = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\b\w*\d\w*|\([^()]*\d[^()]*\)|^[\w.]+(\(\))?:(?= )""")
+_PARTICULARS = re.compile(
+    r"""'[^']*'|"[^"]*"|`[^`]*`|\b\w*\d\w*|\([^()]*\d[^()]*\)|^[\w.]+(\(\))?:(?= )"""
+)
 
 
 class Fault(NamedTuple):

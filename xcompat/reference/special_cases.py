@@ -73,9 +73,14 @@ class Part(NamedTuple):
     value: float
     other: float
     approximate: bool
+    #: Whether it follows from a symmetry, and is not written out.
+    mirrored: bool = False
 
     def times(self, factor: float) -> "Part":
-        return Part(self.value * factor, self.other * factor, self.approximate)
+        return self._replace(value=self.value * factor, other=self.other * factor)
+
+    def mirror(self, factor: float) -> "Part":
+        return self.times(factor)._replace(mirrored=True)
 
 
 def _fits(pattern: str, x: float) -> bool:
@@ -119,10 +124,10 @@ def listed(name: str, a: float, b: float) -> tuple[Part, Part] | None:
         return found and (found[0].times(scale), found[1].times(scale))
     if name in _PARITY and _negative(a):
         found = listed(name, -a, -b)
-        return found and (found[0].times(_PARITY[name]), found[1].times(_PARITY[name]))
+        return found and (found[0].mirror(_PARITY[name]), found[1].mirror(_PARITY[name]))
     if _negative(b):
         found = listed(name, a, -b)
-        return found and (found[0], found[1].times(-1))
+        return found and (found[0].mirror(1), found[1].mirror(-1))
     for left, right, _, *result in _rows(name) if name in _TABLES else ():
         if _fits(left, a) and _fits(right, b):
             return None if result == ["open"] else (_part(result[0], b), _part(result[1], b))
@@ -131,9 +136,9 @@ def listed(name: str, a: float, b: float) -> tuple[Part, Part] | None:
 
 @cached
 def look_up(name: str, z: Values) -> Values:
-    """For each element and component: value, other value, approximate, listed."""
-    table = np.zeros((4, z.size, 2))
+    """For each element and component: the fields of `Part`, then whether it is listed."""
+    table = np.zeros((5, z.size, 2))
     for i in np.flatnonzero(~np.isfinite(z) | (z.imag == 0) | (z.real == 0)).tolist():
         if found := listed(name, float(z[i].real), float(z[i].imag)):
-            table[:3, i], table[3, i] = np.array(found).T, 1
+            table[:4, i], table[4, i] = np.array(found).T, 1
     return table

@@ -100,7 +100,9 @@ class Executor:
         key = (call.source, *call.inputs)
         if key not in self._functions:
             *steps, result = call.source.split("\n")
-            lines = "\n    ".join([f"def call({', '.join(call.inputs)}):", *steps, f"return {result}"])
+            lines = "\n    ".join(
+                [f"def call({', '.join(call.inputs)}):", *steps, f"return {result}"]
+            )
             made: dict[str, Any] = {}
             exec(lines, self.scope, made)
             self._functions[key] = made["call"]

@@ -32,7 +32,9 @@ class Graphs:
     def __init__(self, executor: Executor, compiler: Compiler) -> None:
         self.executor, self.compiler = executor, compiler
 
-    def _run(self, calls: dict[int, Call], slots: list[Slot], announce: Announce) -> dict[int, Outcome] | Outcome:
+    def _run(
+        self, calls: dict[int, Call], slots: list[Slot], announce: Announce
+    ) -> dict[int, Outcome] | Outcome:
         """Each call's outcome, or the one outcome that spoiled the graph."""
         executor, numbers = self.executor, sorted(n for slot in slots for n in slot)
         outcomes: dict[int, Outcome] = {}
@@ -87,7 +89,11 @@ class Graphs:
                 yield from self._split(calls, part, wanted, announce)
 
     def _split(
-        self, calls: dict[int, Call], slots: list[Slot], wanted: Callable[[int], bool], announce: Announce
+        self,
+        calls: dict[int, Call],
+        slots: list[Slot],
+        wanted: Callable[[int], bool],
+        announce: Announce,
     ) -> Iterator[tuple[int, Outcome | None]]:
         slots = [kept for slot in slots if (kept := list(filter(wanted, slot)))]
         ended = self._run(calls, slots, announce) if len(slots) > 1 else None

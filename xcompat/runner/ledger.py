@@ -114,7 +114,11 @@ def _closed(line: Line) -> Result:
     if result.status != "pass" or (line.judged and not line.excuse):
         return result
     if isinstance(fallback, Result) and not line.judged:
-        result.status, result.cause, result.reason = fallback.status, fallback.cause, fallback.reason
+        result.status, result.cause, result.reason = (
+            fallback.status,
+            fallback.cause,
+            fallback.reason,
+        )
         result.example, result.float32_fix = fallback.example, fallback.float32_fix
     else:
         result.status, result.reason = "skipped", line.excuse or str(fallback)

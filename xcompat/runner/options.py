@@ -2,7 +2,7 @@
 
 import fnmatch
 import hashlib
-import math
+import os
 import re
 import shlex
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ DEFAULT_TIMEOUT = 30.0
 _JUDGING = ("standard", "inputs", "reference", "judge", "authoring")
 
 
-def parse_shard(text: str) -> tuple[int, int]:
+def _parse_shard(text: str) -> tuple[int, int]:
     found = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)
     if not found or not 1 <= int(found[1]) <= int(found[2]) <= MAX_SHARDS:
         raise XcompatError(f"bad shard {text!r}; write I/N with 1 <= I <= N <= {MAX_SHARDS}")
@@ -53,16 +53,37 @@ class Options:
     deep: bool = False
     shard: tuple[int, int] | None = None
 
-    def __post_init__(self) -> None:
-        self.functions = items(self.functions)
-        self.dtypes = list(dict.fromkeys(map(parse_dtype, items(self.dtypes))))
-        self.api_version = names.parse_version(self.api_version)
-        if not (math.isfinite(self.timeout) and 0 < self.timeout <= 86400):
-            raise XcompatError(f"bad time-out {self.timeout}; give seconds, above 0 and up to a day")
-        if not 0 <= self.seed < 2**53:
-            raise XcompatError(f"bad seed {self.seed}; give a whole number from 0 to 2**53 - 1")
-        if self.cases and not (self.cases.exists() and case_files(self.cases)):
-            raise XcompatError(f"no case files (*.py) in {self.cases}")
+    @classmethod
+    def parse(
+        cls,
+        functions: str | Iterable[str] | None = None,
+        dtypes: str | Iterable[str] | None = None,
+        api_version: str | None = None,
+        cases: str | os.PathLike[str] | None = None,
+        timeout: float | None = None,
+        seed: int = 0,
+        deep: bool = False,
+        shard: str | None = None,
+    ) -> "Options":
+        """Options as a user gives them. None stands for the default."""
+        timeout = DEFAULT_TIMEOUT if timeout is None else timeout
+        if not 0 < timeout <= 86400:
+            raise XcompatError(f"bad time-out {timeout}; give seconds, above 0 and up to a day")
+        if not 0 <= seed < 2**53:
+            raise XcompatError(f"bad seed {seed}; give a whole number from 0 to 2**53 - 1")
+        folder = None if cases is None else Path(cases)
+        if folder and not (folder.exists() and case_files(folder)):
+            raise XcompatError(f"no case files (*.py) in {folder}")
+        return cls(
+            items(functions or ()),
+            list(dict.fromkeys(map(parse_dtype, items(dtypes or ())))),
+            names.parse_version(names.LATEST if api_version is None else api_version),
+            folder,
+            timeout,
+            seed,
+            deep,
+            None if shard is None else _parse_shard(shard),
+        )
 
     @property
     def folder(self) -> Path:

@@ -42,22 +42,26 @@ class Planner:
                 self._cases.setdefault(case.function, []).append(case)
 
     def catalogue(self) -> list[Entry]:
+        def covered(cases: list[Case]) -> list[tuple[str, ...]]:
+            return list(dict.fromkeys(dtypes for case in cases for dtypes in case.dtypes))
+
         return [
             Entry(
                 function,
-                list(dict.fromkeys(dtypes for case in cases for dtypes in case.dtypes)),
-                list(dict.fromkeys(str(case.file) for case in cases)),
+                covered(cases),
+                {str(c.file): covered([d for d in cases if d.file == c.file]) for c in cases},
             )
             for function, cases in self._cases.items()
         ]
 
     def groups(self, task: Task, traits: Traits) -> Iterator[Group]:
         settings = self.settings
+        cases = [c for c in self._cases[task.function] if task.file in ("", str(c.file))]
         for position, dtypes in enumerate(task.dtypes):
             if dtypes in task.done:
                 continue
             group = Group(Ledger(task.target, task.function, dtypes), [], [])
-            for case in (case for case in self._cases[task.function] if dtypes in case.dtypes):
+            for case in (case for case in cases if dtypes in case.dtypes):
                 context = Context(
                     task.function,
                     dtypes,
@@ -73,7 +77,9 @@ class Planner:
     def _add(self, group: Group, case: Case, context: Context, first: int) -> None:
         try:
             for turn in range(_DEEP_SEEDS if context.deep and not case.deep else 1):
-                seeded = dataclasses.replace(context, key=(context.key[0], turn)) if turn else context
+                seeded = (
+                    dataclasses.replace(context, key=(context.key[0], turn)) if turn else context
+                )
                 for call in case.body(seeded):
                     if not isinstance(getattr(call, "expected", None), Returns | Raises | Equals):
                         raise TypeError("a case has to yield calls that end in .expect(...)")

@@ -204,7 +204,9 @@ class Pool:
             beat = worker.heartbeat.read()
             death = self._dismiss(worker)
             if job:
-                self._died(lane, job, beat, message.death if isinstance(message, Retirement) else death)
+                self._died(
+                    lane, job, beat, message.death if isinstance(message, Retirement) else death
+                )
             elif beat.phase == Phase.PROBE and lane.deadly_probes.count(beat.first) < self._jobs:
                 lane.deadly_probes.append(beat.first)
             elif not worker.ready:
@@ -252,7 +254,9 @@ class Pool:
         elif beat.phase == Phase.SHRINKING and beat.first not in task.unshrunk:
             task.unshrunk.append(beat.first)
         elif job.blameless_deaths:
-            job.problems.append(f"error in xcompat or a case, running {task.function}: {death.reason}")
+            job.problems.append(
+                f"error in xcompat or a case, running {task.function}: {death.reason}"
+            )
             return self._finish(lane, job)
         else:
             job.blameless_deaths += 1

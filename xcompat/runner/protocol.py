@@ -58,14 +58,16 @@ class Task(Struct):
     alone: list[tuple[int, int]] = []
     unshrunk: list[int] = []
     give_up: str = ""
+    #: Run only the cases in this file.
+    file: str = ""
 
 
 class Entry(Struct):
-    """A function that has cases: the dtypes that they cover, and the files that they are in."""
+    """A function that has cases: the dtypes that they cover, in all and in each file."""
 
     function: str
     dtypes: list[tuple[str, ...]]
-    files: list[str]
+    files: dict[str, list[tuple[str, ...]]]
 
 
 class Ready(Struct, tag=True):

@@ -79,7 +79,10 @@ class Referee:
             self._fail(step, call, Fault(death.status, death.check, death.cause, death.reason))
         elif self.task.give_up:
             ledger.skip(lines, self.task.give_up)
-        elif not {x.layout for x in call.inputs.values()} <= {"contiguous", *executor.adapter.layouts}:
+        elif not {x.layout for x in call.inputs.values()} <= {
+            "contiguous",
+            *executor.adapter.layouts,
+        }:
             ledger.skip(lines, "the library has no such memory layout", minor=True)
         elif self._graphs and (call.eager_only or not isinstance(call.expected, Returns)):
             ledger.skip(lines, NO_GRAPH)
@@ -92,7 +95,9 @@ class Referee:
             self._mark(phase, COMPILE_LIMIT if compiling else self._limit, number, number)
 
         announce([], False)
-        outcome = self._graphs.alone(call, announce) if self._graphs else self.executor.eagerly(call)
+        outcome = (
+            self._graphs.alone(call, announce) if self._graphs else self.executor.eagerly(call)
+        )
         self.executor.check_fitness(outcome)
         self._mark(Phase.OURS, 0, 0, 0)
         return outcome

@@ -20,7 +20,9 @@ OnProgress = Callable[[int, int, str], None]
 
 
 def installed(library: str) -> bool:
-    return importlib.util.find_spec({"strict": "array_api_strict"}.get(library, library)) is not None
+    return (
+        importlib.util.find_spec({"strict": "array_api_strict"}.get(library, library)) is not None
+    )
 
 
 def default_targets() -> list[TargetName]:
@@ -71,7 +73,6 @@ def run(
     with Pool(options.settings(), jobs or machine.cores()) as pool:
         pool.open(list(dict.fromkeys(targets)) or default_targets(), spares=not options.functions)
         suite = options.suite()
-        on_progress(0, 0, "starting")
         greetings = pool.greetings()
         ready = usable(greetings)
         first = next(iter(ready.values()))

@@ -145,7 +145,9 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             return send(replies, Retirement(unfit.death))
         except Exception as error:
             found = raised(error)
-            problem = f"error in xcompat, running {task.function}: {found.types[0]}: {found.message}"
+            problem = (
+                f"error in xcompat, running {task.function}: {found.types[0]}: {found.message}"
+            )
             send(replies, Progress([], [], [problem], last=True))
 
 

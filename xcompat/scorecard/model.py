@@ -19,7 +19,7 @@ Count = Annotated[int, Meta(ge=0)]
 
 LEVELS: tuple[Level, ...] = ("must", "should", "extra")
 #: The statuses that are failures, the most harmful first: a silent fault leads a loud one.
-FAILURES: tuple[Status, ...] = ("wrong", "crash", "timeout", "inaccurate", "error", "missing")
+FAILURES: tuple[Status, ...] = ("wrong", "inaccurate", "crash", "timeout", "error", "missing")
 
 
 class Record(Struct, omit_defaults=True, gc=False):
@@ -106,7 +106,7 @@ class Result(Record):
 class Score(Record):
     """`percent` weighs every function the same; it is null where nothing was judged."""
 
-    percent: float | None
+    percent: Annotated[float, Meta(ge=0, le=100)] | None
     passed: Count
     failed: Count
     skipped: Count
@@ -120,7 +120,9 @@ class Run(Record):
     hardware: dict[str, str]
     functions: list[str] = []
     dtypes: list[str] = []
-    shard: tuple[Annotated[int, Meta(ge=1)], Annotated[int, Meta(ge=1, le=MAX_SHARDS)]] | None = None
+    shard: tuple[Annotated[int, Meta(ge=1)], Annotated[int, Meta(ge=1, le=MAX_SHARDS)]] | None = (
+        None
+    )
     incomplete: str = ""
 
 

@@ -39,7 +39,9 @@ def partial(suite: Suite, runs: list[Run]) -> str:
 
 def _absent_shards(runs: list[Run]) -> str:
     shards = {run.shard or (1, 1) for run in runs}
-    gaps = [[f"{i}/{n}" for i in range(1, n + 1) if (i, n) not in shards] for _, n in sorted(shards)]
+    gaps = [
+        [f"{i}/{n}" for i in range(1, n + 1) if (i, n) not in shards] for _, n in sorted(shards)
+    ]
     fewest = min(gaps, key=len, default=[])
     listed = ", ".join(fewest[:8]) + ", ..." * (len(fewest) > 8)
     return f"shard {listed} absent" if fewest else ""

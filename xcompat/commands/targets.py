@@ -1,0 +1,48 @@
+"""`xcompat targets`."""
+
+from importlib.metadata import entry_points
+
+from xcompat import machine
+from xcompat.adapters import ENTRY_POINTS
+from xcompat.reports import terminal, words
+from xcompat.runner.options import Options, items
+from xcompat.runner.pool import Pool
+from xcompat.runner.protocol import Ready, Refusal
+from xcompat.runner.session import installed
+from xcompat.targets import BUILT_IN, COMPILED_MODES, TargetName, parse_target
+
+
+def _candidates() -> dict[TargetName, Refusal | None]:
+    """The built-in and plugged-in targets, with a refusal where none needs to be started for it."""
+    found: dict[TargetName, Refusal | None] = {}
+    no_gpu = None if machine.cuda_driver() else Refusal("no NVIDIA GPU with a driver was found")
+    for library, advice in BUILT_IN.items():
+        absent = None if installed(library) else Refusal(f"not installed; {advice}")
+        devices = {"numpy": ["cpu"], "strict": ["cpu"], "cupy": ["cuda"]}.get(
+            library, ["cpu", "cuda"]
+        )
+        for device in devices:
+            refusal = absent or (no_gpu if device == "cuda" else None)
+            for mode in ("eager", *(() if refusal else COMPILED_MODES.get(library, ()))):
+                found[TargetName(library, device, mode)] = refusal
+    return found | {parse_target(entry.name): None for entry in entry_points(group=ENTRY_POINTS)}
+
+
+def show(names: list[str]) -> int:
+    known = dict.fromkeys(map(parse_target, items(names))) or _candidates()
+    with Pool(Options().settings(), machine.cores()) as pool:
+        pool.open([target for target, refusal in known.items() if not refusal])
+        greetings = pool.greetings()
+    rows = [["target", "runs", ""]]
+    for target, refusal in known.items():
+        greeting = refusal or greetings[target]
+        if isinstance(greeting, Ready):
+            rows.append([str(target), "yes", words.versions(greeting.target)])
+        else:
+            rows.append([str(target), "no", greeting.reason])
+    print(*terminal.table(rows), sep="\n")
+    if not names:
+        print(
+            "\nLIBRARY-native runs wherever LIBRARY does. Any importable module is a library too."
+        )
+    return 2 if names and any(row[1] == "no" for row in rows) else 0

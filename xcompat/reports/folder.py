@@ -1,0 +1,71 @@
+"""Writes the scorecard and its reports into a folder, and touches no file of anyone else's."""
+
+import os
+import re
+from pathlib import Path
+
+from xcompat.errors import XcompatError
+from xcompat.paths import replace_files
+from xcompat.reports import formats, page, words
+from xcompat.scorecard import files
+from xcompat.scorecard.model import Scorecard
+
+_MARK = re.escape(f"<!-- {words.MARK} -->")
+#: How the start of each file looks if xcompat wrote it.
+_OURS = {
+    "scorecard.json": r'\W*"schema":\s*\d+,\s*"suite":\s*\{\s*"xcompat"',
+    "scorecard.schema.json": r'(?s).*"title": "xcompat scorecard"',
+    "scorecard.md": _MARK,
+    "scorecard.csv": re.escape(formats.CSV_COLUMNS),
+    "junit.xml": rf".*\s{_MARK}",
+    "index.html": rf".*\s+{_MARK}",
+}
+_BADGE = rf".*\s{_MARK}"
+
+
+def _is_ours(path: Path, pattern: str) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(re.match(pattern, file.read(1024).decode(errors="replace")))
+
+
+def _refuse_foreign(patterns: dict[Path, str]) -> None:
+    for path, pattern in patterns.items():
+        if os.path.lexists(path) and not _is_ours(path, pattern):
+            raise XcompatError(
+                f"{path} was not written by xcompat; move it or choose another --out"
+            )
+
+
+def check(folder: Path) -> None:
+    """Raise now, before a long run, if writing into the folder would have to be refused."""
+    for path in (folder, folder / "badges"):
+        if os.path.lexists(path) and not path.is_dir():
+            raise XcompatError(f"{path} is not a folder; choose another --out")
+    _refuse_foreign({folder / name: pattern for name, pattern in _OURS.items()})
+
+
+def write(card: Scorecard, folder: Path) -> None:
+    check(folder)
+    badges = {
+        folder / "badges" / f"{target.name.replace(':', '-')}.svg": formats.badge(card, target)
+        for target in card.targets
+        if not target.partial and words.percent(target, "must") != "-"
+    }
+    _refuse_foreign(dict.fromkeys(badges, _BADGE))
+    texts = {
+        **badges,
+        folder / "scorecard.md": formats.markdown(card),
+        folder / "scorecard.csv": formats.table(card),
+        folder / "junit.xml": formats.junit(card),
+        folder / "index.html": page.render(card),
+    }
+    contents = {path: text.encode() for path, text in texts.items()}
+    contents[folder / "scorecard.schema.json"] = files.json_schema()
+    contents[folder / "scorecard.json"] = files.encode(card)
+    replace_files(contents)
+    # A badge from an earlier run would vouch for a score that this scorecard does not have.
+    for path in folder.glob("badges/*.svg"):
+        if path not in badges and _is_ours(path, _BADGE):
+            path.unlink()

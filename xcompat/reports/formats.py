@@ -1,0 +1,132 @@
+"""The scorecard as Markdown, badges, JUnit XML and CSV."""
+
+import csv
+import functools
+import html
+import io
+from collections import Counter, defaultdict
+
+from xcompat.reports import terminal, words
+from xcompat.scorecard.model import LEVELS, Result, Scorecard, Target
+
+CSV_COLUMNS = "id,target,function,dtypes,topic,level,status,cause,reason,max_ulp,mean_ulp,ulp_coverage,worst_input"
+_FINDINGS, _CAUSES = 15, 30
+
+
+def markdown_table(rows: list[list[str]], right: range = range(0)) -> list[str]:
+    rule = ["---:" if i in right else "---" for i in range(len(rows[0]))]
+    head, *body = ([words.markdown(cell) for cell in row] for row in rows)
+    return [f"| {' | '.join(row)} |" for row in (head, rule, *body)]
+
+
+def markdown(card: Scorecard) -> str:
+    rows = [["Target", "Library", *LEVELS, "Note"]]
+    for target in card.targets:
+        note = f"did not run: {target.unavailable}" if target.unavailable else target.partial
+        note = f"partial: {note}" if target.partial else note
+        figures = (words.percent(target, level) for level in LEVELS)
+        rows.append([target.name, words.library(target), *figures, note])
+    lines = [f"<!-- {words.MARK} -->", "## Array API conformance", ""]
+    lines += [*markdown_table(rows, range(2, 5)), "", words.markdown(words.suite(card))]
+    if found := terminal.mismatches(card):
+        lines += ["", f"### Differences between modes and devices ({len(found):,})", ""]
+        lines += [f"- {words.markdown(finding.summary)}" for finding in found[:_FINDINGS]]
+    leading, total = terminal.leading_causes(card, _CAUSES)
+    if leading:
+        rows = [[", ".join(map(terminal.short, at)), c.level, c.headline] for c, at in leading]
+        lines += ["", f"### Failures by cause ({len(leading)} of {total:,})", ""]
+        lines += markdown_table([["Targets", "Level", "Cause"], *rows])
+    lines += ["", "### To cite"]
+    for target in card.targets:
+        if not target.unavailable:
+            lines += ["", f"> {words.markdown(words.citation(card, target))}"]
+    return "\n".join(lines) + "\n"
+
+
+@functools.lru_cache(maxsize=2**16)
+def _xml(text: str) -> str:
+    return html.escape(words.printable(text))
+
+
+def badge(card: Scorecard, target: Target) -> str:
+    label = f"Array API {card.suite.api_version} | {terminal.short(target.name)}"
+    value, score = words.percent(target, "must"), target.scores["must"].percent or 0
+    colour = "#2e7d32" if score >= 95 else "#8a6d00" if score >= 80 else "#b3261e"
+    left, right = 14 + round(6.2 * len(label)), 14 + 7 * len(value)
+    title = _xml(f"{label}: {value} ({words.library(target)})")
+    return f"""\
+<svg xmlns="http://www.w3.org/2000/svg" width="{left + right}" height="20" role="img" aria-label="{title}">
+<!-- {words.MARK} -->
+<title>{title}</title>
+<rect width="{left + right}" height="20" rx="3" fill="#444"/>
+<rect x="{left}" width="{right}" height="20" rx="3" fill="{colour}"/>
+<g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-anchor="middle">
+<text x="{left / 2}" y="14" textLength="{left - 14}">{_xml(label)}</text>
+<text x="{left + right / 2}" y="14">{value}</text>
+</g>
+</svg>
+"""
+
+
+def _junit_tag(status: str) -> str:
+    return (
+        "skipped"
+        if status == "skipped"
+        else "error"
+        if status in ("crash", "timeout")
+        else "failure"
+    )
+
+
+def junit(card: Scorecard) -> str:
+    by_target: dict[str, list[Result]] = defaultdict(list)
+    for result in card.results:
+        by_target[result.target].append(result)
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>', f"<!-- {words.MARK} -->", "<testsuites>"]
+    for target, results in by_target.items():
+        name = _xml(target)
+        tags = Counter(_junit_tag(r.status) for r in results if r.status != "pass")
+        lines.append(
+            f'<testsuite name="{name}" tests="{len(results)}" failures="{tags["failure"]}" '
+            f'errors="{tags["error"]}" skipped="{tags["skipped"]}">'
+        )
+        for r in results:
+            start = f'<testcase classname="{name}.{_xml(r.function)}" name="{_xml(r.key)}"'
+            if r.status == "pass":
+                lines.append(f"{start}/>")
+            else:
+                message = f"{r.level}, {r.status}: {_xml(r.reason)}"
+                lines.append(f'{start}><{_junit_tag(r.status)} message="{message}"/></testcase>')
+        lines.append("</testsuite>")
+    return "\n".join([*lines, "</testsuites>\n"])
+
+
+def _cell(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula."""
+    text = words.printable(text)
+    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
+
+
+def table(card: Scorecard) -> str:
+    out, cell = io.StringIO(CSV_COLUMNS + "\r\n", newline=""), functools.cache(_cell)
+    out.seek(0, io.SEEK_END)
+    csv.writer(out).writerows(
+        (
+            _cell(r.id),
+            cell(r.target),
+            cell(r.function),
+            cell("+".join(r.dtypes)),
+            cell(r.topic),
+            r.level,
+            r.status,
+            cell(r.cause),
+            cell(r.reason),
+            *(
+                (a.max_ulp, a.mean_ulp, a.coverage, cell(a.worst_input))
+                if (a := r.accuracy)
+                else [""] * 4
+            ),
+        )
+        for r in card.results
+    )
+    return out.getvalue()

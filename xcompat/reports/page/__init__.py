@@ -1,0 +1,115 @@
+"""The HTML scorecard: one file, with its data, style and script inside."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from xcompat.reports import words
+from xcompat.reports.repro.issue import expectation
+from xcompat.reports.repro.safety import Unsafe
+from xcompat.reports.repro.script import PREAMBLE, Scripts
+from xcompat.scorecard.causes import causes, workaround
+from xcompat.scorecard.model import LEVELS, Result, Scorecard, Target
+from xcompat.standard.dtypes import ALL
+from xcompat.standard.names import link, section_of
+
+_SCRIPTS = ("data.js", "dom.js", "overview.js", "matrix.js", "detail.js", "main.js")
+_LETTERS = {
+    "pass": "p", "wrong": "w", "inaccurate": "i", "error": "e", "missing": "m", "crash": "c",
+    "timeout": "t", "skipped": "s",
+}  # fmt: skip
+
+
+class _Table(dict[Hashable, int]):
+    """Numbers each distinct value, so that it is stored once."""
+
+    def __missing__(self, value: Hashable) -> int:
+        self[value] = len(self)
+        return len(self) - 1
+
+
+def _target(card: Scorecard, target: Target) -> dict[str, Any]:
+    return {
+        "name": target.name,
+        "library": words.library(target),
+        "figures": [words.percent(target, level) for level in LEVELS],
+        "must": target.scores.get("must"),
+        "partial": target.partial,
+        "unavailable": target.unavailable,
+        "citation": "" if target.unavailable else words.citation(card, target),
+    }
+
+
+def _failure(result: Result, target: Target, texts: _Table, scripts: Scripts) -> list[int]:
+    """Reason, expected, got, workaround, how many inputs, then the pieces of the reproducer."""
+    example = result.example
+    try:
+        pieces = scripts.pieces(result, target) if example else []
+    except Unsafe:
+        pieces = []
+    got = example.got if example and example.got else result.reason
+    row = [texts[text] for text in (result.reason, expectation(result), got, workaround(result))]
+    return [*row, len(example.inputs) if example and pieces else 0, *(texts[p] for p in pieces)]
+
+
+def data(card: Scorecard) -> dict[str, Any]:
+    """The scorecard by columns: a row for each check, and for each target a letter per row."""
+    texts, rows, scripts = _Table(), _Table(), Scripts()
+    checks: list[list[int]] = []
+    targets = {t.name: (t, _target(card, t), dict[int, str](), {}, {}) for t in card.targets}
+    details: dict[int, list[int]]
+    accuracy: dict[int, list[Any]]
+    for result in card.results:
+        target, _, letters, details, accuracy = targets[result.target]
+        row = rows[result.key]
+        if row == len(checks):
+            page = link(result.function, result.section, card.suite.api_version) or ""
+            cells = (result.function, "+".join(result.dtypes), result.topic, result.level, page)
+            checks.append([texts[cell] for cell in (*cells, section_of(result.function))])
+        letters[row] = _LETTERS[result.status]
+        if result.status != "pass":
+            details[row] = (
+                _failure(result, target, texts, scripts)
+                if result.failed
+                else [texts[result.reason]]
+            )
+        if a := result.accuracy:
+            accuracy[row] = [a.max_ulp, a.mean_ulp, texts[a.worst_input], a.count, a.coverage[0]]
+    for _, column, letters, details, accuracy in targets.values():
+        column["letters"] = "".join([letters.get(row, ".") for row in range(len(checks))])
+        column |= {"details": details, "accuracy": accuracy, "causes": []}
+    for cause in causes(card.results):
+        members = [rows[result.key] for result in cause.results]
+        targets[cause.target][1]["causes"].append([cause.level, cause.headline, members])
+    return {
+        "suite": words.suite(card),
+        "preamble": PREAMBLE,
+        "dtypes": ALL,
+        "problems": card.problems,
+        "targets": [entry[1] for entry in targets.values()],
+        "checks": checks,
+        "findings": [
+            [f.kind, f.summary or f.function, f.targets, f.results[:1], f.float32_fix]
+            for f in card.findings
+        ],
+        "texts": list(texts),
+    }
+
+
+def render(card: Scorecard) -> str:
+    here = Path(__file__).parent
+    script = "".join((here / name).read_text("utf-8") for name in _SCRIPTS)
+    parts = {
+        "mark": words.MARK,
+        "style": (here / "style.css").read_text("utf-8"),
+        "script": script,
+        "hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        # With no "<" in it, the data cannot end its element.
+        "data": msgspec.json.encode(data(card)).decode().replace("<", "\\u003c"),
+    }
+    return re.sub(r"\{\{(\w+)\}\}", lambda m: parts[m[1]], (here / "index.html").read_text("utf-8"))

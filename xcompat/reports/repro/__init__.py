@@ -1,0 +1,1 @@
+"""Stand-alone scripts that show one failure, and bug reports around them."""

@@ -1,0 +1,116 @@
+"""The lines of a script that test the one claim that failed."""
+
+import builtins
+import re
+
+from xcompat.reports.repro import safety
+from xcompat.reports.repro.dialects import Dialect
+from xcompat.scorecard.model import Example
+
+
+def _subject(example: Example, dialect: Dialect) -> tuple[list[str], str, str]:
+    """Lines that prepare the subject, the subject, and the list of its numbers."""
+    subject = example.subject
+    if re.fullmatch(r"result(\[\d+\])?", subject, re.ASCII):
+        return [], subject, dialect.flat.format(subject)
+    inputs = [x.name for x in example.inputs]
+    used = dict.fromkeys(re.findall(r"(?<![\w.])[A-Za-z]\w*", subject))
+    names = [name for name in used if name not in ("np", "abs")]
+    safety.code(subject, tuple(names))
+    lines = []
+    for name in names:
+        array = name if name in ("result", *inputs) else f"result.{name}"
+        lines.append(f"{name}_ = np.reshape({dialect.flat.format(array)}, tuple({array}.shape))")
+    subject = re.sub(rf"(?<![\w.])({'|'.join(names)})\b", r"\1_", subject)
+    return lines, subject, f"np.ravel({subject}).tolist()"
+
+
+def _is(token: str, example: Example) -> str:
+    want = safety.number(token)
+    if "nan" in token:
+        return "got != got"
+    if example.signed and token in ("0.0", "-0.0"):
+        return f'str(got) == "{want}"'
+    if example.tolerance and "inf" not in token:
+        return f"abs(got - {want}) <= {example.tolerance!r}".replace("- -", "+ ")
+    return f"got == {want}"
+
+
+def _value(example: Example, dialect: Dialect) -> list[str]:
+    lines, _, flat = _subject(example, dialect)
+    test = " or ".join(dict.fromkeys(_is(token, example) for token in example.expected))
+    wanted = " or ".join(map(safety.number, example.expected))
+    part = f".{example.part}" * bool(example.part)
+    return [
+        *lines,
+        f"got = {flat}[{example.index}]{part}",
+        f'assert {test}, f"got {{got}}, expected {wanted}"',
+    ]
+
+
+def _type(expected: str) -> str:
+    if expected.startswith("fields "):
+        names = tuple(map(safety.identifier, expected.split()[1:]))
+        return f'getattr(result, "_fields", getattr(result, "__match_args__", ())) == {names}'
+    if found := re.fullmatch(r"(tuple|tuple or list) of (\d+)", expected, re.ASCII):
+        kinds = found[1].replace(" or ", " | ")
+        arrays = 'all(hasattr(part, "dtype") for part in result)'
+        return f"isinstance(result, {kinds}) and len(result) == {found[2]} and {arrays}"
+    return 'hasattr(result, "dtype")'
+
+
+def exceptions(example: Example) -> str:
+    """The exception classes that the call has to raise, as source."""
+    for name in example.expected:
+        kind = getattr(builtins, name, None)
+        if not (isinstance(kind, type) and issubclass(kind, Exception)):
+            raise safety.Unsafe(f"{name[:40]!r} is not a built-in exception")
+    names = ", ".join(example.expected) or "Exception"
+    return f"({names})" if "," in names else names
+
+
+def before(example: Example, dialect: Dialect) -> str:
+    """An expression whose value the call must leave as it is; "" if there is none."""
+    if example.check == "unchanged":
+        return f"str({dialect.flat.format(safety.identifier(example.subject))})"
+    if example.check == "state":
+        return "np.geterr(), xp.asarray(1.0).dtype, xp.zeros(1).dtype, float('5e-324') > 0"
+    return ""
+
+
+def after(example: Example, dialect: Dialect) -> list[str]:
+    """The lines that follow the call."""
+    expected = example.expected
+    match example.check:
+        case "value":
+            return _value(example, dialect)
+        case "dtype":
+            got = f'str({_subject(example, dialect)[1]}.dtype).rpartition(".")[2]'
+        case "shape":
+            lines, subject, _ = _subject(example, dialect)
+            return [*lines, f"got = str(tuple(({subject}).shape))", _among(expected)]
+        case "equals":
+            got = "repr(result)"
+        case "type":
+            test = _type(expected[0] if expected else "")
+            return [f'assert {test}, f"got a {{type(result).__name__}}"']
+        case "device":
+            first = "(result[0] if isinstance(result, (tuple, list)) else result)"
+            return [
+                f"got = {first}.device",
+                'assert got == device, f"got {got}, expected {device}"',
+            ]
+        case "unchanged" | "state":
+            return [
+                f"got = {before(example, dialect)}",
+                'assert got == before, f"got {got}, was {before}"',
+            ]
+        case _:
+            return []
+    return [f"got = {got}", _among(expected)]
+
+
+def _among(texts: list[str]) -> str:
+    if len(texts) == 1:
+        return f'expected = {texts[0]!r}\nassert got == expected, f"got {{got}}, expected {{expected}}"'
+    return f'expected = {texts!r}\nassert got in expected, f"got {{got}}, expected one of {{expected}}"'

@@ -1,0 +1,75 @@
+"""Thousands of failures as a short list of causes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from xcompat.scorecard.model import LEVELS, Level, Result
+from xcompat.standard.dtypes import ALL
+
+#: How much more a fault counts, in ordering causes, if it gives no exception to warn of it.
+_SILENT_WEIGHT = 4
+SILENT = ("wrong", "inaccurate")
+
+
+class Cause(NamedTuple):
+    """Failures of one target that look alike. ``weight`` is how much of the score they cost."""
+
+    target: str
+    level: Level
+    words: str
+    results: list[Result]
+    weight: float
+
+    @property
+    def functions(self) -> list[str]:
+        """The functions, operators last."""
+        return sorted({r.function for r in self.results}, key=lambda name: (name[:1] == "_", name))
+
+    @property
+    def headline(self) -> str:
+        """As in "uint16, uint32, uint64: no kernel in 61 functions"."""
+        names = self.functions
+        where = ", ".join(names) if len(names) <= 3 else f"{len(names)} functions"
+        dtypes = dtype_words(self.results)
+        return f"{dtypes}: " * bool(dtypes) + f"{self.words} in {where}"
+
+
+def _singles(results: Iterable[Result]) -> list[str]:
+    found = {r.dtypes[0] for r in results if len(r.dtypes) == 1}
+    return [dtype for dtype in ALL if dtype in found] + sorted(found - set(ALL))
+
+
+def dtype_words(results: list[Result]) -> str:
+    singles = _singles(results)
+    if len(singles) > 6:
+        return f"{len(singles)} dtypes"
+    return ", ".join(singles) or "mixed dtypes" * any(r.dtypes for r in results)
+
+
+def causes(results: list[Result]) -> list[Cause]:
+    """The causes of the failures among ``results``, those that matter most first."""
+    judged = Counter((r.target, r.function, r.level) for r in results if r.status != "skipped")
+    by_function: dict[tuple[str, Level, str, str], list[Result]] = defaultdict(list)
+    for r in results:
+        if r.failed:
+            by_function[r.target, r.level, r.cause or r.status, r.function].append(r)
+    groups: dict[tuple[str, Level, str, bool], list[Result]] = defaultdict(list)
+    for (target, level, words, _), own in by_function.items():
+        # A function with no kernel at all is another story than a dtype with none anywhere.
+        whole = words == "no kernel" and level == "must" and "float32" in _singles(own)
+        groups[target, level, words, whole] += own
+    found = []
+    for (target, level, words, _), own in groups.items():
+        lost = sum(1 / judged[target, r.function, level] for r in own)
+        weight = lost * (_SILENT_WEIGHT if own[0].status not in ("error", "missing") else 1)
+        found.append(Cause(target, level, words, own, weight))
+    return sorted(found, key=lambda cause: (LEVELS.index(cause.level), -cause.weight))
+
+
+def workaround(result: Result) -> str:
+    if result.float32_fix is None:
+        return ""
+    if result.float32_fix:
+        return "compute in float32 and cast back: that gives the right answer"
+    return "none known: computing in float32 and casting back fails too"

@@ -1,0 +1,137 @@
+"""Case files as pytest items: one for each target, function and dtype."""
+
+import dataclasses
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from xcompat.errors import XcompatError
+from xcompat.paths import may_hold_cases
+from xcompat.runner.options import Options
+from xcompat.runner.pool import Pool
+from xcompat.runner.protocol import Ready, Refusal, Task
+from xcompat.runner.session import usable
+from xcompat.scorecard.model import Result
+from xcompat.targets import TargetName
+
+_DECLARES_CASES = re.compile(rb"(?s)\bxcompat\.authoring\b.*\bcase\(")
+
+
+class Failed(Exception):  # noqa: N818
+    """Carries the lines of a report, which needs no traceback."""
+
+
+class CaseItem(pytest.Item):
+    def __init__(
+        self,
+        *,
+        engine: "CaseItems",
+        target: TargetName,
+        function: str,
+        dtypes: list[tuple[str, ...]],
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.engine, self.dtypes = engine, dtypes
+        self.task = (self.path, target, function)
+
+    def runtest(self) -> None:
+        results, problems = self.engine.results(self)
+        known = self.engine.known
+        lines = problems + [
+            f"{r.id} [{r.level}] {r.status}: {r.reason}" if r.failed else f"[XPASS(strict)] {r.id}"
+            for r in results
+            if (r.failed and r.id not in known) or (r.status == "pass" and r.id in known)
+        ]
+        if lines:
+            raise Failed("\n".join(lines))
+        if failed := [result for result in results if result.failed]:
+            pytest.xfail(f"known failure: {failed[0].reason}")
+        if all(result.status == "skipped" for result in results):
+            pytest.skip(results[0].reason if results else "no call applies to this target")
+
+    def repr_failure(self, excinfo: Any, style: Any = None) -> Any:
+        return (
+            str(excinfo.value)
+            if isinstance(excinfo.value, Failed)
+            else super().repr_failure(excinfo, style)
+        )
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class CaseFile(pytest.File):
+    def __init__(self, *, engine: "CaseItems", **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.engine = engine
+
+    def collect(self) -> Iterator[CaseItem]:
+        try:
+            ready = self.engine.ready(self.path.parent)
+        except XcompatError as error:
+            pytest.exit(f"xcompat: {error}", 2)
+        for target, greeting in ready.items():
+            if broken := [p for p in greeting.problems if f" {self.path.name}:" in p]:
+                raise self.CollectError("\n".join(broken))
+            for entry in greeting.catalogue:
+                by_first: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+                for dtypes in entry.files.get(str(self.path), ()):
+                    by_first[dtypes[0] if dtypes else "any"].append(dtypes)
+                for first, own in by_first.items():
+                    name = f"{entry.function}[{target}-{first}]"
+                    yield CaseItem.from_parent(
+                        self,
+                        name=name,
+                        engine=self.engine,
+                        target=target,
+                        function=entry.function,
+                        dtypes=own,
+                    )
+
+
+class CaseItems:
+    """Runs the items in the same workers as the command line does, a function at a time."""
+
+    def __init__(self, targets: list[TargetName], options: Options, known: set[str]) -> None:
+        self._targets, self._options, self.known = targets, options, known
+        self._pools: dict[Path, Pool] = {}
+        self._selected: dict[Any, list[tuple[str, ...]]] = defaultdict(list)
+        self._finished: dict[Any, tuple[list[Result], list[str]]] = {}
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
+        if may_hold_cases(file_path) and _DECLARES_CASES.search(file_path.read_bytes()):
+            return CaseFile.from_parent(parent, path=file_path, engine=self)
+        return None
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        for item in session.items:
+            if isinstance(item, CaseItem):
+                self._selected[item.task] += item.dtypes
+
+    def pytest_unconfigure(self) -> None:
+        for pool in self._pools.values():
+            pool.close()
+
+    def ready(self, folder: Path) -> dict[TargetName, Ready]:
+        if folder not in self._pools:
+            self._pools[folder] = Pool(
+                dataclasses.replace(self._options, cases=folder).settings(), 1
+            )
+            self._pools[folder].open(self._targets)
+        greetings = self._pools[folder].greetings()
+        refused = {target: g for target, g in greetings.items() if isinstance(g, Refusal)}
+        return usable(dict(refused) or greetings)
+
+    def results(self, item: CaseItem) -> tuple[list[Result], list[str]]:
+        if item.task not in self._finished:
+            file, target, function = item.task
+            task = Task(str(target), function, self._selected[item.task], file=str(file))
+            [job] = self._pools[file.parent].run([(target, task)])
+            self._finished[item.task] = job.results, list(dict.fromkeys(job.problems))
+        results, problems = self._finished[item.task]
+        return [result for result in results if result.dtypes in item.dtypes], problems

@@ -1,0 +1,151 @@
+"""Joins what a package uses to scorecards."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from xcompat.errors import XcompatError, unknown
+from xcompat.scorecard.causes import workaround
+from xcompat.scorecard.model import FAILURES, LEVELS, Level, Result, Scorecard, Status, Target
+from xcompat.scorecard.scores import scores
+from xcompat.standard.dtypes import ALL, HALF
+from xcompat.usage.model import Usage, Use
+
+
+class Hazard(Struct):
+    """Failures of one function, with one cause, that the code can run into."""
+
+    function: str
+    level: Level
+    status: Status
+    cause: str
+    dtypes: list[str]
+    reason: str
+    workaround: str
+    result: str
+    places: list[str]
+
+
+class Suitability(Struct):
+    """``score`` is the usual one, over the functions used. ``unchecked`` ones have no result."""
+
+    target: str
+    versions: dict[str, str]
+    score: float | None
+    must_failures: int
+    unchecked: list[str]
+    failures: list[Hazard]
+
+
+class Advice(Struct):
+    functions: list[str]
+    outside: dict[str, list[str]]
+    unseen: list[str]
+    unparsed: list[str]
+    recorded: bool
+    api_version: str
+    dtypes: list[str]
+    targets: list[Suitability]
+
+
+def _touching(result: Result, uses: list[Use], dtypes: list[str]) -> list[Use]:
+    """The uses that a result speaks of."""
+    own = set(result.dtypes)
+    if dtypes and not own <= set(dtypes):
+        return []
+    # Of what lies outside the standard, only a 16-bit float that the user has asked for counts.
+    if result.level == "extra" and not own & set(dtypes) & set(HALF):
+        return []
+    if result.topic.startswith("chain-"):
+        return []
+    return [use for use in uses if not use.dtypes or own <= set(use.dtypes)]
+
+
+def _hazard(failures: list[tuple[Result, list[Use]]]) -> Hazard:
+    first = failures[0][0]
+    involved = dict.fromkeys("+".join(r.dtypes) for r, _ in failures if r.dtypes)
+    dtypes = sorted(involved, key=lambda d: ALL.index(d) if d in ALL else len(ALL))
+    fix = next(filter(None, (workaround(result) for result, _ in failures)), "")
+    places = dict.fromkeys(use.place for use in sorted({u for _, uses in failures for u in uses}))
+    return Hazard(
+        first.function,
+        first.level,
+        first.status,
+        first.cause,
+        dtypes,
+        first.reason,
+        fix,
+        first.id,
+        [*places],
+    )
+
+
+def _suitability(
+    target: Target, results: list[Result], uses: dict[str, list[Use]], dtypes: list[str]
+) -> Suitability:
+    relevant: list[Result] = []
+    groups: dict[tuple[str, str, str], list[tuple[Result, list[Use]]]] = defaultdict(list)
+    for result in results:
+        if touched := _touching(result, uses[result.function], dtypes):
+            relevant.append(result)
+            if result.failed:
+                groups[result.function, result.level, result.cause].append((result, touched))
+    hazards = sorted(map(_hazard, groups.values()), key=_urgency)
+    level: Level = "extra" if dtypes and set(dtypes) <= set(HALF) else "must"
+    judged = {
+        r.function for r in relevant if r.status != "skipped" and (r.dtypes or level == "must")
+    }
+    score = scores(r for r in relevant if r.function in judged)[level].percent
+    applicable = {r.function for r in relevant if r.dtypes} if dtypes else set(uses)
+    unchecked = sorted((applicable | (set(uses) - {r.function for r in results})) - judged)
+    musts = sum(hazard.level == "must" for hazard in hazards)
+    return Suitability(target.name, target.versions, score, musts, unchecked, hazards)
+
+
+def _urgency(hazard: Hazard) -> tuple[int, int, int, str]:
+    """Silently wrong results come before exceptions."""
+    return (
+        FAILURES.index(hazard.status),
+        LEVELS.index(hazard.level),
+        -len(hazard.places),
+        hazard.function,
+    )
+
+
+def choose_targets(card: Scorecard, names: list[str], devices: list[str]) -> list[Target]:
+    ran = {target.name: target for target in card.targets if not target.unavailable}
+    for name in names:
+        if name not in ran:
+            raise unknown("target in the scorecards", name, ran)
+    chosen = [t for t in ran.values() if not names or t.name in names]
+    chosen = [t for t in chosen if not devices or t.parts.device in devices]
+    if not chosen:
+        wanted = " or ".join(devices) or "any device"
+        raise XcompatError(f"no scorecard has a target on {wanted}; run one and pass --scorecard")
+    return chosen
+
+
+def advise(usage: Usage, card: Scorecard, targets: list[Target], dtypes: list[str]) -> Advice:
+    uses: dict[str, list[Use]] = defaultdict(list)
+    for use in usage.uses:
+        uses[use.function].append(use)
+    results: dict[str, list[Result]] = defaultdict(list)
+    for result in card.results:
+        if result.function in uses:
+            results[result.target].append(result)
+    ranked = [_suitability(target, results[target.name], uses, dtypes) for target in targets]
+    ranked.sort(key=lambda s: (s.score is None, -(s.score or 0), s.must_failures))
+    outside: dict[str, list[str]] = defaultdict(list)
+    for use in usage.outside:
+        outside[use.function].append(use.place)
+    unseen = [f"{use.place}: {use.function}" for use in usage.unseen]
+    return Advice(
+        sorted(uses),
+        outside,
+        unseen,
+        usage.unparsed,
+        usage.recorded,
+        card.suite.api_version,
+        dtypes,
+        ranked,
+    )
