@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from xcompat.authoring import Calls, Context, Shape, case, equals, exactly, raises
-from xcompat.authoring.patterns import HIGH_RANK, gathered
+from xcompat.authoring.patterns import HIGH_RANK, copies, gathered
 from xcompat.inputs.operands import barely_true
 from xcompat.reference import positions
 from xcompat.standard import dtypes as dt
@@ -36,7 +36,7 @@ def dtypes_differ(t: Context) -> Calls:
 @case("T mT", dt.ALL)
 def transposes(t: Context) -> Calls:
     shapes: list[Shape] = [(3, 3), (0, 2), (1, 4)]
-    shapes += [(2, 3, 4), (0, 2, 3), HIGH_RANK] if t.function == "mT" else []
+    shapes += [(2, 3, 4), (0, 2, 3), (2, 3, 2, 4), HIGH_RANK] if t.function == "mT" else []
     arrays = [t.sample(shape, "special") for shape in ((3, 5), *t.share(shapes))]
     for x in (*arrays, *t.views(arrays[0])):
         call = t.code("values" if x.layout == "contiguous" else "layouts", f"x.{t.function}", x=x)
@@ -114,6 +114,8 @@ def dlpack(t: Context) -> Calls:
         call = t.code("capsule", f"type(x.__dlpack__({keyword})).__name__", x=x)
         yield call.expect(equals("PyCapsule"), needs="export")
     if t.target.on_cpu:
+        if t.has("copy") and t.leads:
+            yield copies(t, "np.from_dlpack(x, copy=True)", True, host=True)
         for view in (x, *(v for v in t.views(x) if v.layout != "broadcast")):
             call = t.code("values", "np.from_dlpack(x).tolist()", x=view)
             yield call.expect(equals(x.values.tolist()), needs="export")

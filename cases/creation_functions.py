@@ -121,6 +121,7 @@ def arange(t: Context) -> Calls:
     if t.dtype in dt.INTEGER:
         low, high = dt.limits(t.dtype)
         ranges += [("limits", (high - 11, high, 3)), ("limits", (low, low + 11, 3))]
+        ranges += [("large", (high // 300, high // 300 + 11, 3))] * (high > 2**53)
         ranges += [("wide-step", (0, high, high // 4 + 1))]
     else:
         ranges += [("fractions", (-1.0, 0.6, 0.25)), ("fractions", (1.5, -0.25, -0.25))]
@@ -290,6 +291,11 @@ def asarray_defaults(t: Context) -> Calls:
     for code, dtype in (("f", "float32"), ("h", "int16")):
         call = t.call("buffer", Source(f"array({code!r}, [1, -2, 3, 4])"), **t.placed)
         yield call.expect(exactly([1, -2, 3, 4], dtype), eager_only=True)
+    if t.target.on_cpu:
+        source = (
+            "b = array('f', [1, 2])\ny = xp.asarray(b, dtype=xp.float32, copy=True)\nb[0] = 5\ny"
+        )
+        yield t.code("buffer-copy", source).expect(exactly([1, 2], "float32"), eager_only=True)
 
 
 @case("from_dlpack", dt.ALL)

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xcompat.authoring import Array, Call, Calls, Context, Shape, case, exactly, raises
+from xcompat.authoring import Array, Call, Calls, Context, Shape, case, exactly, raises, returns
 from xcompat.authoring.calls import literal
 from xcompat.inputs import operands as pools
+from xcompat.inputs.floats import Values
 from xcompat.inputs.samples import LONG, MEDIUM
 from xcompat.judge.claims import ACCURACY, OWN, Returns, Rule
 from xcompat.judge.elementwise import SPECIAL, expected_of, expected_of_all, promoted
@@ -43,6 +44,7 @@ BINARY = {
     "logical_and logical_or logical_xor": dt.BOOL,
 }
 ARITY = {name: n for n, table in ((1, UNARY), (2, BINARY)) for k in table for name in k.split()}
+DTYPES = {name: dtypes for names, dtypes in (UNARY | BINARY).items() for name in names.split()}
 FUNCTION_OF = {method: name for name, (method, _) in OPERATORS.items()}
 
 #: Pairs that are also tried with the wider operand 0-d: a library may take that for a scalar.
@@ -50,6 +52,8 @@ WIDER_AT_RANK_0 = {
     ("int8", "int16"), ("int32", "int64"), ("uint8", "uint32"), ("uint8", "int8"),
     ("float32", "float64"), ("complex64", "complex128"), ("float32", "complex128"),
 }  # fmt: skip
+#: Besides the leading dtype, one of each other kind or width meets 0-d input.
+AT_RANK_0 = ("bool", "int64", "uint8", "float64", "complex128")
 
 
 class Trial(NamedTuple):
@@ -65,6 +69,8 @@ class Pool(NamedTuple):
 
     operands: tuple[Array, ...]
     expected: Returns
+    #: Where each element stood before any was left out.
+    origins: Values
 
     @property
     def size(self) -> int:
@@ -76,14 +82,15 @@ class Pool(NamedTuple):
         claims = self.expected.map(lambda rule: rule.pick(at, measured=True), at.shape)
         return Trial(topic, tuple(x.pick(at) for x in self.operands), claims)
 
+    def claims(self, at: Values) -> Returns:
+        """The claims about some elements. Their special cases count for the call's own topic."""
+        kept = (r for r in self.expected.rules if r.grade in (OWN, SPECIAL) or is_accuracy(r))
+        dtype = self.expected.outputs[0].dtypes[0]
+        return returns(dtype, at.shape, *(own(rule.pick(at)) for rule in kept))
+
     def pick(self, topic: str, at: Any) -> Trial:
-        """Some elements. Their special cases count for this topic, not for their own."""
-        at = np.asarray(at) % self.size
-        kept = (r for r in self.expected.rules if r.grade in (OWN, SPECIAL, ACCURACY))
-        claims = replace(self.expected, rules=tuple(kept)).map(
-            lambda rule: own(rule.pick(at)), at.shape
-        )
-        return Trial(topic, tuple(x.pick(at) for x in self.operands), claims)
+        at = np.asarray(np.asarray(at) % self.size)
+        return Trial(topic, tuple(x.pick(at) for x in self.operands), self.claims(at))
 
     def spread(self, topic: str, shape: Shape) -> Trial:
         """Special values at every other place, and ordinary ones from all over between them."""
@@ -91,19 +98,25 @@ class Pool(NamedTuple):
         return self.pick(topic, np.where(at % 2, at * 379 + 1, at // 2).reshape(shape))
 
 
+def is_accuracy(rule: Rule) -> bool:
+    return rule.grade.section == ACCURACY.section
+
+
 def own(rule: Rule) -> Rule:
     rule.grade = OWN if rule.grade == SPECIAL else rule.grade
     return rule
 
 
-def pool(name: str, operands: tuple[Array, ...], *, overflowing: bool = False) -> Pool | None:
-    """Keep the integers whose result the standard defines, or else those that overflow."""
+def pool(name: str, operands: tuple[Array, ...], *, overflowing: bool = False) -> Pool:
+    """Of integers, keep those whose result the standard defines, or else those that overflow."""
     dtype = promoted(operands)
-    if dtype in dt.INTEGER:
-        at = np.flatnonzero(integers.defined(name, dtype, *(x.values for x in operands)))
-        fits = integers.evaluate(name, dtype, *(x.values[at] for x in operands)).fits
-        operands = tuple(x.pick(at[fits != overflowing]) for x in operands)
-    return Pool(operands, expected_of(name, operands)) if operands[0].values.size else None
+    if dtype not in dt.INTEGER:
+        return Pool(operands, expected_of(name, operands), np.arange(operands[0].values.size))
+    at = np.flatnonzero(integers.defined(name, dtype, *(x.values for x in operands)))
+    exact = integers.evaluate(name, dtype, *(x.values[at] for x in operands))
+    keep = exact.fits != overflowing
+    expected = exactly(exact.values[keep], "bool" if name in real.PREDICATES else dtype)
+    return Pool(tuple(x.pick(at[keep]) for x in operands), expected, at[keep])
 
 
 def laid_out(trial: Trial, *layouts: Any) -> Trial:
@@ -127,7 +140,7 @@ def broadcast(t: Context, name: str, shapes: tuple[Shape, Shape]) -> Trial:
     shape = positions.broadcast_shapes(*shapes)
     flat = tuple(x.pick(positions.broadcast(x.shape, shape).ravel()) for x in sides)
     at = np.arange(math.prod(shape)).reshape(shape)
-    return Pool(flat, expected_of(name, flat)).pick("broadcasting", at)._replace(operands=(*sides,))
+    return pool(name, flat).pick("broadcasting", at)._replace(operands=(*sides,))
 
 
 @lru_cache(maxsize=32)
@@ -136,18 +149,23 @@ def value_trials(t: Context) -> list[Trial]:
     source = pools.unary_pool if ARITY[name] == 1 else pools.binary_pool
     operands = source(t.dtype, t.key, density)
     values = pool(name, operands)
-    assert values is not None
     if t.dtype in dt.HALF and ARITY[name] == 1:
         x = pools.every_value(t.dtype)
         trials = [Trial("values", (x,), expected_of_all(name, x))]
     else:
         # Backwards, the special values fall into the tail of the vector.
         trials = [values.whole("values"), values.pick("tail", np.arange(LONG)[::-1])]
-    if t.dtype in dt.INTEGER and (wrapping := pool(name, operands, overflowing=True)):
+    if t.dtype in dt.INTEGER and (wrapping := pool(name, operands, overflowing=True)).size:
         trials.append(wrapping.whole("wraparound"))
+    if t.dtype in ("int32", "float32", "float64"):
+        # A library may take another path when nothing in an array is special.
+        plain = np.all([(x.values >= 0.25) & (x.values <= 16) for x in values.operands], axis=0)
+        trials += (
+            [values.pick("ordinary", np.resize(np.flatnonzero(plain), LONG))] if plain.any() else []
+        )
     trials += layouts(t, values)
     shapes: list[Shape] = [(), (0,), (2, 0, 3), (2, 1, 3, 1, 2, 2)]
-    for shape in t.share(shapes[:1]) + (shapes[1:] if t.leads or t.deep else []):
+    for shape in shapes if t.leads or t.deep else shapes[: t.dtype in AT_RANK_0]:
         if shape:
             trials.append(values.spread("high-rank" if len(shape) > 4 else "empty", shape))
         else:
@@ -165,7 +183,8 @@ def scalars(t: Context) -> tuple[list[Any], list[Any]]:
     if t.dtype in dt.INTEGER:
         low, high = dt.limits(t.dtype)
         common = [0, 1, 2, -1, low, high] if t.dtype in ("int32", "int64") or t.deep else []
-        return common or [2, high], common or [low or high]
+        last_bit = [dt.bits(t.dtype) - 2] if "shift" in t.function else []
+        return (common or [2, high]) + last_bit, common or [low or high]
     if t.dtype in dt.HALF:
         return [0.5, 0], [2]
     if t.dtype in dt.COMPLEX:
@@ -175,29 +194,33 @@ def scalars(t: Context) -> tuple[list[Any], list[Any]]:
     return [*both, 3, -0.5, spec.tiny, -spec.max], [*both, 3.0]
 
 
-def beside_scalar(t: Context, dtype: str) -> Array:
-    """Values to meet a scalar of ``dtype``: for a complex one, only those that are specified."""
-    if dtype in dt.COMPLEX:
-        return t.sample((MEDIUM,))
-    first = pools.specials(dtype)
-    rest = t.sample((MEDIUM - first.values.size,))
-    return t.array(np.concatenate([first.values, rest.values]))
+def beside_scalars(t: Context, dtype: str, given: list[tuple[int, Any]]) -> list[Trial]:
+    """A vector with each scalar of ``dtype`` on its side. Complex arithmetic gets finite values."""
+    x = t.sample((MEDIUM,))
+    if dtype not in dt.COMPLEX:
+        x = t.array(np.concatenate([pools.specials(dtype).values, x.values])[:MEDIUM])
+    vectors = x.pick(np.arange(MEDIUM * len(given)) % MEDIUM).values
+    numbers = t.array([number for _, number in given], dtype).values.repeat(MEDIUM)
+    on_right = np.repeat([side == 1 for side, _ in given], MEDIUM)
+    sides = np.where(on_right, vectors, numbers), np.where(on_right, numbers, vectors)
+    found = pool(t.function, (Array(sides[0], dtype), Array(sides[1], dtype)))
+    trials = []
+    for i, (side, number) in enumerate(given):
+        if (kept := np.flatnonzero(found.origins // MEDIUM == i)).size:
+            at = kept[np.arange(MEDIUM) % kept.size]
+            vector = x.pick(found.origins[at] % MEDIUM)
+            operands = (vector, number) if side else (number, vector)
+            trials.append(Trial("scalar" if side else "scalar-left", operands, found.claims(at)))
+    return trials
 
 
 @lru_cache(maxsize=32)
 def scalar_trials(t: Context) -> list[Trial]:
-    trials = []
-    for side, numbers in zip((1, 0), scalars(t), strict=True):
-        if t.dtype in ("float32", "float64") and t.version >= "2024.12":
-            numbers = [*numbers, *[1.5 - 2j] * (t.function in ("add", "multiply", "divide"))]
-        for number in numbers:
-            dtype = dt.complex_of(t.dtype) if isinstance(number, complex) else t.dtype
-            flat = [beside_scalar(t, dtype)] * 2
-            flat[side] = t.array([number] * MEDIUM, dtype)
-            if found := pool(t.function, tuple(flat)):
-                trial = found.pick("scalar" if side else "scalar-left", np.arange(MEDIUM))
-                x = trial.operands[1 - side]
-                trials.append(trial._replace(operands=(x, number) if side else (number, x)))
+    given = [(side, n) for side, numbers in zip((1, 0), scalars(t), strict=True) for n in numbers]
+    trials = beside_scalars(t, t.dtype, given)
+    takes_complex = dt.COMPLEX[0] in DTYPES[t.function]
+    if t.dtype in ("float32", "float64") and takes_complex and t.version >= "2024.12":
+        trials += beside_scalars(t, dt.complex_of(t.dtype), [(1, 1.5 - 2j), (0, 1.5 - 2j)])
     return trials
 
 
@@ -205,7 +228,6 @@ def scalar_trials(t: Context) -> list[Trial]:
 def promotion_trials(t: Context) -> list[Trial]:
     operands = pools.promotion_pool(*t.dtypes)
     found = pool(t.function, operands)
-    assert found is not None
     trials = [found.pick("promotion", np.arange(MEDIUM + 14))]
     for side in (1, 0):
         if t.dtypes[:: 2 * side - 1] in WIDER_AT_RANK_0:
@@ -244,11 +266,14 @@ def written(t: Context, trial: Trial, form: str = "") -> Call:
     )
 
 
+def has_assignment_form(t: Context) -> bool:
+    name = FUNCTION_OF.get(t.function)
+    return name is not None and ARITY[name] == 2 and name not in real.COMPARISONS
+
+
 def forms(t: Context, trials: list[Trial]) -> Calls:
     """Each trial in every form that the standard defines for it."""
-    name = FUNCTION_OF.get(t.function)
-    arithmetic = name and ARITY[name] == 2 and name not in real.COMPARISONS
-    seen = set()
+    arithmetic, seen = has_assignment_form(t), set()
     for trial in trials:
         yield written(t, trial)
         left, output = trial.operands[0], trial.expected.outputs[0]
@@ -256,7 +281,11 @@ def forms(t: Context, trials: list[Trial]) -> Calls:
             (left.dtype,),
             left.shape,
         )
-        if arithmetic and keeps and trial.topic not in (*seen, "tail", "wraparound", "high-rank"):
+        if (
+            arithmetic
+            and keeps
+            and trial.topic not in (*seen, "tail", "ordinary", "wraparound", "high-rank")
+        ):
             seen.add(trial.topic)
             if trial.topic == "values":
                 rules = tuple(own(replace(rule, unit=None)) for rule in trial.expected.rules)
@@ -278,6 +307,10 @@ def values(t: Context) -> Calls:
     if ARITY[name] == 2 and t.leads:
         trial = Trial("broadcast-error", (t.sample((2, 3)), t.sample((2,))), exactly(0, t.dtype))
         yield written(t, trial).expect(raises(), section="broadcasting")
+        if has_assignment_form(t):
+            # A library that cannot mutate may fall back on the plain operator, which broadcasts.
+            grown = trial._replace(operands=(t.array([1]), t.array([[1], [1]])))
+            yield written(t, grown, "in-place").expect(raises(), level="should", needs="mutation")
 
 
 def with_scalars(t: Context) -> Calls:
@@ -288,12 +321,9 @@ def promotion(t: Context) -> Calls:
     return forms(t, promotion_trials(of_function(t)))
 
 
-for names, dtypes in (*UNARY.items(), *BINARY.items()):
-    for name in names.split():
-        for function in (name, *OPERATORS.get(name, ())[:1]):
-            case(function, dtypes)(values)
-            if ARITY[name] == 2:
-                case(function, dtypes, since="2024.12" if function == name else "2022.12")(
-                    with_scalars
-                )
-                case(function, dt.pairs(dtypes) if name != "nextafter" else ())(promotion)
+for name, dtypes in DTYPES.items():
+    for function in (name, *OPERATORS.get(name, ())[:1]):
+        case(function, dtypes)(values)
+        if ARITY[name] == 2:
+            case(function, dtypes, since="2024.12" if function == name else "2022.12")(with_scalars)
+            case(function, dt.pairs(dtypes) if name != "nextafter" else ())(promotion)

@@ -26,6 +26,7 @@ BOX = (3, 4, 5)
 ONE_AXIS = [
     on("values", (2, 8)),
     on("odd-length", (2, 7)),
+    on("odd-length", (2, 8), n=15),
     on("padded", (2, 8), n=19),
     on("trimmed", (2, 8), n=5),
     on("ortho", (2, 8), norm="ortho"),
@@ -45,6 +46,7 @@ MANY_AXES = [
     on("axes", BOX, axes=(-1, 0)),
     on("resized", BOX, s=(6, 3), axes=(0, 2)),
     on("resized", BOX, s=(2, 7), axes=(2, 1), norm="ortho"),
+    on("odd-length", BOX, s=(4, 9), axes=(1, 2)),
     on("whole-axis", BOX, s=(-1, 6), axes=(0, 1)),
     on("ortho", BOX, norm="ortho"),
     on("forward", BOX, axes=(1, 2), norm="forward"),

@@ -1,5 +1,6 @@
 """Indexing an array, and assigning into one."""
 
+import itertools
 import math
 from typing import Any
 
@@ -27,6 +28,7 @@ BASIC: list[tuple[str, Shape, Any]] = [
     ("empty-slices", (7,), S[5:2]),
     ("empty-slices", (0, 3), S[:, 1]),
     ("negative-step", (7,), S[::-1]),
+    ("negative-step", (8,), S[::-3]),
     ("negative-step", (7,), S[5:0:-2]),
     ("stop-before-first", (7,), S[-2:-8:-3]),
     ("negative-step", BOX, S[::-1, 2, :1:-2]),
@@ -104,7 +106,11 @@ def getitem(t: Context) -> Calls:
         yield call(topic, t.sample(shape, "special"), key)
     for x in t.views(t.sample(BOX)):
         yield call("layouts", x, S[1:, 2, ::2])
+        yield call("layouts", x, t.sample(BOX, dtype="bool"))
     if t.leads:
+        x = t.sample((8,)).laid_out("strided")
+        for ends in itertools.product((None, -8, -3, 0, 5), (None, -6, 0, 7), (2, -1, -2)):
+            yield call("slice-grid" if ends[2] > 0 else "negative-step-grid", x, slice(*ends))
         x = t.sample((2, 3))
         refused = {
             "too-many-indices": [S[0, 0, 0], S[:, :, None, :]],
@@ -160,6 +166,7 @@ def setitem(t: Context) -> Calls:
     for view in t.views(x):
         if view.layout != "broadcast":
             yield assigned(t, "layouts", view, S[1:, ::2], t.sample((2, 2), other=1))
+            yield assigned(t, "layouts", view, masks(t)[0][2], t.sample((6,), other=1))
 
 
 @case("__setitem__", [p for p in dt.pairs(dt.ALL) if dt.promote(*p) == p[0]], since="2025.12")

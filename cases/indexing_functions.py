@@ -40,7 +40,9 @@ def take(t: Context) -> Calls:
         yield call("layouts", x, [3, 0, 3], axis=1)
     if t.leads:
         for dtype in ("int8", "int16", "int32", "uint8"):
-            yield call(f"{dtype}-indices", t.sample((200,)), [3, 0, 127], dtype)
+            yield call(
+                f"{dtype}-indices", t.sample((200,)), [3, 0, min(dt.limits(dtype)[1], 199)], dtype
+            )
         indices_array = t.array([0], t.defaults.index)
         yield t.call("axis-required", t.sample((2, 3)), indices_array).expect(
             raises(), level="should"

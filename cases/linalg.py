@@ -118,6 +118,8 @@ def determinants(t: Context) -> Calls:
     # Only slogdet promises a determinant whose size is out of range.
     for p in problems(t, reach=0.75 if t.function == "linalg.slogdet" else 0.125):
         yield t.call(p.topic, p.matrix).expect(expect(p))
+    if t.leads and t.function == "linalg.det":
+        yield t.call("no-rows", t.sample((0, 0))).expect(exactly(1, t.dtype), level="should")
     singular = t.array([[[1, 2, 0], [2, 4, 0], [1, 1, 0]]] * 2)
     if t.function == "linalg.det":
         yield t.call("singular", singular).expect(close_to([0, 0], t.dtype, scale=1))
@@ -214,9 +216,9 @@ def matrix_norm(t: Context) -> Calls:
         yield call(p, p.topic)
     p = matrices(t, "", (2, 3, 4))
     orders = ("fro", "nuc", 1, 2, math.inf, -1, -2, -math.inf)
-    for order in orders if t.dtype == "complex128" else t.share(orders):
+    for order in t.share(orders, also="complex128"):
         yield call(p, f"ord-{order}".replace("--", "-minus-"), ord=order)
-    for order in t.share(("fro", 1, 2, -math.inf)):
+    for order in t.share(orders):
         yield call(p, "keepdims", ord=order, keepdims=True)
     huge = with_singular_values(
         t.dtype, (2, 3, 4), graded((2,), 3, 4) * dt.FORMATS[t.dtype].max / 64, t.key
@@ -235,10 +237,13 @@ def vector_norm(t: Context) -> Calls:
     yield from varied(t, expect, on("values", (2, 3, 4), axis=1), *over_axes(), kind="mixed")
     x = t.sample((2, 3, 4))
     orders = (1, 2, math.inf, 0, -1, -2, -math.inf, 3, 0.5, 2.5)
-    for order in orders if t.dtype == "complex128" else t.share(orders):
+    for order in t.share(orders, also="complex128"):
         y = x.patched({0: 0, 5: 0}) if order == 0 else x
         call = t.call(f"ord-{order}".replace("--", "-minus-"), y, axis=1, ord=order)
         yield call.expect(expect(y, order, axis=1))
+    for order in t.share((1, math.inf, 0, -1, 3)):
+        call = t.call("keepdims", x, axis=(0, 2), keepdims=True, ord=order)
+        yield call.expect(expect(x, order, axis=(0, 2), keepdims=True))
     for order in t.share((1, math.inf, 2)):
         matrix = t.sample((3, 4))
         yield t.call("flattened", matrix, ord=order).expect(expect(matrix, order))

@@ -176,7 +176,7 @@ def written(t: Context, topic: str, a: Array, b: Array, **keywords: Any) -> Call
 def products(t: Context) -> Calls:
     name = name_of(t)
     first, *others = VARIANTS[name]
-    for topic, left, right, keywords in (first, *t.share(others)):
+    for topic, left, right, keywords in (first, *t.share(others, also="complex128")):
         if topic != "negative-axes" or t.version >= "2023.12":
             a, b = operands(t, left, right)
             yield written(t, topic, a, b, **keywords).expect(product(name, a, b, **keywords))
@@ -196,7 +196,7 @@ def products(t: Context) -> Calls:
         if name == "tensordot" and t.version >= "2025.12":
             yield t.call("invalid-axis", a, b, axes=((3,), (0,))).expect(raises())
     if t.function == "__matmul__":
-        a, b = operands(t, (3, 4), (4, 4))
+        a, b = operands(t, (4, 4), (4, 4))
         in_place = t.code("in-place", "x1 @= x2\nx1", x1=a, x2=b)
         yield in_place.expect(product(name, a, b), mutates="x1")
         yield t.code("reflected", "x2.__rmatmul__(x1)", x1=a, x2=b).expect(product(name, a, b))

@@ -112,6 +112,12 @@ def join_promotion(t: Context) -> Calls:
     arrays = [x.pick(np.arange(8) * 9 % x.values.size) for x in promotion_pool(*t.dtypes)]
     expected = joined(arrays, stacked=t.function == "stack")
     yield t.call("promotion", arrays).expect(expected, section="type_promotion")
+    if t.dtypes in (("int8", "int32"), ("float32", "float64")):
+        narrow, wide = arrays
+        stacked = t.function == "stack"
+        for given in ([narrow, narrow, wide], [narrow, wide if stacked else wide.pick(slice(0))]):
+            expected = joined(given, stacked=stacked)
+            yield t.call("promotion", given).expect(expected, section="type_promotion")
 
 
 @case("expand_dims", dt.ALL)
@@ -120,7 +126,10 @@ def expand_dims(t: Context) -> Calls:
     variants += [on("rank-0", (), axis=-1), on("empty", (0, 2), axis=1)]
     variants += [on("high-rank", HIGH_RANK[1:], axis=4)]
     if t.version >= "2025.12":
-        variants += [on("axis-tuple", (2, 3), axis) for axis in ((0, 3), (-1, 1), (3, -4), ())]
+        variants += [
+            on("axis-tuple", (2, 3), axis)
+            for axis in ((0, 3), (-1, 1), (3, -4), (2, 0), (-1, -2), ())
+        ]
     yield from varied(t, moving(positions.expand_dims), on("values", (3, 4), axis=1), *variants)
     if t.leads:
         for axis in (3, -4):

@@ -48,7 +48,9 @@ def count_nonzero(t: Context) -> Calls:
     def expect(x: Array, **keywords: Any) -> Returns:
         return exactly(reduced(lambda row: sum(map(bool, row)), x, **keywords), t.defaults.index)
 
-    yield from varied(t, expect, on("values", (2, 3, 4), axis=1), *over_axes(), kind="sparse")
+    yield from varied(
+        t, expect, on("values", (2, 3, 4), axis=1), *over_axes(), kind="sparse", also="bool"
+    )
     x = mostly_zero(t, (2, 3, 4))
     yield t.call("special", x, axis=1).expect(expect(x, axis=1))
     yield from bad_axis(t)
@@ -113,6 +115,16 @@ def searchsorted(t: Context) -> Calls:
             yield call("scalar", ascending(23, "small"), 2, side=side)
 
 
+@case("searchsorted", [("int8", "int32"), ("uint8", "int16"), ("float32", "float64")])
+def searchsorted_promotion(t: Context) -> Calls:
+    """The standard names no rule for two dtypes here, but its conditions are on the values."""
+    items, wanted = promotion_pool(*t.dtypes)
+    order = sorted(set(items.values.tolist()))
+    found = [bisect.bisect_right(order, value) for value in wanted.values.tolist()]
+    call = t.call("promotion", t.array(order), wanted, side="right")
+    yield call.expect(exactly(found, t.defaults.index), level="should")
+
+
 def chosen(condition: Array, a: Array, b: Array, dtype: str) -> Returns:
     shape = positions.broadcast_shapes(condition.shape, a.shape, b.shape)
     columns = (
@@ -173,3 +185,8 @@ def where_promotion(t: Context) -> Calls:
     if t.dtypes in (("float32", "float64"), ("int8", "int32")):
         call = t.call("promotion-rank-0", condition, a, b.pick(1))
         yield call.expect(chosen(condition, a, b.pick(1), dtype), section="type_promotion")
+        for flag in (True, False):
+            uniform = t.array([flag] * a.values.size, "bool")
+            for pair in ((a, b), (b, a)):
+                expected = chosen(uniform, *pair, dtype)
+                yield t.call("promotion", uniform, *pair).expect(expected, section="type_promotion")

@@ -87,7 +87,7 @@ def totals(t: Context) -> Calls:
             want[...] = complex(math.nan, math.nan)
         return summed(want, dtype, lambda: reduced(total, sizes, **keywords), count, x, hard)
 
-    yield from varied(t, expect, FIRST, *over_axes(), kind="mixed")
+    yield from varied(t, expect, FIRST, *over_axes(), kind="mixed", also="float64")
     for x in (t.sample((MEDIUM,), kind) for kind in ONE_SIGN[: 2 if t.dtype in dt.INTEGER else 3]):
         yield t.call("vector", x).expect(expect(x))
     if t.dtype in dt.INTEGER:
@@ -247,7 +247,7 @@ def spread(t: Context) -> Calls:
         on("no-freedom", (3,), correction=4.5),
         on("empty", (1,), correction=1),
     ]
-    yield from varied(t, expect, FIRST, *over_axes(), *corrected, kind="mixed")
+    yield from varied(t, expect, FIRST, *over_axes(), *corrected, kind="mixed", also="float64")
     x = t.sample(FIRST.shape)
     yield t.call("correction", x, axis=1, correction=1).expect(expect(x, 1, axis=1))
     for x in with_one(t.sample((MEDIUM,)), math.nan):

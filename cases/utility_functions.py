@@ -22,7 +22,9 @@ def truth(t: Context) -> Calls:
     def expect(x: Array, **keywords: Any) -> Returns:
         return exactly(reduced(test, x, **keywords), "bool")
 
-    yield from varied(t, expect, on("values", (2, 3, 4), axis=0), *over_axes(), kind="sparse")
+    yield from varied(
+        t, expect, on("values", (2, 3, 4), axis=0), *over_axes(), kind="sparse", also="bool"
+    )
     usual = test is all
     zeros = [0, -0.0] if t.dtype in dt.FLOATING else [0]
     for size in (MEDIUM, *t.share([LONG])):

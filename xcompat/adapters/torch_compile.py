@@ -83,7 +83,7 @@ class TorchCompiler:
         with contextlib.ExitStack() as stack:
             try:
                 return list(graph(arguments))
-            except torch._dynamo.exc.Unsupported as error:
+            except (torch._dynamo.exc.Unsupported, torch._dynamo.exc.UserError) as error:
                 raise Lawful(f"graph break: {str(error).splitlines()[0]}") from error
             except Exception as error:
                 if not (self._uses_cache and any(isinstance(e, _DAMAGE) for e in _causes(error))):

@@ -73,16 +73,16 @@ class Context:
         """Seeded data; another ``other`` gives other data."""
         return sample(dtype or self.dtype, shape, kind, (self.key, other))
 
-    def share(self, variants: Iterable[T]) -> list[T]:
+    def share(self, variants: Iterable[T], *, also: str = "") -> list[T]:
         """This dtype's share of variants whose point is shape or keywords, not dtype.
 
         Each new shape and dtype costs JAX and CuPy a compilation, so the leading dtype takes them
         all and the others take turns: together the integers cover every variant, and so do the
-        other floats. Under ``--deep`` every dtype takes them all.
+        other floats. So does ``also``, for a dtype with code of its own, and any under ``--deep``.
         """
-        if self.leads or self.deep:
+        if self.leads or self.deep or self.dtype == also:
             return list(variants)
-        turn = 8 if self.dtype in INTEGER or self.dtype in HALF else 3
+        turn = 12 if self.dtype in HALF else 8 if self.dtype in INTEGER else 3
         start = (ALL.index(self.dtype) + zlib.crc32(self.function.encode())) % turn
         return list(variants)[start::turn]
 

@@ -41,14 +41,22 @@ def varied(
     first: Variant,
     *others: Variant,
     kind: Any = "special",
+    also: str = "",
 ) -> Iterator[Call]:
     """``first`` in every dtype and memory layout, and this dtype's share of the ``others``.
 
+    The leading dtype meets the others transposed and broadcast too.
+
     ``expect`` takes the same arguments as the function under test.
     """
-    for topic, shape, args, keywords in (first, *t.share(others)):
+    for topic, shape, args, keywords in (first, *t.share(others, also=also)):
         x = t.sample(shape, kind)
-        yield t.call(topic, x, *args, **keywords).expect(expect(x, *args, **keywords))
+        expected = expect(x, *args, **keywords)
+        yield t.call(topic, x, *args, **keywords).expect(expected)
+        if t.leads and len(shape) > 1 and 1 < x.values.size < LONG:
+            yield t.call("layouts", x.laid_out("transposed"), *args, **keywords).expect(expected)
+            x = x.laid_out("broadcast")
+            yield t.call("layouts", x, *args, **keywords).expect(expect(x, *args, **keywords))
     for x in t.views(t.sample(first.shape, kind)):
         expected = expect(x, *first.args, **first.keywords)
         yield t.call("layouts", x, *first.args, **first.keywords).expect(expected)
@@ -80,6 +88,7 @@ def over_axes(*, tuples: bool = True, empty: bool = True) -> list[Variant]:
         on("keepdims", box, axis=-2, keepdims=True),
         on("high-rank", HIGH_RANK, axis=2),
         on("axes", (3, 1), axis=1),
+        on("axes", (2, 3, 2, 2), axis=-3),
         on("long", (LONG, 2), axis=0),
         on("long", (2, LONG), axis=-1),
     ]
@@ -119,12 +128,15 @@ def with_one(x: Array, value: Any) -> Iterator[Array]:
         yield from (x.patched({at: value}) for at in (0, size // 2 + 1, size - 1))
 
 
-def copies(t: Context, source: str, copy: bool | None) -> Call:
-    """Zeroing the result of ``source`` spares ``x`` if it had to copy, and reaches it if not."""
-    x = t.array([[1, 1, 1], [1, 0, 1]])
-    return t.code("copy" if copy else "no-copy", f"y = {source}\noverwrite(y)\nx", x=x).expect(
+def copies(t: Context, source: str, copy: bool | None, *, host: bool = False) -> Call:
+    """Zeroing the result of ``source`` spares ``x`` if it had to copy, and reaches it if not.
+
+    With ``host``, that result is a NumPy array.
+    """
+    x, zero = t.array([[1, 1, 1], [1, 0, 1]]), "y[...] = 0" if host else "overwrite(y)"
+    return t.code("copy" if copy else "no-copy", f"y = {source}\n{zero}\nx", x=x).expect(
         exactly(x.values if copy else np.zeros(x.shape), t.dtype),
-        needs="" if copy else "views",
+        needs="views" if host or not copy else "",
         mutates="x",
         eager_only=True,
     )

@@ -83,11 +83,11 @@ def problems(
         yield matrices(t, "scaled", shape, structure, scale=scale, hard="range")
     shapes: list[tuple[str, Shape]] = [("single", (4, 4)), ("single", (1, 1)), ("single", (2, 2))]
     shapes += [("empty", (0, 3, 3)), ("batches", (2, 1, 2, 3, 3)), ("larger", (19, 19))]
-    for topic, other in t.share(shapes):
+    for topic, other in t.share(shapes, also="complex128"):
         yield matrices(t, topic, other, structure)
     if not square:
         oblong = [("tall", (2, 5, 3)), ("wide", (3, 5)), ("tall", (4, 1))]
-        for topic, other in oblong[:2] if t.dtype == "complex128" else t.share(oblong):
+        for topic, other in t.share(oblong, also="complex128"):
             yield matrices(t, topic, other, structure)
     for view in t.views(first.matrix):
         if view.layout != "broadcast":

@@ -108,6 +108,7 @@ def _complex_sweep(dtype: str, key: object, density: int) -> Values:
         join(level, level * (0.5 + uniform(len(level), key))),
         join(1 - angle**2, 2 * angle) / (1 + angle**2),
         join(*near_overflow),
+        spec.max * join([0.9, -0.8, 0.75], [0.8, 0.9, -1.0]),
         join(*near_overflow[::-1]),
         join([0.5, 1.5, -2.5, spec.max * 0.6, -spec.max * 0.7], [2.5, -0.5, 3.5, spec.max / 2, 1]),
     ]

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +26,8 @@ BUDGET = {
 SPECIAL = Grade("special")
 _ZERO_SIGN = Grade("zero-sign", "extra")
 _BRANCH_CUTS = Grade("branch-cuts", "should", section="complex_numbers")
+_LARGE = ACCURACY._replace(topic="accuracy-large")
+_SMALL = ACCURACY._replace(topic="accuracy-small")
 _SYMMETRY = Grade("zero-sign", "should")
 _RANGE = Grade("range", "extra", "inaccurate")
 
@@ -70,6 +73,23 @@ def _listed(name: str, xs: list[Values], want: Values, edge: Values) -> Values:
     return np.asarray(listed | (xs[0] == 1) if name == "pow" else listed)
 
 
+def _by_range(claim: Rule, dtype: str, xs: list[Values], judged: Values) -> list[Rule]:
+    """The accuracy claim, in parts: a fault near overflow must not hide one that is not."""
+    spec, regions = FORMATS[dtype], {ACCURACY: judged}
+    if dtype not in HALF:
+        size = np.abs(claim.want).max(axis=-1) if claim.is_complex else np.abs(claim.want)
+        far = _any([np.abs(x) > spec.max**0.5 for x in (*xs, size)])
+        regions = {ACCURACY: judged & ~far, _LARGE: judged & far}
+    if claim.is_complex:
+        near = _any([(np.abs(p) < spec.eps**0.5) for p in (xs[0].real, xs[0].imag)])
+        regions |= {ACCURACY: regions[ACCURACY] & ~near, _SMALL: regions[ACCURACY] & near}
+    return [
+        replace(claim, grade=grade, where=np.stack([at, at], -1) if claim.is_complex else at)
+        for grade, at in regions.items()
+        if grade == ACCURACY or at.any()
+    ]
+
+
 def _across_overflow(
     name: str, dtype: str, xs: list[Values], want: Values, finite: Values
 ) -> list[Values]:
@@ -107,7 +127,7 @@ def _approximate(
     return [
         rule(want, gross, where=ordinary, also=also),
         rule(want, where=listed & judged, also=also, signed=True, grade=SPECIAL),
-        rule(want, allowed, where=~listed & judged, also=also, grade=ACCURACY, unit=unit),
+        *_by_range(rule(want, allowed, also=also, unit=unit), dtype, xs, ~listed & judged),
     ]
 
 
@@ -199,7 +219,7 @@ def _complex_formula(
         on_axis = ((zs[0].real == 0) | (zs[0].imag == 0)) & _moderate(zs, want)
         rules.append(rule(want, gross, where=judged & on_axis, grade=_BRANCH_CUTS))
     flushed = join(_flushed(want.real, dtype), _flushed(want.imag, dtype))
-    return [*rules, rule(want, allowed, where=judged, also=[flushed], grade=ACCURACY, unit=unit)]
+    return rules + _by_range(rule(want, allowed, also=[flushed], unit=unit), dtype, zs, judged)
 
 
 def _complex_rules(name: str, dtype: str, zs: list[Values], judged: Values) -> list[Rule]:

@@ -36,7 +36,8 @@ def running_products(row: list[Any]) -> list[Any]:
 
 
 def product(row: list[Any]) -> Any:
-    return running_products(row)[-1] if row else 1
+    factors = [x for x in row if x != 1] or row[:1]
+    return running_products(factors)[-1] if row else 1
 
 
 def mean(row: list[Any]) -> Any:

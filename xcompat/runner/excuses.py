@@ -55,6 +55,8 @@ def absent_means(executor: Executor, call: Call) -> str:
     """Why the call cannot show anything about its function; "" if it can."""
     if call.needs == "views" and not executor.adapter.layouts:
         return "the library's arrays have no memory that can be seen to be shared"
+    if call.needs == "mutation" and not executor.survey.mutable:
+        return "arrays are immutable, as the standard allows"
     if call.needs == "other functions":
         for name in re.findall(r"\bxp\.(\w+)\(", call.source):
             if resolve(executor.adapter.xp, name) is None:
@@ -67,8 +69,6 @@ def lawful(survey: Survey, call: Call, outcome: Raised) -> str:
     capabilities, need = survey.capabilities, call.needs
     if need in ("data-dependent shapes", "boolean indexing") and capabilities.get(need) is False:
         return f"the library declares no {need}, as the standard allows"
-    if need == "mutation" and not survey.mutable:
-        return "arrays are immutable, as the standard allows"
     if need == "eager values" and survey.lazy and "ValueError" in outcome.types:
         return "a lazy library may refuse to give a Python value"
     if need == "signature" and "ValueError" in outcome.types:

@@ -5,6 +5,8 @@ import inspect
 import math
 import operator
 import re
+import sys
+import types
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -64,8 +66,10 @@ def unchanged(got: Array, sent: Array) -> bool:
 class Executor:
     def __init__(self, adapter: Adapter, survey: Survey) -> None:
         self.adapter, self.survey = adapter, survey
-        self.scope: dict[str, Any] = {
-            "__name__": "xcompat_call",
+        # Dynamo looks a function's globals up by their module's name.
+        module = sys.modules["xcompat_calls"] = types.ModuleType("xcompat_calls")
+        self.scope: dict[str, Any] = vars(module)
+        self.scope |= {
             "xp": adapter.xp,
             "np": np,
             "device": adapter.device,

@@ -183,7 +183,7 @@ class Referee:
         if fault.check in ("equals", "type", "device", "dtype"):  # These quote the library.
             example.got = publishable(example.got)
             fault = fault._replace(reason=publishable(fault.reason))
-        result = ledger.fail(step.lines, fault, example)
+        result = ledger.fail(step.lines, fault._replace(reason=shrink.reason(call, fault)), example)
         harmless = step.number not in (*self.task.unshrunk, *self.task.deaths)
         if fault.status == "error" and harmless and any(dtype in HALF for dtype in step.dtypes):
             result.float32_fix = self._works_in_float32(step)

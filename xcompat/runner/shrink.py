@@ -119,3 +119,12 @@ def arguments_at(call: Call, index: int) -> str:
         return f"{call.source} with {shapes}" if shapes else call.source
     one = _picked(call, call.expected, np.array(index), False)
     return ", ".join(repr(x.values.item()) for x in one.inputs.values())
+
+
+def reason(call: Call, fault: Fault) -> str:
+    """The fault in words that can stand alone."""
+    if fault.check == "equals":
+        return f"{call.source.splitlines()[-1]} {fault.reason}"
+    if fault.miss and call.pointwise:
+        return f"{call.source.splitlines()[0]} for {arguments_at(call, fault.miss.index)} {fault.reason}"
+    return fault.reason

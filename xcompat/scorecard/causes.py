@@ -9,6 +9,8 @@ from xcompat.standard.dtypes import ALL
 
 #: How much more a fault counts, in ordering causes, if it gives no exception to warn of it.
 _SILENT_WEIGHT = 4
+#: This many functions that fail in the same dtypes make a cause of their own.
+_PATTERN = 5
 SILENT = ("wrong", "inaccurate")
 
 
@@ -54,11 +56,17 @@ def causes(results: list[Result]) -> list[Cause]:
     for r in results:
         if r.failed:
             by_function[r.target, r.level, r.cause or r.status, r.function].append(r)
-    groups: dict[tuple[str, Level, str, bool], list[Result]] = defaultdict(list)
-    for (target, level, words, _), own in by_function.items():
-        # A function with no kernel at all is another story than a dtype with none anywhere.
-        whole = words == "no kernel" and level == "must" and "float32" in _singles(own)
-        groups[target, level, words, whole] += own
+    # Among failures with the same words, the functions that fail in the usual dtypes are one story,
+    # those that fail only in a mix of dtypes another, and the rest a third.
+    singles = {key: frozenset(_singles(own)) for key, own in by_function.items()}
+    tallies: dict[tuple[str, Level, str], Counter[frozenset[str]]] = defaultdict(Counter)
+    for key, dtypes in singles.items():
+        tallies[key[:3]].update([dtypes] if dtypes else [])
+    groups: dict[tuple[str, Level, str, int], list[Result]] = defaultdict(list)
+    for key, own in by_function.items():
+        usual, count = next(iter(tallies[key[:3]].most_common(1)), (frozenset[str](), 0))
+        story = 0 if not singles[key] else 1 if count < _PATTERN or singles[key] <= usual else 2
+        groups[*key[:3], story] += own
     found = []
     for (target, level, words, _), own in groups.items():
         lost = sum(1 / judged[target, r.function, level] for r in own)
