@@ -113,8 +113,9 @@ def dlpack(t: Context) -> Calls:
     for keyword in keywords:
         call = t.code("capsule", f"type(x.__dlpack__({keyword})).__name__", x=x)
         yield call.expect(equals("PyCapsule"), needs="export")
-    if t.target.on_cpu:
-        if t.has("copy") and t.leads:
+    # NumPy, the consumer here, passes the keywords that came with version 2023.12.
+    if t.target.on_cpu and t.has("copy"):
+        if t.leads:
             yield copies(t, "np.from_dlpack(x, copy=True)", True, host=True)
         for view in (x, *(v for v in t.views(x) if v.layout != "broadcast")):
             call = t.code("values", "np.from_dlpack(x).tolist()", x=view)

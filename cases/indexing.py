@@ -92,6 +92,7 @@ def getitem(t: Context) -> Calls:
         *BASIC,
         *masks(t)[1:],
         ("new-axes", (), None),
+        ("mask-of-length-0", (3, 4), t.array([], "bool")),
         ("mask", (LONG,), t.sample((LONG,), dtype="bool")),
     ]
     if t.version >= "2024.12":

@@ -47,7 +47,7 @@ def info(t: Context) -> Calls:
     if t.version >= "2024.12":
         most = "info.capabilities()['max dimensions']"
         yield from holds("capabilities", f"{most} is None or operator.index({most}) >= 4")
-    container = "tuple" if t.version >= "2025.12" else "list"
+    container = "tuple" if t.version >= "2025.12" else "(list, tuple)"
     yield from holds("devices-type", f"isinstance(info.devices(), {container})")
     yield from holds("devices", "device in info.devices()")
     yield from holds("default-device", "info.default_device() in (None, *info.devices())")

@@ -15,11 +15,6 @@ from xcompat.reference import linalg, positions
 from xcompat.standard import dtypes as dt
 
 Variant = tuple[str, Shape, Shape, dict[str, Any]]
-#: A pair for each way in which promotion can go wrong.
-PAIRS = [
-    ("int8", "int16"), ("int64", "int32"), ("uint8", "int8"), ("uint16", "uint8"),
-    ("int32", "uint32"), *dt.pairs(dt.FLOATING),
-]  # fmt: skip
 
 
 @case("matrix_transpose linalg.matrix_transpose", dt.ALL)
@@ -202,9 +197,18 @@ def products(t: Context) -> Calls:
         yield t.code("reflected", "x2.__rmatmul__(x1)", x1=a, x2=b).expect(product(name, a, b))
 
 
-@case("matmul __matmul__ tensordot linalg.matmul linalg.tensordot linalg.outer", PAIRS)
+@case(
+    "matmul __matmul__ tensordot linalg.matmul linalg.tensordot linalg.outer", dt.pairs(dt.NUMERIC)
+)
 @case("vecdot linalg.vecdot linalg.cross", dt.pairs(dt.FLOATING))
 def promotion(t: Context) -> Calls:
     a, b = operands(t, *VARIANTS[name_of(t)][0][1:3])
     expected = product(name_of(t), a, b)
     yield written(t, "promotion", a, b).expect(expected, section="type_promotion")
+
+
+@case("linalg.cross", [*dt.UNSIGNED, ("int8", "int32"), ("uint8", "int8"), ("uint16", "uint8")])
+def cross_without_negatives(t: Context) -> Calls:
+    a, b = t.array([[5, 0, 0], [0, 3, 1]]), t.array([[1, 7, 0], [0, 2, 9]], t.dtypes[-1])
+    topic = "promotion" if len(t.dtypes) == 2 else "values"
+    yield t.call(topic, a, b).expect(product("cross", a, b))

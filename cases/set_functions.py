@@ -127,7 +127,7 @@ def isin(t: Context) -> Calls:
         yield membership(t, "layouts", view, t.array([0, 2]))
 
 
-@case("isin", dt.pairs(dt.INTEGER)[::3])
+@case("isin", dt.pairs(dt.INTEGER))
 def isin_promotion(t: Context) -> Calls:
     a, b = (specials(dtype).pick(np.arange(9)) for dtype in t.dtypes)
     yield membership(t, "promotion", a, b.pick([1, 2, 4, 5, 8]))

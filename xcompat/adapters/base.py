@@ -36,6 +36,11 @@ Graph: TypeAlias = Callable[[list[list[Any]]], list[Ran]]
 class Compiler(Protocol):
     #: Whether an eager try is a cheap way to guess which calls would spoil a graph.
     screens_eagerly: bool
+    #: Whether a graph costs much more than tracing it.
+    generates_code: bool
+
+    def trace(self, function: Function, arguments: list[Any]) -> None:
+        """Do the cheap first part of compiling one call, and raise what that raises."""
 
     def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
         """One graph of all the functions. It calls ``on_compiled`` once compiling is over."""

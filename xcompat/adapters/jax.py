@@ -42,6 +42,10 @@ def _device(name: str) -> Any:
 
 class JaxCompiler:
     screens_eagerly = False
+    generates_code = True
+
+    def trace(self, function: Function, arguments: list[Any]) -> None:
+        jax.jit(function).lower(*arguments)
 
     def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
         def calls(arguments: list[list[Any]]) -> list[Any]:

@@ -25,13 +25,21 @@ def _causes(error: BaseException | None) -> list[BaseException]:
     ]
 
 
+class _Traced(Exception):
+    """Ends a call once dynamo has made its graph."""
+
+
 class TorchCompiler:
     screens_eagerly = True
 
     def __init__(self, mode: str, device: Any) -> None:
         torch._dynamo.config.suppress_errors = False
+        # After each compilation, dynamo flushes the processor's caches to time its guards for a log.
+        # That takes longer than tracing a small graph, and has no bearing on the code it makes.
+        if hasattr(torch._dynamo.guards, "profile_guard_manager"):
+            torch._dynamo.guards.profile_guard_manager = lambda *_: 0.0
         self._backend = torch._dynamo.lookup_backend(TORCH_BACKENDS[mode])
-        self._uses_cache = mode == "inductor"
+        self.generates_code = mode == "inductor"
         try:
             probe = self.build([lambda x: x * x + 1], lambda: None)
             [ran] = probe([[torch.ones(64, device=device)]])
@@ -42,6 +50,17 @@ class TorchCompiler:
             raise Unavailable(f"{mode} cannot compile{hint}: {cause}") from error
         if not ran.compiled:
             raise Unavailable("torch.compile is switched off, and would run eagerly")
+
+    def trace(self, function: Function, arguments: list[Any]) -> None:
+        def backend(module: Any, examples: Any) -> Function:
+            def stop(*_: Any) -> None:
+                raise _Traced
+
+            return stop
+
+        torch._dynamo.reset()
+        with contextlib.suppress(_Traced):
+            torch.compile(function, backend=backend, fullgraph=True, dynamic=False)(*arguments)
 
     def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
         # Dynamo runs a code object eagerly after its eighth compilation, unless it is reset.
@@ -86,7 +105,9 @@ class TorchCompiler:
             except (torch._dynamo.exc.Unsupported, torch._dynamo.exc.UserError) as error:
                 raise Lawful(f"graph break: {str(error).splitlines()[0]}") from error
             except Exception as error:
-                if not (self._uses_cache and any(isinstance(e, _DAMAGE) for e in _causes(error))):
+                if not (
+                    self.generates_code and any(isinstance(e, _DAMAGE) for e in _causes(error))
+                ):
                     raise
             from torch._inductor.utils import fresh_cache
 

@@ -74,19 +74,31 @@ class Graphs:
         Calls that raise in eager mode are tried too, but in graphs of their own, where they are
         likely to spoil only each other.
         """
-        lots: dict[Any, dict[int, Call]] = {}
+        lots: dict[bool, dict[int, Call]] = {False: {}, True: {}}
         for number, call in calls.items():
             eager = None
             if self.compiler.screens_eagerly:
                 announce([number, number], False)
                 eager = self.executor.eagerly(call)
-            lots.setdefault(isinstance(eager, Raised) or call.needs, {})[number] = call
+            lots[isinstance(eager, Raised)][number] = call
+        if not self.compiler.generates_code:
+            yield from dict.fromkeys(lots.pop(True)).items()
         for lot in lots.values():
             slots = _slots(lot)
             count = -(-len(slots) // GRAPH_SIZE)
             for i in range(count):
                 part = slots[i * len(slots) // count : (i + 1) * len(slots) // count]
-                yield from self._split(calls, part, wanted, announce)
+                yield from self._split(calls, part, wanted, announce, screened=False)
+
+    def _traces(self, calls: dict[int, Call], slot: Slot, announce: Announce) -> bool:
+        executor, call = self.executor, calls[slot[0]]
+
+        def action() -> Outcome:
+            announce([slot[0]], True)
+            self.compiler.trace(executor.function(call), executor.upload(call))
+            return Returned("graph")
+
+        return isinstance(executor.outcome(action), Returned)
 
     def _split(
         self,
@@ -94,13 +106,22 @@ class Graphs:
         slots: list[Slot],
         wanted: Callable[[int], bool],
         announce: Announce,
+        *,
+        screened: bool,
     ) -> Iterator[tuple[int, Outcome | None]]:
+        """Run a graph. If it fails, take out the calls that cannot be traced; then halve it."""
         slots = [kept for slot in slots if (kept := list(filter(wanted, slot)))]
         ended = self._run(calls, slots, announce) if len(slots) > 1 else None
         if isinstance(ended, dict):
             yield from sorted(ended.items(), key=lambda item: item[0])
+            return
+        parts: list[list[Slot]] = []
+        if len(slots) > 3 and screened:
+            parts = [slots[: len(slots) // 2], slots[len(slots) // 2 :]]
         elif len(slots) > 3:
-            yield from self._split(calls, slots[: len(slots) // 2], wanted, announce)
-            yield from self._split(calls, slots[len(slots) // 2 :], wanted, announce)
-        else:
-            yield from ((number, None) for slot in slots for number in slot)
+            parts = [[slot for slot in slots if self._traces(calls, slot, announce)]]
+        for slot in slots:
+            if not any(slot in part for part in parts):
+                yield from dict.fromkeys(slot).items()
+        for part in parts:
+            yield from self._split(calls, part, wanted, announce, screened=True)

@@ -19,6 +19,8 @@ from xcompat.targets import COMPILED_MODES
 
 #: Seconds between reports. What has not been reported when a worker dies is done again.
 _REPORT_EVERY = 0.25
+#: So few input elements read well in a reproducer as they are.
+_SHORT = 32
 
 Mark = Callable[[Phase, float, int, int], None]
 
@@ -156,8 +158,11 @@ class Referee:
             if number not in self.task.unshrunk and not self.executor.transfers(call):
                 ledger.skip(lines, "the input does not reach the library intact")
                 return
-            smaller = self._shrunk(number, call, fault)
-            if not smaller and not confirmed:
+            # No fusion changes a dtype, so a short call with a wrong one needs no second graph.
+            short = sum(x.values.size for x in call.inputs.values()) <= _SHORT
+            plain = not confirmed and fault.check == "dtype" and short
+            smaller = None if plain else self._shrunk(number, call, fault)
+            if not (smaller or confirmed or plain):
                 self._settle(step, self._alone(number, call))
                 return
             self._fail(step, *(smaller or (call, fault)))

@@ -1,0 +1,155 @@
+"""Every job of the project. `nox -l` lists them; arguments after `--` go to the job's command."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import nox
+
+ROOT = Path(__file__).parent
+sys.path.insert(0, str(ROOT))
+from xcompat.machine import cuda_driver  # noqa: E402  (It needs only the standard library.)
+
+nox.options.sessions = ["lint", "tests"]
+nox.options.default_venv_backend = "venv"
+nox.options.reuse_venv = "yes"
+
+PROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
+TORCH = "torch==2.13.0"
+EAGER = ["numpy", "torch", "jax", "strict"]
+MODES = {"torch": ["dynamo", "aot_eager", "inductor"], "jax": ["jit"]}
+OTHERS = {"array_api_compat.dask.array": "dask[array]", "sparse": "sparse", "ndonnx": "ndonnx"}
+
+
+def compiled(device: str) -> list[str]:
+    return [f"{library}:{device}:{mode}" for library, modes in MODES.items() for mode in modes]
+
+
+def install(session: nox.Session, *packages: str) -> None:
+    """Under --no-venv, use what is there."""
+    if session.venv_backend != "none":
+        session.install(*packages)
+
+
+def install_frameworks(session: nox.Session, *more: str) -> None:
+    install(session, TORCH, "-e", ".[scipy,strict,jax]", *more)
+
+
+def check(session: nox.Session, targets: list[str], *options: str) -> None:
+    """Targets at the start of the session's arguments replace the session's own."""
+    named = bool(session.posargs) and not session.posargs[0].startswith("-")
+    chosen = [] if named else targets
+    session.run("python", "-m", "xcompat", "run", *chosen, *options, *session.posargs)
+
+
+@nox.session
+def conformance(session: nox.Session) -> None:
+    """Score NumPy, PyTorch, JAX and array-api-strict on the CPU."""
+    install_frameworks(session)
+    check(session, EAGER)
+
+
+@nox.session(name="conformance-compiled")
+def conformance_compiled(session: nox.Session) -> None:
+    """Score torch.compile and jax.jit on the CPU, beside eager mode."""
+    install_frameworks(session)
+    check(session, ["torch", "jax", *compiled("cpu")])
+
+
+@nox.session(name="conformance-cuda")
+def conformance_cuda(session: nox.Session) -> None:
+    """Score PyTorch, JAX and CuPy on CUDA, eager and compiled, beside their CPU targets."""
+    cuda = cuda_driver()
+    if cuda < 12:
+        found = (
+            f"the driver is for CUDA {cuda}" if cuda else "no NVIDIA GPU with a driver was found"
+        )
+        print(f"conformance-cuda needs CUDA 12 or 13, but {found}", file=sys.stderr)
+        raise SystemExit(2)
+    # The three share NVIDIA's libraries, and 2.10 is the last default torch wheel for CUDA 12.
+    stack = [TORCH, "-e", ".[cuda13]"] if cuda >= 13 else ["torch==2.10.0", "-e", ".[cuda12]"]
+    install(session, *stack)
+    check(session, ["torch", "jax", "torch:cuda", "jax:cuda", "cupy:cuda", *compiled("cuda")])
+
+
+@nox.session(name="conformance-others")
+def conformance_others(session: nox.Session) -> None:
+    """Score Dask, sparse and ndonnx."""
+    install(session, "-e", ".", "onnxruntime", *OTHERS.values())
+    check(session, list(OTHERS))
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Test xcompat itself. The page's tests need Chromium on the PATH."""
+    install_frameworks(session, *nox.project.dependency_groups(PROJECT, "test"))
+    session.run("python", "-m", "pytest", *session.posargs)
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Style, types, the direction of imports, dead code, and the workflow."""
+    install(session, "-e", ".", "pytest", *nox.project.dependency_groups(PROJECT, "lint"))
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("mypy")
+    session.run("lint-imports")
+    session.run("vulture")
+    if shutil.which("actionlint"):
+        session.run("actionlint", external=True)
+    else:
+        session.warn("actionlint is not on the PATH, so the workflow was not checked")
+
+
+@nox.session(reuse_venv=False)
+@nox.parametrize("source", ["wheel", "git"], ids=["wheel", "git"])
+def installation(session: nox.Session, source: str) -> None:
+    """Install from a wheel or a git URL with NumPy alone, and use it outside the checkout."""
+    with tempfile.TemporaryDirectory() as folder, session.chdir(folder):
+        if source == "wheel":
+            session.run("python", "-m", "pip", "wheel", "-q", "--no-deps", str(ROOT))
+        session.install(str(next(Path().glob("*.whl"), f"git+{ROOT.as_uri()}")))
+        session.run("xcompat", "run")
+        Path("code.py").write_text("def f(x, xp):\n    return xp.take(x, x)\n")
+        session.run("xcompat", "advise", "code.py", "--target", "torch")
+
+
+@nox.session(python="3.12")
+def newest(session: nox.Session) -> None:
+    """Score the newest NumPy, JAX and array-api-strict on Python 3.12."""
+    install(session, "--upgrade", "numpy", "jax", "-e", ".[scipy,strict]")
+    check(session, ["numpy", "jax", "strict"])
+
+
+@nox.session(name="torch-2.10")
+def older_torch(session: nox.Session) -> None:
+    """Score PyTorch 2.10, and compare it with the published scorecard."""
+    install(session, "torch==2.10.0", "-e", ".")
+    check(session, ["torch"], "--out", "xcompat-out/torch-2.10")
+    old, new = "xcompat-out/torch-2.10", "docs/scorecards/cpu.json.gz"
+    session.run("python", "-m", "xcompat", "diff", old, new, success_codes=[0, 1])
+
+
+@nox.session
+def benchmark(session: nox.Session) -> None:
+    """Time xcompat. With `-- --peer PATH`, an existing array-api-tests checkout too."""
+    peer = ["hypothesis", "ndindex", "pytest-json-report"] * ("--peer" in session.posargs)
+    install_frameworks(session, "pytest", *peer)
+    session.run("python", "tests/measure/benchmark.py", *session.posargs)
+
+
+@nox.session
+def reproducers(session: nox.Session) -> None:
+    """Run the scripts of 200 published failures, each alone."""
+    install_frameworks(session)
+    session.run("python", "tests/measure/reproducers.py", *session.posargs)
+
+
+@nox.session
+def scorecards(session: nox.Session) -> None:
+    """Refresh the published CPU scorecard, the README's table and its picture."""
+    install_frameworks(session, "playwright")
+    natives = [f"{library}-native" for library in EAGER[:3]]
+    check(session, [*EAGER, *natives, *compiled("cpu")], "--out", "xcompat-out/cpu")
+    session.run("python", "docs/publish.py", "cpu", "xcompat-out/cpu")

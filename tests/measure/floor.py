@@ -1,0 +1,56 @@
+"""Prints the seconds of a full run that are the library's: its import, compiler and kernels."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+from xcompat.paths import cache_dir, shipped
+from xcompat.runner.process import environment
+from xcompat.runner.protocol import Settings, Task
+from xcompat.standard.names import LATEST
+from xcompat.targets import parse_target
+
+
+def main():
+    target = parse_target(sys.argv[1])
+    os.environ |= environment(target, cache_dir())
+    start = time.perf_counter()
+    from xcompat.adapters import open_adapter
+
+    adapter = open_adapter(target, LATEST)
+    adapter.triangular_solve()
+    spent = time.perf_counter() - start
+
+    from xcompat.adapters.survey import Survey
+    from xcompat.authoring import registry
+    from xcompat.runner.executor import Executor
+    from xcompat.runner.plan import Planner
+    from xcompat.runner.referee import Referee
+
+    def clocked(function):
+        def call(*arguments):
+            nonlocal spent
+            start = time.perf_counter()
+            try:
+                return function(*arguments)
+            finally:
+                spent += time.perf_counter() - start
+
+        return call
+
+    executor = Executor(adapter, Survey(adapter))
+    unclocked = executor.function
+    executor.function = lambda call: clocked(unclocked(call))
+    adapter.upload, adapter.download = clocked(adapter.upload), clocked(adapter.download)
+    planner = Planner(registry.load(Path(shipped("cases")))[0], Settings("", LATEST))
+    for i, entry in enumerate(planner.catalogue()):
+        task = Task(str(target), entry.function, entry.dtypes)
+        list(Referee(executor, planner, task, lambda *_: None).run())
+        if i % 40 == 39:
+            adapter.release()
+    print(spent)
+
+
+if __name__ == "__main__":
+    main()

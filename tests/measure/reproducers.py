@@ -1,0 +1,74 @@
+"""Draws failures at random from a scorecard, and runs the script of each on its own.
+
+An exit status of 1 is not enough, since a broken script has that too: the script has to fail in
+the way that the scorecard records.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import xcompat
+from xcompat.machine import cores
+from xcompat.paths import cache_dir, shipped
+from xcompat.reports.repro.script import script
+
+
+def run_script(text):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "reproducer.py")
+        path.write_text(text, "utf-8")
+        environment = {"TORCHINDUCTOR_CACHE_DIR": str(cache_dir() / "inductor"), **os.environ}
+        command = [sys.executable, "-W", "ignore", path]
+        return subprocess.run(command, capture_output=True, text=True, env=environment)
+
+
+def discrepancy(result, target):
+    """How the script's behaviour differs from the recorded failure; "" if it does not."""
+    ran, example = run_script(script(result, target)), result.example
+    if result.status in ("crash", "timeout"):
+        signs = ["the process ended", "the call did not return"]
+    elif result.status == "missing" and example.check == "runs":
+        signs = ["AttributeError", "TypeError"]
+    elif result.status == "missing":
+        signs = ["AssertionError: got", "AttributeError", "TypeError", "ValueError"]
+    elif example.check == "runs" or example.got.startswith("raises "):
+        signs = [(example.got.removeprefix("raises ") or result.reason).partition(":")[0]]
+        signs += ["Unsupported"] * (target.parts.mode != "eager")
+    elif example.check in ("value", "dtype"):
+        signs = [f"AssertionError: got {example.got.replace('-nan', 'nan')},"]
+    else:
+        signs = ["AssertionError: got"]
+    if ran.returncode == 1 and any(sign in ran.stderr for sign in signs):
+        return ""
+    return f"{result.id}: status {ran.returncode}, not {signs}: {ran.stderr[-300:]}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scorecard", nargs="?", default=shipped("docs/scorecards") / "cpu.json.gz")
+    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--by-cause", action="store_true", help="at most one failure of each kind")
+    arguments = parser.parse_args()
+    card = xcompat.load(arguments.scorecard)
+    targets = {target.name: target for target in card.targets}
+    failures = [result for result in card.results if result.failed]
+    random.Random(arguments.seed).shuffle(failures)
+    if arguments.by_cause:
+        kinds = {(r.target, r.cause, r.example.check, r.example.subject): r for r in failures}
+        failures = list(kinds.values())
+    drawn = failures[: arguments.count]
+    with ThreadPoolExecutor(cores()) as pool:
+        wrong = list(filter(None, pool.map(lambda r: discrepancy(r, targets[r.target]), drawn)))
+    print(*wrong, f"{len(drawn) - len(wrong)} of {len(drawn)} scripts show their fault", sep="\n")
+    return bool(wrong)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
