@@ -1,6 +1,7 @@
 """The interface of an adapter. It moves data and maps arguments, and never repairs a result."""
 
 import importlib
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
@@ -71,6 +72,17 @@ def to_numpy(values: Values, dtype: str) -> Values:
     return values.copy()
 
 
+def package_versions(*modules: str) -> dict[str, str]:
+    """The version of each module's top-level package, then NumPy's."""
+    found: dict[str, str] = {}
+    for name in (*modules, "numpy"):
+        package = name.partition(".")[0]
+        owners = (sys.modules.get(module) for module in (package, name))
+        version = next(filter(None, (getattr(m, "__version__", None) for m in owners)), None)
+        found.setdefault(package, str(version or "unknown"))
+    return found
+
+
 class Adapter(ABC):
     """One library on one device. A subclass sets ``xp`` and implements the three transfers."""
 
@@ -120,9 +132,8 @@ class Adapter(ABC):
         """Drop what the library holds in memory for calls that are over."""
 
     def versions(self) -> dict[str, str]:
-        modules = (self.native or self.xp, self.xp, np)
-        packages = (importlib.import_module(m.__name__.partition(".")[0]) for m in modules)
-        return {p.__name__: str(getattr(p, "__version__", "unknown")) for p in packages}
+        """The packages behind a result, the library itself first."""
+        return package_versions((self.native or self.xp).__name__, self.xp.__name__)
 
     def settings(self) -> dict[str, str]:
         """The numerical settings in force."""

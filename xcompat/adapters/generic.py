@@ -11,7 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from xcompat.adapters.base import Adapter, Lawful, Unavailable, from_numpy, to_numpy
+from xcompat.adapters.base import (
+    Adapter,
+    Lawful,
+    Unavailable,
+    from_numpy,
+    package_versions,
+    to_numpy,
+)
 from xcompat.adapters.devices import choose_device
 from xcompat.adapters.numpy import fresh
 from xcompat.adapters.probes import attempt
@@ -131,6 +138,10 @@ class GenericAdapter(Adapter):
             x[...] = self.upload(array(0, self.download(x).dtype))
         except Exception as error:
             raise Lawful("the library's arrays cannot be changed in place") from error
+
+    def versions(self) -> dict[str, str]:
+        modules = [self.xp.__name__, self._type.__module__]
+        return package_versions(*modules[:: -1 if modules[0].startswith("array_api_compat") else 1])
 
     def state(self) -> dict[str, Any]:
         made = (

@@ -47,6 +47,7 @@ class Survey:
         self.dtypes = [dtype for dtype in ALL if attempt(dtype, self._holds, dtype)]
         if not self.dtypes:
             raise Unavailable("no array could be moved to the library and back")
+        self.named = [dtype for dtype in self.dtypes if hasattr(adapter.xp, dtype)]
         self.inexact = [
             d for d in self.dtypes if not arrives_intact(adapter.upload, adapter.download, d)
         ]

@@ -11,7 +11,7 @@ from xcompat.authoring.calls import DEVICE, Call, check_source, literal
 from xcompat.inputs.arrays import LAYOUTS, Array, Shape, array
 from xcompat.inputs.samples import Kind, sample
 from xcompat.standard.dtypes import ALL, HALF, INTEGER, Defaults
-from xcompat.standard.names import parameters
+from xcompat.standard.names import LATEST, SECTION, parameters
 
 T = TypeVar("T")
 
@@ -21,6 +21,13 @@ def _checked(topic: str) -> str:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]*", topic):
         raise ValueError(f"the topic {topic!r} has to be lower-case letters, digits and hyphens")
     return topic
+
+
+@lru_cache(maxsize=1024)
+def _check_keywords(function: str, *keywords: str) -> None:
+    for keyword in keywords:
+        if keyword not in (parameters(function, LATEST) or ()):
+            raise TypeError(f"the standard's {function} has no keyword {keyword!r}")
 
 
 class Traits(NamedTuple):
@@ -92,6 +99,8 @@ class Context:
 
     def call(self, topic: str, /, *args: Any, **keywords: Any) -> Call:
         """``xp.<function>(*args, **keywords)``."""
+        if keywords and self.function in SECTION:
+            _check_keywords(self.function, *keywords)
         inputs: dict[str, Array] = {}
         alone = (
             sum(isinstance(arg, Array | tuple | list) and _holds_array(arg) for arg in args) == 1

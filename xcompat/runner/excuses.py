@@ -1,6 +1,7 @@
 """What a library lacks, and which of those gaps the standard allows."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from xcompat.adapters.survey import Survey
@@ -10,7 +11,7 @@ from xcompat.judge.claims import Returns
 from xcompat.judge.outcome import Raised
 from xcompat.judge.verdict import Fault
 from xcompat.runner.executor import Executor, resolve
-from xcompat.standard.dtypes import HALF
+from xcompat.standard.dtypes import ALL, HALF
 from xcompat.standard.names import EXTENSIONS, SECTION
 
 
@@ -37,18 +38,30 @@ def absent_function(executor: Executor, function: str) -> Absence | str:
     return Absence(Fault("missing", "runs", "missing", f"{function} does not exist"))
 
 
+@lru_cache(maxsize=2**14)
+def _named_dtypes(source: str) -> list[str]:
+    return [name for name in re.findall(r"\bxp\.(\w+)", source) if name in ALL]
+
+
 def absent_dtype(survey: Survey, dtypes: tuple[str, ...], call: Call) -> Absence | str:
-    """The same, for the dtypes that a call takes and gives."""
-    needed = [*dtypes, *(x.dtype for x in call.inputs.values())]
+    """The same, for the dtypes that a call takes, gives and names."""
+    if len(survey.named) == len(ALL):
+        return ""
+    held = [*dtypes, *(x.dtype for x in call.inputs.values())]
     if isinstance(call.expected, Returns):
-        needed += [out.dtypes[0] for out in call.expected.outputs if len(out.dtypes) == 1]
-    for dtype in needed:
-        if dtype not in survey.dtypes:
-            if dtype in HALF:
-                return f"no {dtype}, which the standard does not require"
-            fault = Fault("missing", "dtype", "no such dtype", f"no {dtype} arrays", (dtype,))
-            return Absence(fault, Call("", "x", {"x": array([1], dtype)}))
-    return ""
+        held += [out.dtypes[0] for out in call.expected.outputs if len(out.dtypes) == 1]
+    lacking = [dtype for dtype in held if dtype not in survey.dtypes]
+    lacking += [dtype for dtype in _named_dtypes(call.source) if dtype not in survey.named]
+    if not lacking:
+        return ""
+    dtype = lacking[0]
+    if dtype in HALF:
+        return f"no {dtype}, which the standard does not require"
+    if dtype in survey.dtypes:
+        fault = Fault("missing", "runs", f"no name xp.{dtype}", f"xp.{dtype} does not exist")
+        return Absence(fault, Call("", f"xp.{dtype}", {}))
+    fault = Fault("missing", "dtype", f"no {dtype}", f"no {dtype} arrays", (dtype,))
+    return Absence(fault, Call("", "x", {"x": array([1], dtype)}))
 
 
 def absent_means(executor: Executor, call: Call) -> str:

@@ -33,7 +33,7 @@ class Cause(NamedTuple):
         """As in "uint16, uint32, uint64: no kernel in 61 functions"."""
         names = self.functions
         where = ", ".join(names) if len(names) <= 3 else f"{len(names)} functions"
-        dtypes = dtype_words(self.results)
+        dtypes = "" if self.results[0].status == "missing" else dtype_words(self.results)
         return f"{dtypes}: " * bool(dtypes) + f"{self.words} in {where}"
 
 
@@ -66,7 +66,7 @@ def causes(results: list[Result]) -> list[Cause]:
     for key, own in by_function.items():
         usual, count = next(iter(tallies[key[:3]].most_common(1)), (frozenset[str](), 0))
         story = 0 if not singles[key] else 1 if count < _PATTERN or singles[key] <= usual else 2
-        groups[*key[:3], story] += own
+        groups[*key[:3], story * (own[0].status != "missing")] += own
     found = []
     for (target, level, words, _), own in groups.items():
         lost = sum(1 / judged[target, r.function, level] for r in own)

@@ -16,7 +16,7 @@ VERBS = {
     "crash": "crashes",
     "timeout": "hangs",
 }
-_GAPS = ("error", "missing", "crash", "timeout")
+_GAPS = ("error", "crash", "timeout")
 
 
 def listing(words: Iterable[str]) -> str:
@@ -83,8 +83,7 @@ def _siblings(dtype: str) -> tuple[str, ...]:
 
 
 def _is_gap(result: Result) -> bool:
-    lacks_kernel = result.status in _GAPS and result.cause != "no such dtype"
-    return len(result.dtypes) == 1 and (lacks_kernel or result.cause == "wrong dtype")
+    return len(result.dtypes) == 1 and (result.status in _GAPS or result.cause == "wrong dtype")
 
 
 def _dtype_gaps(target: str, results: dict[str, Result]) -> list[Finding]:

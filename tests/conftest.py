@@ -1,0 +1,63 @@
+import os
+import subprocess
+import sys
+import textwrap
+
+import hypothesis
+import pytest
+
+import xcompat
+
+pytest_plugins = ["pytester"]
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XCOMPAT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the command in a scratch folder, and checks its exit status."""
+
+    def run(*arguments, status=0, **environment):
+        done = subprocess.run(
+            [sys.executable, "-m", "xcompat", *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=os.environ | {name: str(value) for name, value in environment.items()},
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def library(tmp_path, monkeypatch):
+    """Writes a namespace that is NumPy's, apart from the given source."""
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+
+    def write(source="", name="mylib"):
+        head = "import ctypes, os, sys, time\nimport numpy as np\n"
+        head += "from array_api_compat.numpy import *\n__version__ = '1.0'\n"
+        (tmp_path / f"{name}.py").write_text(head + textwrap.dedent(source), "utf-8")
+        return name
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def numpy_card(private_cache):
+    return xcompat.run("numpy")

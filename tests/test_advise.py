@@ -1,0 +1,128 @@
+"""Reading a package's source, and joining it to scorecards."""
+
+import json
+import textwrap
+
+import pytest
+from helpers import card, result
+
+from xcompat.scorecard import files
+from xcompat.usage.scan import scan
+
+
+def used(tmp_path, source):
+    (tmp_path / "code.py").write_text(textwrap.dedent(source))
+    return scan(str(tmp_path / "code.py"))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(x):\n xp = array_namespace(x)\n return xp.sum(x)",
+        "def f(X):\n ns, _ = get_namespace(X)\n return ns.sum(X)",
+        "def f(X):\n xp, _, device = get_namespace_and_device(X)\n return xp.sum(X)",
+        "def f(x):\n ns = x.__array_namespace__()\n return ns.sum(x)",
+        "def f(x):\n return compat.array_namespace(x).sum(x)",
+        "def f(x, *, xp=None):\n xp = np if xp is None else xp\n return xp.sum(x)",
+        "def f(x, xp):\n return (lambda: xp.sum(x))()",
+        "def f(x, xp):\n return map(xp.sum, x)",
+        "def f(x, xp):\n return getattr(xp, 'sum')(x)",
+        "class A:\n def f(self, x):\n  return self._xp.sum(x)",
+        "class A:\n def f(self, x):\n  return self.ns.sum(x)\n def g(self, x):\n  self.ns = array_namespace(x)",
+        "import array_api_strict\narray_api_strict.sum(x)",
+        "import array_api_compat.torch as t\nt.sum(x)",
+        "import array_api_compat.numpy\narray_api_compat.numpy.sum(x)",
+        "from array_api_compat import numpy as ns\nns.sum(x)",
+        "from array_api_strict import sum as total\ntotal(x)",
+        "from .backend import xp\nxp.sum(x)",
+    ],
+)
+def test_ways_to_get_a_namespace(tmp_path, source):
+    usage = used(tmp_path, source)
+    assert ([use.function for use in usage.uses], usage.outside) == (["sum"], [])
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(x):\n xp = x + 1\n return xp.sum(axis=0), xp.real",
+        "def f(x):\n xp = 1.5\n return xp.real",
+        "def interp(x, xp, fp):\n return xp[0] + xp.max(axis=0)",
+        "def f(xp):\n return xp.max()",
+        "def f(xp: float):\n return xp.real",
+        "def f():\n xp = np.linspace(0, 1)\n return xp.mean(axis=0)",
+        "import array_api_strict as xp\ndef f(x):\n xp = x * 2\n return xp.real",
+        "import numpy as np\nnp.sum(x)  # xp.sum(x)\n'xp.sum(x)'",
+    ],
+)
+def test_what_is_no_namespace(tmp_path, source):
+    usage = used(tmp_path, source)
+    assert (usage.uses, usage.outside) == ([], [])
+
+
+def test_extensions_outside_names_and_blind_spots(tmp_path):
+    usage = used(
+        tmp_path,
+        """
+        def f(x, xp, name):
+            la = xp.linalg
+            y = la.solve(x, xp.fft.rfft(x)).astype(xp.float32)
+            return xp.nanmax(y), xp.linalg.lstsq(x), getattr(xp.fft, name)(x)
+        """,
+    )
+    assert [(use.function, use.line) for use in usage.uses] == [
+        ("fft.rfft", 4),
+        ("linalg.solve", 4),
+    ]
+    assert [use.function for use in usage.outside] == ["linalg.lstsq", "nanmax"]
+    assert [use.function for use in usage.unseen] == ["getattr(xp.fft, name)"]
+
+
+@pytest.fixture
+def project(tmp_path):
+    package = tmp_path / "package"
+    package.mkdir()
+    (package / "__init__.py").write_text("raise SystemExit('imported')")
+    source = "# caf\xe9\r\ndef f(x, xp):\r\n    return xp.take(xp.sin(x), x)\r\n"
+    (package / "core.py").write_bytes(b"# coding: latin-1\r\n" + source.encode("latin-1"))
+    (package / "broken.py").write_text("def (")
+    made = card(
+        result("torch:cpu:eager/take/uint16/t", "error"),
+        result("torch:cpu:eager/take/float32/t"),
+        result("torch:cpu:eager/sin/float32/t"),
+        result("torch:cpu:eager/sin/float64/t", "wrong", cause="wrong value"),
+        result("torch:cpu:eager/sin/float16/t", "error", "extra", float32_fix=True),
+        result("torch:cpu:eager/cos/float32/t", "wrong"),
+        *(result(f"jax:cuda:eager/{name}/float32/t") for name in ("take", "sin")),
+    )
+    (tmp_path / "card.json").write_bytes(files.encode(made))
+    return ["advise", "package", "--scorecard", "card.json"]
+
+
+def test_advice_ranks_targets_and_names_lines(cli, project):
+    advice = json.loads(cli(*project, "--json").stdout)
+    assert advice["functions"] == ["sin", "take"]
+    assert advice["unparsed"][0].startswith("package/broken.py:1")
+    best, worst = advice["targets"]
+    assert (best["target"], best["score"], worst["score"]) == ("jax:cuda:eager", 100, 50)
+    assert [(f["function"], f["status"], f["dtypes"], f["places"]) for f in worst["failures"]] == [
+        ("sin", "wrong", ["float64"], ["package/core.py:4"]),
+        ("take", "error", ["uint16"], ["package/core.py:4"]),
+    ]
+    assert "| jax:cuda:eager |" in cli(*project, "--markdown").stdout
+
+
+def test_narrowing_and_gating(cli, project):
+    assert "compute in float32" in cli(*project, "--dtype", "f16").stdout
+    assert "torch" not in cli(*project, "--device", "GPU").stdout
+    cli(*project, "--require", "torch", status=1)
+    cli(*project, "--require", "torch", "--dtype", "float32")
+    cli(*project, "--require", "jax:cuda")
+    assert "unknown target" in cli(*project, "--require", "cupy", status=2).stderr
+
+
+def test_an_installed_package_against_the_published_scorecards(cli):
+    advice = json.loads(cli("advise", "scipy", "--json").stdout)
+    assert len(advice["functions"]) >= 110
+    assert "torch:cpu:eager" in [target["target"] for target in advice["targets"]]
+    assert "neither a path nor" in cli("advise", "no_such_package", status=2).stderr

@@ -1,0 +1,224 @@
+"""The commands, as a user calls them."""
+
+import gzip
+import json
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+from helpers import card, result, statuses
+
+import xcompat
+from xcompat import machine
+from xcompat.scorecard import files
+from xcompat.standard.dtypes import parse_dtype
+from xcompat.targets import parse_target
+
+SOME = ["-k", "s[iq]*", "-k", "take", "-k", "linalg.qr"]
+
+
+def test_a_run_writes_every_report(cli, tmp_path):
+    done = cli("run", "numpy", "-k", "pow", "--out", "out")
+    assert "numpy:cpu:eager" in done.stdout
+    assert "Partial: only pow" in done.stdout
+    written = {path.name for path in (tmp_path / "out").iterdir()}
+    assert written == {
+        "scorecard.json",
+        "scorecard.schema.json",
+        "scorecard.md",
+        "scorecard.csv",
+        "junit.xml",
+        "index.html",
+    }
+    data, schema = (
+        json.loads((tmp_path / "out" / name).read_text())
+        for name in ("scorecard.json", "scorecard.schema.json")
+    )
+    jsonschema.validate(data, schema)
+    assert data["schema"] == 1
+    assert data["targets"][0]["versions"].keys() == {"numpy", "array_api_compat", "python"}
+    assert (
+        data["targets"][0]["runs"][0]["command"]
+        == "xcompat run numpy:cpu:eager --api-version 2025.12 --seed 0 -k pow"
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["nunpy"], "nearest: numpy"),
+        (["torch:cpu:inducter"], "nearest: inductor"),
+        (["numpy:cpu:jit"], "choose from: eager"),
+        (["torch:inductor"], "write torch:cpu:inductor"),
+        (["numpy:cuda"], "no device 'cuda'"),
+        (["json"], "not an array library"),
+        (["numpy", "--dtype", "flaot32"], "nearest: float32"),
+        (["numpy", "-k", "sinn"], "nearest: sin"),
+        (["numpy", "-k", "isin", "--api-version", "2023.12"], "not in version 2023.12"),
+        (["numpy", "-k", "sin", "--dtype", "bool"], "no case matches"),
+        (["numpy", "--api-version", "2021.12"], "unknown standard version"),
+        (["numpy", "--shard", "0/4"], "bad shard"),
+        (["numpy", "--jobs", "0"], "bad number of jobs"),
+        (["numpy", "--timeout", "nan"], "bad time-out"),
+        (["numpy", "--cases", "nowhere"], "no case files"),
+        (["numpy", "--baseline", "nowhere"], "cannot read nowhere"),
+    ],
+)
+def test_bad_input_gets_one_line(cli, tmp_path, arguments, words):
+    [line] = cli("run", *arguments, status=2).stderr.splitlines()
+    assert words in line
+    assert not (tmp_path / "xcompat-out").exists()
+
+
+@pytest.mark.skipif(bool(machine.cuda_driver()), reason="there is a GPU")
+@pytest.mark.parametrize("target", ["torch:cuda", "jax:gpu", "cupy"])
+def test_cuda_never_falls_back_on_the_cpu(cli, tmp_path, target):
+    assert ":cuda:eager cannot run: " in cli("run", target, "-k", "sin", status=2).stderr
+    assert not (tmp_path / "xcompat-out").exists()
+
+
+def test_targets_says_why_not(cli):
+    lines = cli("targets", "numpy", "strict:device9", status=2).stdout.splitlines()
+    assert lines[1].split()[:3] == ["numpy:cpu:eager", "yes", "numpy"]
+    assert "it lists: cpu, device1" in lines[2]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("PyTorch:GPU", "torch:cuda:eager"),
+        (" TORCH:cpu:AOT-Eager", "torch:cpu:aot_eager"),
+        ("cupy", "cupy:cuda:eager"),
+        ("np_native", "numpy-native:cpu:eager"),
+        ("jax::jit", "jax:cpu:jit"),
+        ("array_api_strict", "strict:cpu:eager"),
+        ("My.Lib", "My.Lib:cpu:eager"),
+    ],
+)
+def test_target_names(typed, meant):
+    assert str(parse_target(typed)) == meant
+
+
+def test_dtype_names():
+    typed = ["F16", "bf16", "torch.float32", "Double", "u8", "c128"]
+    assert [*map(parse_dtype, typed)] == [
+        "float16",
+        "bfloat16",
+        "float32",
+        "float64",
+        "uint8",
+        "complex128",
+    ]
+
+
+def test_four_shards_are_one_run(cli, tmp_path, numpy_card):
+    for i in range(1, 5):
+        cli("run", "numpy", "--shard", f"{i}/4", "--out", i)
+        assert not (tmp_path / str(i) / "badges").exists()
+    assert "shard 3/4 absent" in cli("report", 1, 2, 4, "--out", "all").stdout
+    assert not (tmp_path / "all" / "badges").exists()
+    cli("report", 4, 3, 2, 1, "--out", "all")
+    merged = xcompat.load(tmp_path / "all")
+    assert (merged.results, merged.findings) == (numpy_card.results, numpy_card.findings)
+    assert merged.targets[0].scores == numpy_card.targets[0].scores
+    assert [path.name for path in (tmp_path / "all" / "badges").iterdir()] == [
+        "numpy-cpu-eager.svg"
+    ]
+    cli("report", 1, "--out", "all")
+    assert not list((tmp_path / "all" / "badges").iterdir())
+
+
+@pytest.mark.parametrize(
+    "name", ["index.html", "scorecard.json", "scorecard.md", "junit.xml", ".xcompat-journal"]
+)
+def test_out_spares_the_files_of_others(cli, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    assert name in cli("run", "numpy", "-k", "sin", "--out", ".", status=2).stderr
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
+
+
+GOOD = files.encode(card(result("numpy:cpu:eager/sin/float32/values")))
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (GOOD[:-40], "is cut off"),
+        (gzip.compress(GOOD)[:-12], "is cut off"),
+        (b"", "is empty"),
+        (b"<html>", "not JSON"),
+        (GOOD.decode().encode("utf-16"), "UTF-8"),
+        (b'{"tests": []}', "not an xcompat scorecard"),
+        (b'{"schema": 2, "all": "new"}', "has format 2"),
+        (b"[" * 10**6, "nested deeper"),
+        (b'{"schema":1,"x":' + b'{"a":' * 50 + b"1" + b"}" * 51, "nested deeper"),
+        (GOOD.replace(b'"target":"numpy', b'"target":"other'), "is damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_scorecard_gets_one_line(cli, tmp_path, content, words):
+    (tmp_path / "card.json").write_bytes(content)
+    [line] = cli("report", "card.json", status=2).stderr.splitlines()
+    assert words in line
+
+
+def test_the_size_limit_is_on_unpacked_bytes(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 2**20)
+    (tmp_path / "bomb.json.gz").write_bytes(gzip.compress(b" " * 2**25))
+    with pytest.raises(xcompat.XcompatError, match="larger than the limit"):
+        xcompat.load(tmp_path / "bomb.json.gz")
+
+
+def test_a_scorecard_that_was_saved_again_still_opens(tmp_path):
+    data = json.loads(GOOD)
+    data["results"][0]["reason"] = '[[[{"' * 50
+    text = json.dumps(data, indent=2, sort_keys=True).replace("\n", "\r\n")
+    (tmp_path / "card.json").write_bytes(text.encode("utf-8-sig"))
+    assert statuses(xcompat.load(tmp_path / "card.json")) == {
+        "numpy:cpu:eager/sin/float32/values": "pass"
+    }
+
+
+def test_diff_and_baseline_follow_a_library_over_two_versions(cli, library):
+    library("sin = np.cos")
+    cli("run", "mylib", *SOME, "--out", "old", "--baseline", "known.txt", "--update-baseline")
+    cli("run", "mylib", *SOME, "--baseline", "known.txt")
+    library("sqrt = np.square\n__version__ = '2.0'")
+    for known in ("known.txt", "old/scorecard.json"):
+        new, _, fixed = cli(
+            "run", "mylib", *SOME, "--out", "new", "--baseline", known, status=1
+        ).stdout.partition("now pass")
+        assert " sqrt float32 " in new.partition("New failures")[2]
+        assert " sin float32 " in fixed
+    broke, _, fixed = cli("diff", "old", "new", status=1).stdout.partition("Fixed")
+    assert "mylib 1.0 -> 2.0" in broke
+    assert " sqrt " in broke
+    assert " sin " in fixed
+    assert "0 fixed, 0 broke" in cli("diff", "new", "new").stdout
+    assert (
+        "two versions of mylib:cpu:eager: mylib 1.0 -> 2.0"
+        in cli("report", "old", "new", status=2).stderr
+    )
+
+
+def test_repro_and_issue(cli, library, tmp_path):
+    cli("run", library("log1p = lambda x, /: np.log(1 + x)"), "numpy", "-k", "log1p")
+    name = "mylib:cpu:eager/log1p/float32/accuracy"
+    (tmp_path / "script.py").write_text(script := cli("repro", "xcompat-out", name).stdout)
+    assert len(script.splitlines()) < 25
+    report = cli("repro", "xcompat-out", name, "--issue").stdout
+    assert report.startswith("# mylib: log1p for float32")
+    assert script.strip() in report
+    assert "works for numpy" in report
+
+    def status():
+        return subprocess.run(
+            [sys.executable, tmp_path / "script.py"], capture_output=True
+        ).returncode
+
+    assert status() == 1
+    library()
+    assert status() == 0
+    assert "nearest: mylib" in cli("repro", "xcompat-out", name[:-1], status=2).stderr
+    assert "is pass" in cli("repro", "xcompat-out", name.replace("mylib", "numpy"), status=2).stderr

@@ -1,0 +1,224 @@
+"""Real libraries, modes and devices.
+
+A later release may fix a library's fault, so a test first sees for itself whether it is there.
+"""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from helpers import statuses
+from measure.reproducers import discrepancy
+
+import xcompat
+from xcompat.runner import pool
+from xcompat.runner.options import Options
+from xcompat.targets import parse_target
+
+MODES = ["torch", "torch:cpu:dynamo", "torch:cpu:aot_eager", "torch:cpu:inductor"]
+
+
+def works(source):
+    return subprocess.run([sys.executable, "-c", source], capture_output=True).returncode == 0
+
+
+@pytest.fixture(scope="module")
+def eager(private_cache):
+    functions = ["take", "trace", "triangular_solve"]
+    return xcompat.run(
+        ["numpy", "torch", "jax", "torch-native"], functions=functions, dtypes="u16,f16"
+    )
+
+
+def test_the_reported_cases(eager):
+    def seen(target, function, dtype):
+        return set(
+            statuses(
+                eager, target=f"{target}:cpu:eager", function=function, dtypes=(dtype,)
+            ).values()
+        )
+
+    assert seen("numpy", "take", "uint16") == {"pass"}
+    assert seen("jax", "triangular_solve", "float16") == {"pass"}
+    for function, dtype, call in (
+        ("take", "uint16", "torch.index_select(x[0], 0, torch.tensor([0]))"),
+        ("trace", "float16", "torch.trace(x)"),
+        ("triangular_solve", "float16", "torch.linalg.solve_triangular(x, x, upper=True)"),
+    ):
+        there = not works(f"import torch; x = torch.ones(2, 2, dtype=torch.{dtype}); {call}")
+        assert ("error" in seen("torch", function, dtype)) == there
+    assert all(target.settings["transfers"] == "bit-exact" for target in eager.targets)
+    assert "array_api_compat" not in eager.targets[3].versions
+
+
+def test_their_reproducers_run(eager):
+    targets = {target.name: target for target in eager.targets}
+    failures = {
+        (r.target, r.function): r for r in eager.results if r.failed and "native" not in r.target
+    }
+    assert not [found for r in failures.values() if (found := discrepancy(r, targets[r.target]))]
+
+
+def test_jax_without_64_bits_misses_those_dtypes_only():
+    card = xcompat.run("jax-native", functions="negative", dtypes="float32,float64")
+    assert set(statuses(card, dtypes=("float64",)).values()) == {"missing"}
+    assert set(statuses(card, dtypes=("float32",)).values()) == {"pass", "skipped"}
+
+
+def test_take_under_every_mode_even_with_dynamo_switched_off(monkeypatch):
+    monkeypatch.setenv("TORCHDYNAMO_DISABLE", "1")
+    card = xcompat.run(MODES, functions="take", dtypes="uint16")
+    eager_fails = "error" in statuses(card, target="torch:cpu:eager").values()
+    assert set(statuses(card, target="torch:cpu:inductor").values()) == {"pass"}
+    pattern = "take, uint16: raises in eager, dynamo and aot_eager; works in inductor"
+    assert [finding.summary for finding in card.findings] == [pattern] * eager_fails
+
+
+def test_what_makes_no_graph_is_no_compiled_pass():
+    card = xcompat.run(
+        ["torch:cpu:dynamo", "jax:cpu:jit"],
+        functions=["finfo", "nonzero", "real"],
+        dtypes="float32",
+    )
+    assert {r.reason for r in card.results if r.function == "finfo"} == {
+        "no graph: nothing here is compiled"
+    }
+    assert statuses(card, topic="values", function="nonzero") == {
+        "torch:cpu:dynamo/nonzero/float32/values": "pass",
+        "jax:cpu:jit/nonzero/float32/values": "skipped",
+    }
+
+
+def test_a_compiler_that_is_switched_off_cannot_run(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import os; os.environ['TORCHDYNAMO_DISABLE'] = '1'")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with pytest.raises(xcompat.XcompatError, match="would run eagerly"):
+        xcompat.run("torch:cpu:dynamo", functions="sin")
+
+
+def test_inductor_without_a_compiler_cannot_run(cli, tmp_path):
+    done = cli(
+        "run",
+        "torch:cpu:inductor",
+        "-k",
+        "sin",
+        status=2,
+        CXX="/no/such/compiler",
+        XCOMPAT_CACHE_DIR=tmp_path,
+    )
+    assert "needs a C++ compiler" in done.stderr
+
+
+def test_compiling_is_no_time_out_and_a_damaged_cache_no_failure():
+    options = {"functions": "logical_not", "timeout": 0.5}
+    first = statuses(xcompat.run("torch:cpu:inductor", **options))
+    assert set(first.values()) == {"pass", "skipped"}
+    for folder, _, names in os.walk(os.path.join(os.environ["XCOMPAT_CACHE_DIR"], "inductor")):
+        for name in names:
+            os.truncate(
+                os.path.join(folder, name), os.path.getsize(os.path.join(folder, name)) // 2
+            )
+    assert statuses(xcompat.run("torch:cpu:inductor", **options)) == first
+
+
+def test_one_call_does_not_spoil_its_graph(tmp_path):
+    (tmp_path / "mine.py").write_text("""
+from xcompat.authoring import case, exactly
+
+@case("add", "float32")
+def add(t):
+    for n in range(1, 12):
+        x, y = t.array([1] * n), t.array([2] * (n if n != 5 else 2))
+        yield t.call(f"length-{n}", x, y).expect(exactly([3 + (n == 8)] * n, t.dtype))
+""")
+    card = xcompat.run(["torch:cpu:aot_eager", "jax:cpu:jit"], cases=tmp_path)
+    for target in card.targets:
+        own = {r.topic: r.status for r in card.results if r.target == target.name}
+        assert own == {f"length-{n}": "pass" for n in range(1, 12)} | {
+            "length-5": "error",
+            "length-8": "wrong",
+        }
+
+
+def test_chains_survive_a_compilers_crash():
+    card = xcompat.run("jax:cpu:jit", functions="sum", dtypes="float32")
+    crashes = [r for r in card.results if r.status == "crash"]
+    assert not card.problems
+    assert {r.level for r in card.results if r.topic.startswith("chain-")} == {"extra"}
+    assert card.targets[0].scores["must"].percent == 100
+    assert not crashes or not discrepancy(crashes[0], card.targets[0])
+
+
+def test_other_devices(monkeypatch):
+    monkeypatch.setenv("XLA_FLAGS", "--xla_force_host_platform_device_count=2")
+    card = xcompat.run(
+        ["jax:cpu1", "strict:device1", "strict:no_float64"],
+        functions=["negative", "ones"],
+        dtypes="f32,f64",
+    )
+    failed = {(r.target, r.dtypes, r.status) for r in card.results if r.failed}
+    assert failed == {("strict:no_float64:eager", ("float64",), "missing")}
+
+
+def test_a_result_on_the_wrong_device(tmp_path, monkeypatch):
+    (tmp_path / "leaky.py").write_text("""
+import array_api_strict as strict
+from array_api_strict import *
+def negative(x, /):
+    return strict.negative(x).to_device(strict.Device())
+""")
+    monkeypatch.syspath_prepend(tmp_path)
+    card = xcompat.run(
+        ["leaky", "leaky:device1"], functions=["negative", "positive"], dtypes="int8"
+    )
+    assert {(r.target, r.function, r.cause) for r in card.results if r.failed} == {
+        ("leaky:device1:eager", "negative", "wrong device")
+    }
+    assert [f.summary for f in card.findings] == [
+        "negative, int8: is wrong on device1; works on cpu"
+    ]
+
+
+@pytest.fixture
+def fake_cupy(monkeypatch):
+    monkeypatch.syspath_prepend(os.path.join(os.path.dirname(__file__), "fake_gpu"))
+
+
+def test_a_poisoned_context_costs_one_result(fake_cupy):
+    card = xcompat.run(
+        "cupy-native", functions=["sin", "tan", "negative"], dtypes="float32", jobs=1
+    )
+    assert {r.key: r.cause for r in card.results if r.failed} == {
+        "sin/float32/rank-0": "leaves the device unusable"
+    }
+    assert card.targets[0].settings["transfers"] == "bit-exact"
+    hardware = card.targets[0].runs[0].hardware
+    assert (hardware["gpu"], hardware["compute capability"], hardware["cuda"]) == (
+        "Make-believe",
+        "9.0",
+        "13.2",
+    )
+
+
+def test_workers_on_one_gpu_are_bounded(fake_cupy):
+    with pool.Pool(Options().settings(), 16) as workers:
+        workers.open([parse_target("cupy-native")], spares=True)
+        assert len(workers._workers) == pool.WORKERS_PER_GPU
+
+
+def test_half_a_library_gets_a_scorecard_not_a_cascade(library, numpy_card):
+    name = library(
+        "del float64, complex128, linalg, zeros, ones, argmax, sin, __array_namespace_info__"
+    )
+    card = xcompat.run(name, functions=["sin", "cos", "zeros", "argmin", "linalg.qr", "sum"])
+    theirs = {r.key: r.status for r in numpy_card.results}
+    for r in card.results:
+        if r.function == "linalg.qr":
+            assert r.status == "skipped"
+        elif r.function in ("sin", "zeros"):
+            assert r.status == "missing"
+        elif r.status == "missing":
+            assert r.cause in ("no float64", "no complex128")
+        else:
+            assert r.status == theirs[r.key], r.id

@@ -1,0 +1,130 @@
+"""Outside text stays text, and reproducers reproduce."""
+
+import ast
+import csv
+import os
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from helpers import HOSTILE, card, hostile_card, result
+from measure.reproducers import discrepancy
+from msgspec.structs import replace
+from planted import ROUNDS, VARIABLE
+
+import xcompat
+from xcompat.reports import terminal
+from xcompat.reports.repro.issue import issue
+from xcompat.reports.repro.script import script
+from xcompat.scorecard.model import Example, Input
+
+
+def test_hostile_text_in_every_report(tmp_path):
+    made = hostile_card()
+    xcompat.save(made, tmp_path)
+    for path in (tmp_path / "junit.xml", *tmp_path.glob("badges/*.svg")):
+        tags = {node.tag.rpartition("}")[2] for node in ElementTree.parse(path).iter()}
+        assert tags <= {
+            "testsuites",
+            "testsuite",
+            "testcase",
+            "failure",
+            "svg",
+            "title",
+            "rect",
+            "g",
+            "text",
+        }
+    with (tmp_path / "scorecard.csv").open(newline="", encoding="utf-8") as file:
+        [_, row] = csv.reader(file)
+    assert not any(cell.startswith("=") for cell in row)
+    markdown = (tmp_path / "scorecard.md").read_text("utf-8").partition("\n")[2]
+    assert not any(live in markdown.replace("\\<", "").replace("\\]", "") for live in ("<", "]("))
+    assert all(line.isprintable() for line in terminal.scorecard(made, 500))
+    failure, target = made.results[0], made.targets[0]
+    assert [ast.unparse(node) for node in ast.parse(script(failure, target)).body] == [
+        "import numpy as xp",
+        "result = xp.pi",
+        "print(result)",
+    ]
+    assert "\x1b" not in issue(made, failure, target)
+
+
+SOUND = Example("xp.sin(x)", [Input("x", "float32", [1], 1, ["1.0"])], "value", ["0.5"])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"source": "__import__('os').system('id')"},
+        {"source": "xp.load('x')"},
+        {"source": "xp.sin.__class__"},
+        {"source": "xp.sin(x)\nimport os\nx"},
+        {"source": "[x for x in x]"},
+        {"source": "eval = eval\neval(x)"},
+        {"source": "xp.asarray('/etc/passwd')"},
+        {"subject": "exec(x)"},
+        {"subject": "np.load(x)"},
+        {"expected": ["print(1)"]},
+        {"check": "raises", "expected": ["print(1)"]},
+        {"check": "unchanged", "subject": "print(1)"},
+        {"inputs": [Input("x = print(1); y", "float32", [1], 1, ["1.0"])]},
+        {"inputs": [Input("x", "float32); print(1", [1], 1, ["1.0"])]},
+        {"inputs": [Input("x", "float32", [1], 1, ["print(1)"])]},
+    ],
+    ids=str,
+)
+def test_a_scorecard_cannot_put_code_into_a_script(change):
+    made = card(result("numpy:cpu:eager/sin/float32/t", "wrong", example=replace(SOUND, **change)))
+    with pytest.raises(xcompat.XcompatError, match="could run other code"):
+        script(made.results[0], made.targets[0])
+
+
+def test_a_module_name_cannot_either():
+    made = card(result("lib:cpu:eager/sin/float32/t", "wrong", example=SOUND))
+    with pytest.raises(xcompat.XcompatError, match="could run other code"):
+        script(made.results[0], replace(made.targets[0], module=HOSTILE))
+
+
+def test_each_kind_of_reproducer_fails_until_the_fault_is_gone(monkeypatch, tmp_path):
+    monkeypatch.setenv("PYTHONPATH", os.path.dirname(__file__), prepend=os.pathsep)
+    monkeypatch.setenv(VARIABLE, "baseline")
+    known = {r.id for r in xcompat.run("planted.xp").results if r.failed}
+    monkeypatch.setenv(VARIABLE, next(name for name in ROUNDS if name != "baseline"))
+    made = xcompat.run("planted.xp")
+    kinds = {
+        (
+            r.example.check,
+            r.example.subject,
+            r.example.part,
+            r.example.signed,
+            bool(r.example.inputs and r.example.inputs[0].strides),
+        ): r
+        for r in made.results
+        if r.failed and r.id not in known
+    }
+    assert len(kinds) >= 12
+    assert not list(filter(None, (discrepancy(r, made.targets[0]) for r in kinds.values())))
+    monkeypatch.setenv(VARIABLE, "baseline")
+    for failure in kinds.values():
+        (tmp_path / "script.py").write_text(script(failure, made.targets[0]), "utf-8")
+        done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True)
+        assert done.returncode == 0, (failure.id, done.stderr)
+
+
+@pytest.mark.parametrize(
+    ("condition", "size", "strided"),
+    [
+        ("True", 1, False),
+        ("x.size > 32", 67, False),
+        ("x.size > 4096", 4159, False),
+        ("not x.flags.contiguous", 2, True),
+    ],
+)
+def test_shrinking_keeps_what_matters(library, condition, size, strided):
+    name = library(f"floor = lambda x, /: np.trunc(x) if {condition} else np.floor(x)")
+    made = xcompat.run(name, functions="floor", dtypes="float64")
+    [x] = next(r.example for r in made.results if r.failed and r.level == "must").inputs
+    assert (x.shape, x.strides is not None) == ([size], strided)
+    assert len(x.pattern) <= 4
