@@ -31,7 +31,7 @@ VIEWS = {
 POINTWISE: list[tuple[str, Callable[[Any], Any]]] = [
     ("{} * 2", lambda v: v * 2),
     ("3 - {}", lambda v: 3 - v),
-    ("xp.abs({})", abs),
+    ("xp.abs({})", np.abs),
 ]
 ENDS: dict[str, Callable[[list[Any]], Any]] = {
     "sum": reductions.total,
@@ -55,7 +55,7 @@ def finished(t: Context, x: Array, axis: Any) -> Returns:
         along(end, x, axis) if t.function in ("cumulative_sum", "sort") else reduced(end, x, axis)
     )
     dtype = dt.accumulated(x.dtype, t.defaults) if "sum" in t.function else x.dtype
-    return exactly(want, t.defaults.index if "arg" in t.function else dtype, signed=False)
+    return exactly(want, t.defaults.indexing if "arg" in t.function else dtype, signed=False)
 
 
 @case(ENDS, ["float32", "int32", "float16"])
@@ -70,9 +70,35 @@ def view_pointwise_reduction(t: Context) -> Calls:
         yield chain(t, name, source, finished(t, middle, axis), x=x)
 
 
+@case("sum max argmax argmin", ["float32", "int8"])
+def tiled_transpose(t: Context) -> Calls:
+    """Both axes are longer than a vector, so that a transpose is done in tiles, with edges."""
+    x = t.sample((19, 35), "small")
+    middle = t.array(3 - x.pick(positions.transpose(x.shape)).wide)
+    for axis in (None, 0, 1) if t.target.compilable else ():
+        source = f"xp.{t.function}(3 - x.T, axis={axis})"
+        yield chain(t, "tiled", source, finished(t, middle, axis), x=x)
+
+
+@case("subtract", ["float32", "int8", "float16"])
+def two_views_of_one_array(t: Context) -> Calls:
+    x = t.sample((19, 19), "small")
+    views = {
+        "transposed": ("x.T", positions.transpose(x.shape)),
+        "rolled": ("xp.roll(x, -21, axis=1)", positions.roll(x.shape, -21, 1)),
+        "joined": ("xp.concat([x[:, 5:], x[:, :5]], axis=1)", positions.roll(x.shape, -5, 1)),
+    }
+    for name, (view, at) in views.items() if t.target.compilable else ():
+        expected = exactly(x.pick(at).wide - 2 * x.wide, t.dtype, signed=False)
+        yield chain(t, name, f"xp.subtract({view}, x * 2)", expected, x=x)
+        # The view is of a result that is then changed in place, so it has to be read first.
+        source = f"x = x * 2\ny = {view} + 1\nx += y\nxp.subtract(x, y)"
+        yield chain(t, f"{name}-in-place", source, exactly(2 * x.wide, t.dtype, signed=False), x=x)
+
+
 @case("sum max", ["float32", "float64"])
 def product_then_reduction(t: Context) -> Calls:
-    """Past 4096 elements XLA hands fused reductions to other kernels; axes of length 1 trip them."""
+    """From 4096 elements, a compiler may give a fused reduction to another kernel."""
     shapes: list[Shape] = [(2, 1, 4, 2, 8, 4, 8), (8, 8, 1, 4, 1, 16)]
     combinations = [(shape, axis) for shape in shapes for axis in range(len(shape))]
     for shape, axis in t.share(combinations) if t.target.compilable else ():

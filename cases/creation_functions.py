@@ -26,7 +26,6 @@ from xcompat.authoring import (
 from xcompat.authoring.patterns import HIGH_RANK, copies, gathered, on, varied
 from xcompat.inputs.samples import LONG
 from xcompat.judge.claims import Returns
-from xcompat.reference import positions
 from xcompat.standard import dtypes as dt
 
 SHAPES: list[tuple[str, Any]] = [
@@ -82,7 +81,8 @@ def constant(t: Context) -> Calls:
 
 @case("empty full ones zeros")
 def constant_defaults(t: Context) -> Calls:
-    for fill in [[True], [7], [0], [2.0], [1.5 - 2j]] if t.function == "full" else [[]]:
+    fills: list[list[Any]] = [[True], [7], [0], [2.0], [1.5 - 2j]]
+    for fill in fills if t.function == "full" else [[]]:
         dtype = default_for(t, *fill) if fill else t.defaults.real
         expected = filled(t, (2, 3), dtype, *fill)
         yield t.call("default-dtype", (2, 3), *fill, **t.placed).expect(expected)
@@ -182,14 +182,21 @@ def linspace_defaults(t: Context) -> Calls:
     yield t.call("keywords", 0, 2, num=3, device=DEVICE).expect(expected)
 
 
-def identity(rows: int, columns: int | None = None, k: int = 0) -> Any:
+def identity(rows: int, columns: Any = None, *, k: int = 0) -> Any:
     row, column = np.indices((rows, rows if columns is None else columns))
     return column - row == k
 
 
 @case("eye", dt.ALL)
 def eye(t: Context) -> Calls:
-    sizes = [((3,), 0), ((4, 2), -1), ((3, None), 2), ((2, 3), 5), ((3, 2), -4), ((0,), 0)]
+    sizes: list[tuple[Any, int]] = [
+        ((3,), 0),
+        ((4, 2), -1),
+        ((3, None), 2),
+        ((2, 3), 5),
+        ((3, 2), -4),
+        ((0,), 0),
+    ]
     for args, k in (((3, 4), 1), *t.share([*sizes, ((2, 0), 0), ((1,), 0), ((67,), -1)])):
         call = t.call("values", *args, k=k, dtype=DType(t.dtype), **t.placed)
         yield call.expect(exactly(identity(*args, k=k), t.dtype))
@@ -258,6 +265,7 @@ def asarray(t: Context) -> Calls:
     yield t.call("array", x, dtype=DType(t.dtype), device=DEVICE).expect(exactly(x.values, t.dtype))
     for view in t.views(x):
         yield t.call("layouts", view, copy=True).expect(exactly(view.values, t.dtype))
+    values: Any
     for values in (
         x.values.tolist(),
         *fill_values(t.dtype),
@@ -282,7 +290,15 @@ def asarray_promotion(t: Context) -> Calls:
 
 @case("asarray")
 def asarray_defaults(t: Context) -> Calls:
-    mixtures = [[True, False], [True, 2], [1, -2], [1, 2.5], [True, 0.5], [1, 2.0, 3j], [False, 1j]]
+    mixtures: list[Any] = [
+        [True, False],
+        [True, 2],
+        [1, -2],
+        [1, 2.5],
+        [True, 0.5],
+        [1, 2.0, 3j],
+        [False, 1j],
+    ]
     for values in (True, 3, -0.5, 1.5 - 2j, *mixtures, [[1, 2], [3, 4.5]], ((1,), (2,))):
         dtype = default_for(t, *np.array(values, object).ravel())
         yield t.call("default-dtype", values, **t.placed).expect(exactly(values, dtype))

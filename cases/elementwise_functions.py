@@ -273,7 +273,7 @@ def has_assignment_form(t: Context) -> bool:
 
 def forms(t: Context, trials: list[Trial]) -> Calls:
     """Each trial in every form that the standard defines for it."""
-    arithmetic, seen = has_assignment_form(t), set()
+    arithmetic, seen = has_assignment_form(t), set[str]()
     for trial in trials:
         yield written(t, trial)
         left, output = trial.operands[0], trial.expected.outputs[0]

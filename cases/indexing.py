@@ -85,7 +85,7 @@ def getitem(t: Context) -> Calls:
         return get(topic, x, key).expect(expected, section="indexing", needs=needs(key))
 
     def index(values: Any) -> Array:
-        return t.array(values, t.defaults.index)
+        return t.array(values, t.defaults.indexing)
 
     everywhere = [("values", BOX, S[1, 1:3, ::2]), masks(t)[0]]
     variants = [
@@ -113,7 +113,7 @@ def getitem(t: Context) -> Calls:
         for ends in itertools.product((None, -8, -3, 0, 5), (None, -6, 0, 7), (2, -1, -2)):
             yield call("slice-grid" if ends[2] > 0 else "negative-step-grid", x, slice(*ends))
         x = t.sample((2, 3))
-        refused = {
+        refused: dict[str, list[Any]] = {
             "too-many-indices": [S[0, 0, 0], S[:, :, None, :]],
             "two-ellipses": [S[..., 0, ...]],
             "mask-mismatch": [t.sample(shape, dtype="bool") for shape in ((3,), (2, 3, 1))],

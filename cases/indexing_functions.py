@@ -16,7 +16,7 @@ def take(t: Context) -> Calls:
     def call(topic: str, x: Array, indices: list[int], dtype: str = "", **keywords: int) -> Call:
         axis = keywords.get("axis", 0) % len(x.shape)
         at = positions.select(x.shape, {axis: [i % x.shape[axis] for i in indices]})
-        call = t.call(topic, x, t.array(indices, dtype or t.defaults.index), **keywords)
+        call = t.call(topic, x, t.array(indices, dtype or t.defaults.indexing), **keywords)
         return call.expect(gathered(x, at))
 
     # Libraries pick a kernel by rank, so every dtype meets every rank.
@@ -43,7 +43,7 @@ def take(t: Context) -> Calls:
             yield call(
                 f"{dtype}-indices", t.sample((200,)), [3, 0, min(dt.limits(dtype)[1], 199)], dtype
             )
-        indices_array = t.array([0], t.defaults.index)
+        indices_array = t.array([0], t.defaults.indexing)
         yield t.call("axis-required", t.sample((2, 3)), indices_array).expect(
             raises(), level="should"
         )
@@ -60,7 +60,7 @@ def take_along_axis(t: Context) -> Calls:
         indices = draws * 47 % n - (n if negative else 0) * (draws % 2)
         coordinates: list[Any] = list(np.indices(x.shape, sparse=True))
         coordinates[axis] = indices
-        call = t.call(topic, x, t.array(indices, t.defaults.index), **keywords)
+        call = t.call(topic, x, t.array(indices, t.defaults.indexing), **keywords)
         return call.expect(gathered(x, positions.by_coordinates(x.shape, coordinates)))
 
     yield call("values", t.sample((3, 5), "special"), (3, 7))
@@ -79,4 +79,4 @@ def take_along_axis(t: Context) -> Calls:
         yield call(topic, t.sample(shape, "special"), other, axis=axis)
     for x in t.views(t.sample((3, 5))):
         yield call("layouts", x, (3, 7))
-    yield from bad_axis(t, t.array(np.zeros((2, 3)), t.defaults.index))
+    yield from bad_axis(t, t.array(np.zeros((2, 3)), t.defaults.indexing))

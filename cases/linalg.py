@@ -106,7 +106,7 @@ def determinants(t: Context) -> Calls:
         det, sign, log = linalg.determinant(p.matrix.wide)
         ulps = p.ulps * p.condition
         if t.function == "linalg.det":
-            # A determinant made as sign * exp(log) loses as many digits as the log has before its point.
+            # Made as sign * exp(log), it loses as many digits as the log has before its point.
             return close_to(det, t.dtype, ulps=ulps + 2 * np.abs(log.real), hard=p.hard)
         scale = 1 + np.abs(log.real) / p.condition
         parts = [
@@ -150,7 +150,7 @@ def truncated(t: Context, shape: Shape) -> list[tuple[str, Any, Any, Any]]:
     spec = dt.FORMATS[t.dtype]
     spectrum = np.array([[1, 0.2, 0.02], [1, 0.4, 0.3]]) * [[64], [1 / 64]]
     wide = with_singular_values(t.dtype, shape, spectrum, t.key)
-    found = [("rtol", wide, 0.1, spectrum > 0.1 * spectrum[:, :1])]
+    found: list[tuple[str, Any, Any, Any]] = [("rtol", wide, 0.1, spectrum > 0.1 * spectrum[:, :1])]
     if t.leads or t.dtype == "complex128":
         rtol = np.array([0.01, 0.35])
         kept = spectrum > rtol[:, None] * spectrum[:, :1]
@@ -203,7 +203,7 @@ def matrix_norm(t: Context) -> Calls:
         if order == "fro":
             want = reduced(lambda row: reductions.norm(row, 2), x, (-2, -1))
         elif order in ("nuc", 2, -2):
-            want = {"nuc": np.sum, 2: np.max, -2: np.min}[order](spectrum, axis=-1)
+            want = spectrum.sum(-1) if order == "nuc" else spectrum[..., 0 if order > 0 else -1]
         else:
             sums = reduced(lambda row: reductions.norm(row, 1), x, -2 if abs(order) == 1 else -1)
             want = reduced(max if order > 0 else min, Array(sums.astype(float), "float64"), -1)

@@ -169,7 +169,8 @@ def eig(t: Context) -> Calls:
 @case(
     [
         f"linalg.{name}"
-        for name in "cholesky det eig eigh eigvals eigvalsh inv matrix_rank pinv qr slogdet svd svdvals".split()
+        for name in """cholesky det eig eigh eigvals eigvalsh inv matrix_rank pinv qr slogdet svd
+        svdvals""".split()
     ],
     ["float32", "float64", "complex128"],
     deep=True,

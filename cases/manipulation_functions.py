@@ -45,7 +45,8 @@ def broadcast_arrays(t: Context) -> Calls:
         return t.call(topic, *arrays).expect(tuple_of(t, parts))
 
     sets: list[list[Shape]] = [[(2, 3)], [(), (2,), (3, 1, 1)], [(0, 1), (3,)], [HIGH_RANK, (2,)]]
-    for shapes in ([(3, 1), (4,)], *t.share(sets)):
+    first: list[Shape] = [(3, 1), (4,)]
+    for shapes in [first, *t.share(sets)]:
         yield call("values", *(t.sample(s, "special", other=i) for i, s in enumerate(shapes)))
     for x in t.views(t.sample((3, 4))):
         yield call("layouts", x, t.sample((2, 1, 1)))
@@ -58,8 +59,8 @@ def broadcast_arrays(t: Context) -> Calls:
 @case("broadcast_shapes")
 def broadcast_shapes(t: Context) -> Calls:
     shapes: list[Shape] = [(), (1,), (3,), (2, 1), (2, 3), (4, 1, 1), (0, 1, 1, 1), (1, 1, 1, 1, 3)]
-    triples = [[(1, 3), (2, 1), (4, 1, 1)], [(1,), (1,), (0,)], [(5,)], []]
-    for given in (*([a, b] for a in shapes for b in shapes), *triples):
+    triples: list[list[Shape]] = [[(1, 3), (2, 1), (4, 1, 1)], [(1,), (1,), (0,)], [(5,)], []]
+    for given in [[a, b] for a in shapes for b in shapes] + triples:
         yield t.call("values", *given).expect(equals(positions.broadcast_shapes(*given)))
     for given in ([(2,), (3,)], [(0,), (2,)], [(1,), (2, 2), (3, 1)]):
         yield t.call("incompatible", *given).expect(raises(ValueError), level="should")

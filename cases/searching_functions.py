@@ -21,7 +21,9 @@ def places(t: Context) -> Calls:
     pick = max if t.function == "argmax" else min
 
     def expect(x: Array, **keywords: Any) -> Returns:
-        return exactly(reduced(lambda row: row.index(pick(row)), x, **keywords), t.defaults.index)
+        return exactly(
+            reduced(lambda row: row.index(pick(row)), x, **keywords), t.defaults.indexing
+        )
 
     variants = over_axes(tuples=False, empty=False)
     yield from varied(t, expect, on("values", (2, 3, 4), axis=1), *variants, kind="small")
@@ -46,7 +48,7 @@ def mostly_zero(t: Context, shape: Shape) -> Array:
 @case("count_nonzero", dt.ALL)
 def count_nonzero(t: Context) -> Calls:
     def expect(x: Array, **keywords: Any) -> Returns:
-        return exactly(reduced(lambda row: sum(map(bool, row)), x, **keywords), t.defaults.index)
+        return exactly(reduced(lambda row: sum(map(bool, row)), x, **keywords), t.defaults.indexing)
 
     yield from varied(
         t, expect, on("values", (2, 3, 4), axis=1), *over_axes(), kind="sparse", also="bool"
@@ -61,7 +63,7 @@ def nonzero(t: Context) -> Calls:
     def call(topic: str, x: Array) -> Call:
         flat = [i for i, value in enumerate(x.values.ravel().tolist()) if value]
         axes = zip(c_strides(x.shape), x.shape, strict=True)
-        parts = [exactly([i // step % n for i in flat], t.defaults.index) for step, n in axes]
+        parts = [exactly([i // step % n for i in flat], t.defaults.indexing) for step, n in axes]
         return t.call(topic, x).expect(several(parts), needs="data-dependent shapes")
 
     yield call("values", mostly_zero(t, (2, 3, 4)))
@@ -82,7 +84,7 @@ def searchsorted(t: Context) -> Calls:
         find = bisect.bisect_right if keywords.get("side") == "right" else bisect.bisect_left
         sought = wanted if isinstance(wanted, Array) else t.array(wanted)
         found = np.reshape([find(order, v) for v in sought.values.ravel().tolist()], sought.shape)
-        return t.call(topic, items, wanted, **keywords).expect(exactly(found, t.defaults.index))
+        return t.call(topic, items, wanted, **keywords).expect(exactly(found, t.defaults.indexing))
 
     def ascending(size: int, kind: Kind) -> Array:
         return t.array(sorted(t.sample((size,), kind).values.tolist()))
@@ -105,7 +107,7 @@ def searchsorted(t: Context) -> Calls:
     for topic, size, shape in t.share(variants):
         yield call(topic, ascending(size, "small"), t.sample(shape, "small"), side="left")
     items, wanted = t.sample((23,), "small"), t.sample((9,), "small", other=1)
-    sorter = t.array(sorted(range(23), key=items.values.tolist().__getitem__), t.defaults.index)
+    sorter = t.array(sorted(range(23), key=items.values.tolist().__getitem__), t.defaults.indexing)
     for side in t.share(("left", "right")):
         yield call("sorter", items, wanted, side=side, sorter=sorter)
     for view in t.views(t.sample((3, 4), "small")):
@@ -122,7 +124,7 @@ def searchsorted_promotion(t: Context) -> Calls:
     order = sorted(set(items.values.tolist()))
     found = [bisect.bisect_right(order, value) for value in wanted.values.tolist()]
     call = t.call("promotion", t.array(order), wanted, side="right")
-    yield call.expect(exactly(found, t.defaults.index), level="should")
+    yield call.expect(exactly(found, t.defaults.indexing), level="should")
 
 
 def chosen(condition: Array, a: Array, b: Array, dtype: str) -> Returns:
@@ -149,7 +151,7 @@ def where(t: Context) -> Calls:
         ("high-rank", HIGH_RANK, HIGH_RANK, (2,)),
         ("long", (LONG,), (LONG,), (LONG,)),
     ]
-    for topic, *shapes in (("values", *[(MEDIUM,)] * 3), *t.share(variants)):
+    for topic, *shapes in (("values", (MEDIUM,), (MEDIUM,), (MEDIUM,)), *t.share(variants)):
         condition = mask(t, shapes[0])
         a, b = (t.sample(shapes[i], "special", other=i) for i in (1, 2))
         yield t.call(topic, condition, a, b).expect(
@@ -169,7 +171,7 @@ def where(t: Context) -> Calls:
             given, meant = (
                 [x, other][:: 1 if i % 2 else -1] for other in (number, t.array(number, dtype))
             )
-            expected = chosen(condition, *meant, dtype)
+            expected = chosen(condition, meant[0], meant[1], dtype)
             yield t.call("scalar", condition, *given).expect(expected, section="type_promotion")
 
 

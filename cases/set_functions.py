@@ -55,7 +55,7 @@ def uniques(t: Context, x: Array) -> Returns:
     }
     parts = [
         returns(
-            x.dtype if field == "values" else t.defaults.index,
+            x.dtype if field == "values" else t.defaults.indexing,
             x.shape if field == "inverse_indices" else (size,),
         )
         for field in fields
@@ -88,7 +88,7 @@ def unique(t: Context) -> Calls:
     for x in t.views(repeated("mixed")):
         yield call("layouts", x)
     if t.dtype in dt.FLOATING:
-        odd = [math.nan, 1.0, -0.0, math.nan, 0.0, 1.0, 2.0]
+        odd: list[complex] = [math.nan, 1.0, -0.0, math.nan, 0.0, 1.0, 2.0]
         if t.dtype in dt.COMPLEX:
             odd[:2] = complex(1, math.nan), complex(1, math.nan)
         yield call(

@@ -24,7 +24,7 @@ def sorting(t: Context) -> Calls:
         def order(row: list[Any]) -> list[int]:
             return sorted(range(len(row)), key=row.__getitem__, reverse=descending)
 
-        return exactly(along(order, x, axis), t.defaults.index)
+        return exactly(along(order, x, axis), t.defaults.indexing)
 
     box = (2, 3, 4)
     yield from varied(
@@ -61,7 +61,7 @@ def in_some_order(t: Context, x: Array, descending: bool) -> Returns:
     want = np.array(numbers, x.wide.dtype)
     if t.function == "argsort":
         return returns(
-            t.defaults.index,
+            t.defaults.indexing,
             x.shape,
             rule(np.arange(x.values.size), subject="np.sort(result)"),
             rule(want, subject="x[result][x[result] == x[result]]"),

@@ -96,7 +96,7 @@ def totals(t: Context) -> Calls:
         # Whole numbers add exactly in any order, so one lost or doubled element shows.
         for shape, axis in (((LONG,), None), ((LONG, 2), 0)):
             for x in (t.array(np.ones(shape)), t.array(np.abs(t.sample(shape, "small").wide.real))):
-                keywords = {} if axis is None else {"axis": axis}
+                keywords: dict[str, Any] = {} if axis is None else {"axis": axis}
                 yield t.call("long", x, **keywords).expect(expect(x, **keywords))
         yield from non_finite(t, expect)
     if t.function == "sum":

@@ -28,7 +28,8 @@ def used(tmp_path, source):
         "def f(x, xp):\n return map(xp.sum, x)",
         "def f(x, xp):\n return getattr(xp, 'sum')(x)",
         "class A:\n def f(self, x):\n  return self._xp.sum(x)",
-        "class A:\n def f(self, x):\n  return self.ns.sum(x)\n def g(self, x):\n  self.ns = array_namespace(x)",
+        "class A:\n def f(self, x):\n  return self.ns.sum(x)\n"
+        " def g(self, x):\n  self.ns = array_namespace(x)",
         "import array_api_strict\narray_api_strict.sum(x)",
         "import array_api_compat.torch as t\nt.sum(x)",
         "import array_api_compat.numpy\narray_api_compat.numpy.sum(x)",

@@ -9,9 +9,11 @@ import xcompat
 from xcompat.authoring import registry
 from xcompat.authoring.context import Traits
 from xcompat.paths import shipped
-from xcompat.reports.repro import safety
+from xcompat.reports.repro import checks, safety
+from xcompat.reports.repro.dialects import DIALECTS
 from xcompat.runner.plan import Planner
 from xcompat.runner.protocol import Settings, Task
+from xcompat.scorecard.model import Example
 from xcompat.standard import dtypes, names
 
 OUTSIDE = {"trace", "triangular_solve"}
@@ -66,21 +68,28 @@ def test_an_older_version_has_only_its_own_names(version):
 def test_every_call_is_admitted_into_a_reproducer():
     cases, problems = registry.load(shipped("cases"))
     planner = Planner(cases, Settings("", names.LATEST))
-    sources = set()
+    sources, subjects = set(), set()
     for entry in planner.catalogue():
         for group in planner.groups(
             Task("t", entry.function, entry.dtypes), Traits(compilable=True)
         ):
             problems += group.problems
             sources |= {(s.call.source, tuple(s.call.inputs), entry.function) for s in group.steps}
+            rules = (rule for s in group.steps for rule in getattr(s.call.expected, "rules", ()))
+            subjects |= {rule.subject for rule in rules}
     assert not problems
+    assert all(
+        checks.after(Example("", [], "value", ["0"], subject=s), DIALECTS["torch"])
+        for s in subjects
+    )
     assert all(safety.code(*source) for source in sources)
 
 
 def test_deep_adds_non_finite_input_and_survives_a_hang(library):
     name = library("""
         import types
-        linalg = types.SimpleNamespace(det=lambda x: np.linalg.det(x) if np.isfinite(x).all() else time.sleep(99))
+        det = lambda x: np.linalg.det(x) if np.isfinite(x).all() else time.sleep(99)
+        linalg = types.SimpleNamespace(det=det)
     """)
     options = {"functions": "linalg.det", "dtypes": "float32", "timeout": 0.5}
     assert "timeout" not in statuses(xcompat.run(name, **options)).values()

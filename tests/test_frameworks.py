@@ -6,12 +6,14 @@ A later release may fix a library's fault, so a test first sees for itself wheth
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from helpers import statuses
 from measure.reproducers import discrepancy
 
 import xcompat
+from xcompat.paths import cache_dir
 from xcompat.runner import pool
 from xcompat.runner.options import Options
 from xcompat.targets import parse_target
@@ -114,11 +116,8 @@ def test_compiling_is_no_time_out_and_a_damaged_cache_no_failure():
     options = {"functions": "logical_not", "timeout": 0.5}
     first = statuses(xcompat.run("torch:cpu:inductor", **options))
     assert set(first.values()) == {"pass", "skipped"}
-    for folder, _, names in os.walk(os.path.join(os.environ["XCOMPAT_CACHE_DIR"], "inductor")):
-        for name in names:
-            os.truncate(
-                os.path.join(folder, name), os.path.getsize(os.path.join(folder, name)) // 2
-            )
+    for path in filter(Path.is_file, (cache_dir() / "inductor").rglob("*")):
+        os.truncate(path, path.stat().st_size // 2)
     assert statuses(xcompat.run("torch:cpu:inductor", **options)) == first
 
 
@@ -182,7 +181,7 @@ def negative(x, /):
 
 @pytest.fixture
 def fake_cupy(monkeypatch):
-    monkeypatch.syspath_prepend(os.path.join(os.path.dirname(__file__), "fake_gpu"))
+    monkeypatch.syspath_prepend(Path(__file__).with_name("fake_gpu"))
 
 
 def test_a_poisoned_context_costs_one_result(fake_cupy):

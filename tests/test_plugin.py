@@ -22,12 +22,13 @@ def test_unasked_it_changes_nothing(pytester):
     pytester.makepyfile(
         my_cases=CASES,
         test_plain="""
-        import sys
+        import sys, pytest
         def test_light():
             assert [m for m in sys.modules if m.startswith("xcompat.")] == ["xcompat.pytest_plugin"]
             assert "numpy" not in sys.modules
         def test_no_fixture(request):
-            assert "xp" not in request._fixturemanager._arg2fixturedefs
+            with pytest.raises(pytest.FixtureLookupError):
+                request.getfixturevalue("xp")
         """,
     )
     pytester.runpytest_subprocess().assert_outcomes(passed=2)
@@ -71,7 +72,8 @@ def test_the_assertion_is_the_judge(pytester):
                 assert_matches(xp.asarray(got, device=xp_device), want, **options)
 
         def test_accepts(xp, xp_device):
-            assert_matches(xp.asarray([math.nan, 1 + 2e-16], device=xp_device), [math.nan, 1], ulps=2)
+            x = xp.asarray([math.nan, 1 + 2e-16], device=xp_device)
+            assert_matches(x, [math.nan, 1], ulps=2)
     """)
     pytester.runpytest_subprocess("--xcompat", "numpy,strict:device1").assert_outcomes(passed=12)
 

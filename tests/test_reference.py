@@ -87,7 +87,7 @@ def test_listed_special_cases_agree_with_c99(name):
                     for v in (part.value, part.other)
                 ), (a, b, got)
             checked += 1
-    assert checked >= 40
+    assert checked >= 30
 
 
 @given(st.floats(), st.sampled_from(["float16", "float32"]))

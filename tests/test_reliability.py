@@ -71,7 +71,7 @@ def test_a_library_that_always_crashes_is_given_up(library, monkeypatch):
     monkeypatch.setattr(pool, "DEATHS_IN_A_ROW", 2)
     name = library("""
         for name in dir(sys.modules[__name__]):
-            if name not in ("asarray", "np", "os") and type(globals()[name]).__name__ in ("function", "ufunc"):
+            if name != "asarray" and type(globals()[name]).__name__ in ("function", "ufunc"):
                 globals()[name] = lambda *args, **keywords: os.abort()
     """)
     card = xcompat.run(name, functions=["a[bcd]*", "c[eo]*", "log*", "zeros"])

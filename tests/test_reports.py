@@ -5,6 +5,7 @@ import csv
 import os
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -88,7 +89,7 @@ def test_a_module_name_cannot_either():
 
 
 def test_each_kind_of_reproducer_fails_until_the_fault_is_gone(monkeypatch, tmp_path):
-    monkeypatch.setenv("PYTHONPATH", os.path.dirname(__file__), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
     monkeypatch.setenv(VARIABLE, "baseline")
     known = {r.id for r in xcompat.run("planted.xp").results if r.failed}
     monkeypatch.setenv(VARIABLE, next(name for name in ROUNDS if name != "baseline"))

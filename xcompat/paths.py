@@ -45,7 +45,7 @@ def case_files(folder: Path) -> list[Path]:
     """The case files in and below a folder, or the one file that is named."""
     if not folder.is_dir():
         return [folder]
-    found = []
+    found: list[Path] = []
     for place, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name[0] not in "._"]
         found += filter(may_hold_cases, (Path(place, name) for name in names))

@@ -1,4 +1,4 @@
-"""Times xcompat, and a checkout of array-api-tests if one is given. docs/speed.md has the method."""
+"""Times xcompat, and a checkout of array-api-tests if one is given. See docs/speed.md."""
 
 import argparse
 import contextlib
@@ -31,8 +31,9 @@ import hypothesis, pytest
 @pytest.hookimpl(trylast=True)
 def pytest_configure():
     phases = [hypothesis.Phase.explicit, hypothesis.Phase.generate]
-    hypothesis.settings.register_profile("fast", hypothesis.settings(), phases=phases, database=None)
-    hypothesis.settings.load_profile("fast")
+    settings = hypothesis.settings
+    settings.register_profile("fast", settings(), phases=phases, database=None)
+    settings.load_profile("fast")
 """
 
 
@@ -103,7 +104,8 @@ def full_runs(library, peer, scratch):
     if peer:
         theirs = peer_seconds(peer, library, scratch)
         print(
-            f"  array-api-tests {theirs:.1f} s: {theirs / cold:.1f}x cold, {theirs / warm:.1f}x warm",
+            f"  array-api-tests {theirs:.1f} s:",
+            f"{theirs / cold:.1f}x cold, {theirs / warm:.1f}x warm",
             flush=True,
         )
 

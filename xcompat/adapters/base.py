@@ -15,11 +15,11 @@ from xcompat.targets import TargetName
 Function: TypeAlias = Callable[..., Any]
 
 
-class Unavailable(Exception):  # noqa: N818
+class Unavailable(Exception):
     """The target cannot run here. The message says why."""
 
 
-class Lawful(Exception):  # noqa: N818
+class Lawful(Exception):
     """A call cannot be made or compiled, for a reason that the standard allows."""
 
 
@@ -68,7 +68,7 @@ _NAMES: dict[Any, str] = {}  # dtype.name is computed anew on every access, slow
 def to_numpy(values: Values, dtype: str) -> Values:
     """A fresh NumPy array in the dtype itself."""
     if dtype == "bfloat16":
-        return bfloat16_bits(values).view(importlib.import_module("ml_dtypes").bfloat16)
+        return np.asarray(bfloat16_bits(values).view(importlib.import_module("ml_dtypes").bfloat16))
     return values.copy()
 
 

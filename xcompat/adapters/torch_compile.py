@@ -34,7 +34,7 @@ class TorchCompiler:
 
     def __init__(self, mode: str, device: Any) -> None:
         torch._dynamo.config.suppress_errors = False
-        # After each compilation, dynamo flushes the processor's caches to time its guards for a log.
+        # After each compilation, dynamo flushes the CPU's caches to time its guards for a log.
         # That takes longer than tracing a small graph, and has no bearing on the code it makes.
         if hasattr(torch._dynamo.guards, "profile_guard_manager"):
             torch._dynamo.guards.profile_guard_manager = lambda *_: 0.0

@@ -46,7 +46,7 @@ class Source(NamedTuple):
     text: str
 
 
-def DType(name: str) -> Source:  # noqa: N802
+def DType(name: str) -> Source:
     """The library's dtype object of this name, as an argument."""
     return Source(f"xp.{name}")
 

@@ -27,7 +27,7 @@ class Problem(NamedTuple):
 
     @property
     def ulps(self) -> float:
-        """The backward error allowed, in eps: a modest multiple of the size, as LAPACK's tests have."""
+        """The backward error allowed, in eps: a modest multiple of the size."""
         return 8 + 4 * max(self.matrix.shape[-2:])
 
 

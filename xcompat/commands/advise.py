@@ -46,7 +46,7 @@ def advise(source: str, scorecards: list[Path], wanted: Wanted, form: str) -> in
         print(*show(found, None if named else _LISTED), sep="\n")
     status = 0
     for suits in (s for s in found.targets if s.target in required):
-        # A 16-bit float is outside the standard, but one that is asked for is required all the same.
+        # A 16-bit float is outside the standard, but one that is asked for is required too.
         binding = sum(hazard.level != "should" for hazard in suits.failures)
         if binding:
             print(

@@ -32,8 +32,8 @@ _SYMMETRY = Grade("zero-sign", "should")
 _RANGE = Grade("range", "extra", "inaccurate")
 
 _APPROXIMATE = frozenset(
-    "acos acosh asin asinh atan atan2 atanh cos cosh exp expm1 hypot log log10 log1p log2 "
-    "logaddexp pow sin sinh tan tanh".split()
+    """acos acosh asin asinh atan atan2 atanh cos cosh exp expm1 hypot log log10 log1p log2
+    logaddexp pow sin sinh tan tanh""".split()
 )
 _ROUNDING = ("ceil", "floor", "round", "trunc")
 _TEXTBOOK = ("multiply", "divide", "square", "reciprocal")
@@ -122,7 +122,10 @@ def _approximate(
         gap = np.fmin(np.abs(xs[0] - xs[1]), 2000)
         unit = unit + FORMATS[dtype].eps * (1 + gap) * np.exp(-gap)
     allowed = np.maximum(BUDGET[dtype] * unit, _underflow(dtype))
-    ordinary = (_moderate(xs, want) | (edge & (np.abs(want) < 2**10))) & ~listed & judged
+    near_pole = (np.abs(np.abs(xs[0]) - 1) < 2**-8) & (name in ("atanh", "log1p"))
+    ordinary = (
+        (_moderate(xs, want) & ~near_pole | (edge & (np.abs(want) < 2**10))) & ~listed & judged
+    )
     gross = np.maximum(4 * allowed, GROSS * np.maximum(np.abs(want), 2**-4))
     return [
         rule(want, gross, where=ordinary, also=also),

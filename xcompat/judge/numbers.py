@@ -11,15 +11,14 @@ from xcompat.judge.claims import Rule, split
 
 
 class Miss(NamedTuple):
-    """One number that breaks a rule, and how many do."""
+    """One number that breaks a rule."""
 
-    index: int
+    position: int
     part: Literal["", "real", "imag"]
     got: Any
     allowed: list[Any]
     tolerance: float
     signed: bool
-    count_of: tuple[int, int]
 
 
 class Errors(NamedTuple):
@@ -89,7 +88,6 @@ def first_miss(rule: Rule, got: Values) -> Miss | None:
         [values.flat[at].item() for values in (rule.want, *rule.also)],
         0.0 if rule.tolerance is None else float(rule.tolerance.flat[at]),
         signed,
-        (len(bad), ok.size),
     )
 
 

@@ -126,8 +126,8 @@ def _cause(rule: Rule, miss: Miss) -> str:
 
 def _broken(rule: Rule, miss: Miss | None) -> Fault:
     if miss is None:
-        reason = f"{rule.subject} does not have the shape {rule.want.shape[: -1 if rule.is_complex else None]}"
         shape = rule.want.shape[:-1] if rule.is_complex else rule.want.shape
+        reason = f"{rule.subject} does not have the shape {shape}"
         return Fault("wrong", "shape", "wrong value", reason, (str(shape),), "", rule.subject, rule)
     allowed = tuple(dict.fromkeys(map(number, miss.allowed)))
     what = {"": "", "real": "real part ", "imag": "imaginary part "}[miss.part]

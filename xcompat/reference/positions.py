@@ -111,7 +111,7 @@ def diagonal(shape: Shape, offset: int = 0) -> Values:
     rows, columns = shape[-2:]
     cells = [i * columns + i + offset for i in range(rows) if 0 <= i + offset < columns]
     starts = select(shape[:-2], {}) * rows * columns
-    return np.asarray(starts)[..., None] + np.array(cells, np.intp)
+    return np.asarray(np.asarray(starts)[..., None] + np.array(cells, np.intp))
 
 
 def concat(shapes: Sequence[Shape], axis: int | None) -> Values:

@@ -33,7 +33,8 @@ def _opening(advice: Advice) -> str:
     how = "The recorded tests use" if advice.recorded else "The code uses"
     dtypes = f", in {', '.join(advice.dtypes)}" * bool(advice.dtypes)
     count = words.plural(len(advice.functions), "name")
-    return f"{how} {count} of the standard. Scores are for those{dtypes} (Array API {advice.api_version})."
+    scores = f"Scores are for those{dtypes} (Array API {advice.api_version})."
+    return f"{how} {count} of the standard. {scores}"
 
 
 def _notes(advice: Advice, limit: int | None) -> list[str]:

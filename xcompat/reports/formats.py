@@ -9,7 +9,10 @@ from collections import Counter, defaultdict
 from xcompat.reports import terminal, words
 from xcompat.scorecard.model import LEVELS, Result, Scorecard, Target
 
-CSV_COLUMNS = "id,target,function,dtypes,topic,level,status,cause,reason,max_ulp,mean_ulp,ulp_coverage,worst_input"
+CSV_COLUMNS = (
+    "id,target,function,dtypes,topic,level,status,cause,reason,"
+    "max_ulp,mean_ulp,ulp_coverage,worst_input"
+)
 _FINDINGS, _CAUSES = 15, 30
 
 
@@ -55,7 +58,7 @@ def badge(card: Scorecard, target: Target) -> str:
     left, right = 14 + round(6.2 * len(label)), 14 + 7 * len(value)
     title = _xml(f"{label}: {value} ({words.library(target)})")
     return f"""\
-<svg xmlns="http://www.w3.org/2000/svg" width="{left + right}" height="20" role="img" aria-label="{title}">
+<svg xmlns="http://www.w3.org/2000/svg" width="{left + right}" height="20" role="img">
 <!-- {words.MARK} -->
 <title>{title}</title>
 <rect width="{left + right}" height="20" rx="3" fill="#444"/>

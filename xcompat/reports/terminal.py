@@ -76,16 +76,17 @@ def short(target: str) -> str:
 
 def scorecard(card: Scorecard, width: int) -> list[str]:
     lines = [words.printable(words.suite(card)), "", *_scores(card)]
-    if found := mismatches(card):
+    found = mismatches(card)
+    if shown := min(len(found), _MISMATCHES):
         lines += [
             "",
-            f"Differences between modes and devices ({min(len(found), _MISMATCHES)} of {len(found):,})",
+            f"Differences between modes and devices ({shown} of {len(found):,})",
         ]
         rows = [
             [f.targets[0].partition(":")[0], f.summary] for f in found[:_MISMATCHES] if f.targets
         ]
         lines += [f"  {line}" for line in table(rows)]
-    leading, total = leading_causes(card, _CAUSES - min(len(found), _MISMATCHES))
+    leading, total = leading_causes(card, _CAUSES - shown)
     if leading:
         rows = []
         for cause, targets in sorted(leading, key=lambda item: item[1]):

@@ -71,10 +71,14 @@ def citation(card: Scorecard, target: Target) -> str:
     must, should, extra = (percent(target, level) for level in LEVELS)
     dates = ", ".join(sorted({run.date for run in target.runs}))
     settings = "; ".join(f"{name}: {value}" for name, value in target.settings.items())
+    claimed = target.claimed_api_version
+    claim = f" The library claims version {claimed}." * (
+        claimed not in ("", card.suite.api_version)
+    )
     partial = f" The run is partial ({target.partial})." * bool(target.partial)
     return (
         f"{library(target)} ({target.name}) scored {must} on what the Array API standard requires "
-        f"({suite(card)}; should: {should}, extra: {extra}).{partial} Measured on {dates} with "
-        f"{versions(target)}, on {hardware(target)}. Settings: {settings}. "
+        f"({suite(card)}; should: {should}, extra: {extra}).{partial}{claim} "
+        f"Measured on {dates} with {versions(target)}, on {hardware(target)}. Settings: {settings}. "
         f"To repeat: {command(target)}"
     )

@@ -12,7 +12,10 @@ from xcompat.judge.outcome import Raised
 from xcompat.judge.verdict import Fault
 from xcompat.runner.executor import Executor, resolve
 from xcompat.standard.dtypes import ALL, HALF
-from xcompat.standard.names import EXTENSIONS, SECTION
+from xcompat.standard.names import DATA_DEPENDENT, EXTENSIONS, SECTION
+
+_IMMUTABLE = "arrays are immutable, as the standard allows"
+_SHAPES = "data-dependent shapes"
 
 
 class Absence(NamedTuple):
@@ -27,12 +30,16 @@ def absent_function(executor: Executor, function: str) -> Absence | str:
     xp, section = executor.adapter.xp, SECTION.get(function)
     if function == "triangular_solve":
         executor.scope[function] = executor.adapter.triangular_solve()
-        return "" if executor.scope[function] else "no triangular solve (NumPy's needs SciPy)"
+        return "" if executor.scope[function] else "no triangular solve is known; NumPy needs SciPy"
     owner = executor.survey.specimen() if section == "array_object" else xp
     if resolve(owner, function) is not None:
         return ""
     if section in EXTENSIONS and resolve(xp, section) is None:
         return f"no {section} extension, which is optional"
+    if function == "__setitem__":
+        return _IMMUTABLE
+    if function in DATA_DEPENDENT and executor.survey.capabilities.get(_SHAPES) is False:
+        return f"the library declares no {_SHAPES}, as the standard allows"
     if function == "trace":
         return "no top-level trace, which is outside the standard"
     return Absence(Fault("missing", "runs", "missing", f"{function} does not exist"))
@@ -69,7 +76,7 @@ def absent_means(executor: Executor, call: Call) -> str:
     if call.needs == "views" and not executor.adapter.layouts:
         return "the library's arrays have no memory that can be seen to be shared"
     if call.needs == "mutation" and not executor.survey.mutable:
-        return "arrays are immutable, as the standard allows"
+        return _IMMUTABLE
     if call.needs == "other functions":
         for name in re.findall(r"\bxp\.(\w+)\(", call.source):
             if resolve(executor.adapter.xp, name) is None:
@@ -80,7 +87,7 @@ def absent_means(executor: Executor, call: Call) -> str:
 def lawful(survey: Survey, call: Call, outcome: Raised) -> str:
     """Why the standard lets this call raise; "" if it does not."""
     capabilities, need = survey.capabilities, call.needs
-    if need in ("data-dependent shapes", "boolean indexing") and capabilities.get(need) is False:
+    if need in (_SHAPES, "boolean indexing") and capabilities.get(need) is False:
         return f"the library declares no {need}, as the standard allows"
     if need == "eager values" and survey.lazy and "ValueError" in outcome.types:
         return "a lazy library may refuse to give a Python value"

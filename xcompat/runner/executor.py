@@ -26,7 +26,7 @@ from xcompat.runner.protocol import Death
 _ABSENT = object()
 
 
-class Unfit(BaseException):  # noqa: N818
+class Unfit(BaseException):
     """The call just made has left this process unfit for others."""
 
     def __init__(self, death: Death) -> None:

@@ -55,8 +55,9 @@ class Journal:
         folder.mkdir(parents=True, exist_ok=True)
         self._path.unlink(missing_ok=True)
         self._file = self._path.open("wb", buffering=0)
-        for line in (header, *self.finished):
-            self.add(line)
+        self.add(header)
+        for task in self.finished:
+            self.add(task)
 
     def _read(self, header: Header) -> None:
         """Take every whole line; a run that was killed may have left half of one."""

@@ -41,7 +41,7 @@ def candidates(call: Call, fault: Fault, *, thorough: bool) -> Iterator[Call]:
     if not call.pointwise or not isinstance(expected, Returns):
         return
     shape = tuple(n or 0 for n in expected.outputs[0].shape)
-    size, index = math.prod(shape), fault.miss.index if fault.miss else 0
+    size, index = math.prod(shape), fault.miss.position if fault.miss else 0
     if size <= 1:
         return
     if thorough or not fault.miss:
@@ -107,7 +107,7 @@ def example(call: Call, fault: Fault, needs_wrapper: bool) -> Example:
     if fault.check != "runs":
         made.got = fault.got
     if miss := fault.miss:
-        made.index, made.part, made.signed = miss.index, miss.part, miss.signed
+        made.index, made.part, made.signed = miss.position, miss.part, miss.signed
         made.tolerance = miss.tolerance if math.isfinite(miss.tolerance) else 0.0
     return made
 
@@ -126,5 +126,6 @@ def reason(call: Call, fault: Fault) -> str:
     if fault.check == "equals":
         return f"{call.source.splitlines()[-1]} {fault.reason}"
     if fault.miss and call.pointwise:
-        return f"{call.source.splitlines()[0]} for {arguments_at(call, fault.miss.index)} {fault.reason}"
+        arguments = arguments_at(call, fault.miss.position)
+        return f"{call.source.splitlines()[0]} for {arguments} {fault.reason}"
     return fault.reason

@@ -156,7 +156,7 @@ class Finding(Record):
     float32_fix: bool | None = None
 
 
-class Suite(Record, frozen=True):
+class Suite(Record):
     """What was checked. Results can be merged only where all of this is the same."""
 
     xcompat: str
@@ -182,7 +182,7 @@ class Suite(Record, frozen=True):
         )
 
 
-class Scorecard(Record, dict=True, gc=True):
+class Scorecard(Record):
     """An xcompat scorecard. `problems` are faults in a case or in xcompat, not in a library."""
 
     schema: Literal[1]

@@ -63,7 +63,7 @@ class Defaults(NamedTuple):
     real: str = "float64"
     complex: str = "complex128"
     integer: str = "int64"
-    index: str = "int64"
+    indexing: str = "int64"
 
 
 @cache

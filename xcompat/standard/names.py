@@ -8,12 +8,16 @@ from xcompat.errors import unknown
 VERSIONS = ("2022.12", "2023.12", "2024.12", "2025.12")
 LATEST = VERSIONS[-1]
 EXTENSIONS = ("linalg", "fft")
+#: The functions whose shape of result depends on values. A library may leave them out.
+DATA_DEPENDENT = ("nonzero", "unique_all", "unique_counts", "unique_inverse", "unique_values")
 #: The section of a name that the standard does not define.
 OUTSIDE = "outside"
 
 _TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _SECTIONS: dict[str, dict[str, str]] = _TABLE["sections"]
-_ADDED = {name: version for version, names in _TABLE["added"].items() for name in names}
+_ADDED: dict[str, str] = {
+    name: version for version, names in _TABLE["added"].items() for name in names
+}
 
 #: Every name of the newest version, and its section.
 SECTION = {name: section for section, names in _SECTIONS.items() for name in names}

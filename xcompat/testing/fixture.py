@@ -54,7 +54,7 @@ def mismatch(actual: Any, expected: Any, dtype: str | None, ulps: float, scale: 
     import numpy as np
 
     from xcompat.inputs.arrays import array
-    from xcompat.judge.claims import returns, rule, within
+    from xcompat.judge.claims import Rule, returns, rule, within
     from xcompat.judge.outcome import Returned
     from xcompat.judge.verdict import judge
 
@@ -66,6 +66,7 @@ def mismatch(actual: Any, expected: Any, dtype: str | None, ulps: float, scale: 
     got = adapter.download(actual)
     want = adapter.download(expected).wide if adapter.is_array(expected) else np.asarray(expected)
     dtype = parse_dtype(dtype) if dtype else got.dtype
+    rules: tuple[Rule, ...]
     with np.errstate(all="ignore"):
         if dtype not in FLOATING or (want.dtype.kind == "c" and got.values.dtype.kind != "c"):
             rules = (rule(want),)
@@ -81,5 +82,5 @@ def mismatch(actual: Any, expected: Any, dtype: str | None, ulps: float, scale: 
     if not faults:
         return ""
     miss = faults[0].miss
-    where = f" at {tuple(map(int, np.unravel_index(miss.index, want.shape)))}" if miss else ""
+    where = f" at {tuple(map(int, np.unravel_index(miss.position, want.shape)))}" if miss else ""
     return f"{adapter.target}{where}: {faults[0].reason}"

@@ -21,7 +21,7 @@ from xcompat.targets import TargetName
 _DECLARES_CASES = re.compile(rb"(?s)\bxcompat\.authoring\b.*\bcase\(")
 
 
-class Failed(Exception):  # noqa: N818
+class Failed(Exception):
     """Carries the lines of a report, which needs no traceback."""
 
 

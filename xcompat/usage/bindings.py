@@ -82,8 +82,8 @@ class Finder:
             binders = [
                 n for n in scope.nodes if isinstance(n, ast.stmt | ast.arguments | ast.NamedExpr)
             ]
-            for node in sorted(binders, key=lambda n: getattr(n, "lineno", 0)):
-                self._bind(node, scope)
+            for binder in sorted(binders, key=lambda n: getattr(n, "lineno", 0)):
+                self._bind(binder, scope)
             for node in scope.nodes:  # A loop variable, for one, hides an outer namespace.
                 if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                     scope.names.setdefault(node.id, self._by_convention(node.id, scope))
@@ -101,6 +101,10 @@ class Finder:
                 inside = self.meaning(owner, scope)
                 if inside == "" or inside in EXTENSIONS:
                     return f"{inside}.{name}".lstrip(".")
+                if name in ("numpy", "torch", "cupy", "array") and _MODULE.fullmatch(
+                    ast.unparse(node)
+                ):
+                    return ""
                 return "" if name in self._attributes else None
             case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if _GETTER.fullmatch(name):
                 return ""

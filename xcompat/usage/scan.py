@@ -32,7 +32,7 @@ def locate(name: str) -> Path:
     spec = None
     for part in name.replace("-", "_").split(".") if re.fullmatch(r"[\w-]+(\.\w+)*", name) else ():
         spec = importlib.machinery.PathFinder.find_spec(part, places) if places else None
-        places = spec and list(spec.submodule_search_locations or ())
+        places = list(spec.submodule_search_locations or ()) if spec else None
     if spec is None or not (places or spec.origin):
         raise XcompatError(
             f"{name!r} is neither a path nor an installed package (by its import name)"

@@ -5,7 +5,7 @@ import hashlib
 import re
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -33,8 +33,23 @@ class _Table(dict[Hashable, int]):
         return len(self) - 1
 
 
-def _target(card: Scorecard, target: Target) -> dict[str, Any]:
+class _Column(NamedTuple):
+    """What the page knows of one target, by row."""
+
+    target: Target
+    letters: dict[int, str]
+    details: dict[int, list[int]]
+    accuracy: dict[int, list[Any]]
+    causes: list[list[Any]]
+
+
+def _target(card: Scorecard, column: _Column, rows: int) -> dict[str, Any]:
+    target = column.target
     return {
+        "letters": "".join([column.letters.get(row, ".") for row in range(rows)]),
+        "details": column.details,
+        "accuracy": column.accuracy,
+        "causes": column.causes,
         "name": target.name,
         "library": words.library(target),
         "figures": [words.percent(target, level) for level in LEVELS],
@@ -61,37 +76,35 @@ def data(card: Scorecard) -> dict[str, Any]:
     """The scorecard by columns: a row for each check, and for each target a letter per row."""
     texts, rows, scripts = _Table(), _Table(), Scripts()
     checks: list[list[int]] = []
-    targets = {t.name: (t, _target(card, t), dict[int, str](), {}, {}) for t in card.targets}
-    details: dict[int, list[int]]
-    accuracy: dict[int, list[Any]]
+    columns = {target.name: _Column(target, {}, {}, {}, []) for target in card.targets}
     for result in card.results:
-        target, _, letters, details, accuracy = targets[result.target]
-        row = rows[result.key]
+        column, row = columns[result.target], rows[result.key]
         if row == len(checks):
             page = link(result.function, result.section, card.suite.api_version) or ""
             cells = (result.function, "+".join(result.dtypes), result.topic, result.level, page)
             checks.append([texts[cell] for cell in (*cells, section_of(result.function))])
-        letters[row] = _LETTERS[result.status]
-        if result.status != "pass":
-            details[row] = (
-                _failure(result, target, texts, scripts)
-                if result.failed
-                else [texts[result.reason]]
-            )
+        column.letters[row] = _LETTERS[result.status]
+        if result.status == "skipped":
+            column.details[row] = [texts[result.reason]]
+        elif result.status != "pass":
+            column.details[row] = _failure(result, column.target, texts, scripts)
         if a := result.accuracy:
-            accuracy[row] = [a.max_ulp, a.mean_ulp, texts[a.worst_input], a.count, a.coverage[0]]
-    for _, column, letters, details, accuracy in targets.values():
-        column["letters"] = "".join([letters.get(row, ".") for row in range(len(checks))])
-        column |= {"details": details, "accuracy": accuracy, "causes": []}
+            column.accuracy[row] = [
+                a.max_ulp,
+                a.mean_ulp,
+                texts[a.worst_input],
+                a.count,
+                a.coverage[0],
+            ]
     for cause in causes(card.results):
         members = [rows[result.key] for result in cause.results]
-        targets[cause.target][1]["causes"].append([cause.level, cause.headline, members])
+        columns[cause.target].causes.append([cause.level, cause.headline, members])
     return {
         "suite": words.suite(card),
         "preamble": PREAMBLE,
         "dtypes": ALL,
         "problems": card.problems,
-        "targets": [entry[1] for entry in targets.values()],
+        "targets": [_target(card, column, len(checks)) for column in columns.values()],
         "checks": checks,
         "findings": [
             [f.kind, f.summary or f.function, f.targets, f.results[:1], f.float32_fix]

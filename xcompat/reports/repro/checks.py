@@ -15,7 +15,7 @@ def _subject(example: Example, dialect: Dialect) -> tuple[list[str], str, str]:
         return [], subject, dialect.flat.format(subject)
     inputs = [x.name for x in example.inputs]
     used = dict.fromkeys(re.findall(r"(?<![\w.])[A-Za-z]\w*", subject))
-    names = [name for name in used if name not in ("np", "abs")]
+    names = [name for name in used if name not in ("np", "abs", "None")]
     safety.code(subject, tuple(names))
     lines = []
     for name in names:
@@ -111,6 +111,6 @@ def after(example: Example, dialect: Dialect) -> list[str]:
 
 
 def _among(texts: list[str]) -> str:
-    if len(texts) == 1:
-        return f'expected = {texts[0]!r}\nassert got == expected, f"got {{got}}, expected {{expected}}"'
-    return f'expected = {texts!r}\nassert got in expected, f"got {{got}}, expected one of {{expected}}"'
+    test, expected = ("==", texts[0]) if len(texts) == 1 else ("in", texts)
+    message = 'f"got {got}, expected {expected}"'
+    return f"expected = {expected!r}\nassert got {test} expected, {message}"

@@ -21,7 +21,10 @@ class Dialect(NamedTuple):
 
 
 _NUMPY_ARRAY = "np.array({values}, dtype=np.{dtype})"
-_NUMPY_STRIDED = "np.lib.stride_tricks.as_strided({x}[{offset}:], {shape}, [s * {x}.itemsize for s in {strides}])"
+_NUMPY_STRIDED = (
+    "np.lib.stride_tricks.as_strided({x}[{offset}:], {shape}, "
+    "[s * {x}.itemsize for s in {strides}])"
+)
 _LISTED = "xp.__array_namespace_info__().devices()"
 
 DIALECTS = {
@@ -39,7 +42,8 @@ DIALECTS = {
         "{}.ravel().tolist()", device='jax.devices("{kind}")[{index}]', solver=("jax_solve",),
     ),
     "cupy": Dialect(
-        ("import cupy",), "cupy", f"cupy.asarray({_NUMPY_ARRAY})", "cupy.asnumpy({}).ravel().tolist()",
+        ("import cupy",), "cupy", f"cupy.asarray({_NUMPY_ARRAY})",
+        "cupy.asnumpy({}).ravel().tolist()",
         _NUMPY_STRIDED.replace("np.", "cupy."), device="cupy.cuda.Device({index})",
         solver=("scipy_style", "cupy_solve"),
     ),

@@ -13,7 +13,7 @@ from xcompat.standard.names import link
 _AUTHORITY = {
     "must": "The Array API standard requires this",
     "should": "The Array API standard recommends this",
-    "extra": "The Array API standard does not cover this; it is what the other cases lead one to expect",
+    "extra": "The Array API standard does not cover this",
 }
 
 

@@ -14,7 +14,7 @@ from xcompat.standard.dtypes import ALL, KINDS
 from xcompat.standard.names import EXTENSIONS, OPERATORS, SECTION
 
 
-class Unsafe(Exception):  # noqa: N818
+class Unsafe(Exception):
     """Text that will not be put into a script as code."""
 
 
@@ -25,8 +25,8 @@ _NODES = (
     *(ast.operator, ast.unaryop, ast.boolop, ast.cmpop),
 )
 _NAMES = frozenset(
-    "xp np device inf nan operator signature array overwrite triangular_solve result "
-    "abs bool callable complex float int isinstance len list set tuple type".split()
+    """xp np device inf nan operator signature array overwrite triangular_solve result abs
+    bool callable complex float int isinstance len list set tuple type""".split()
 )
 _ATTRIBUTES = frozenset(
     [
@@ -35,7 +35,8 @@ _ATTRIBUTES = frozenset(
         *ALL,
         *EXTENSIONS,
         *"""__array_api_version__ __name__ __rmatmul__ array bind_partial bits capabilities
-        default_device default_dtypes devices dtypes eps get index smallest_normal tolist""".split(),
+        default_device default_dtypes devices dtypes eps get index smallest_normal
+        tolist""".split(),
     ]
 )
 _WORDS = frozenset(
@@ -43,8 +44,8 @@ _WORDS = frozenset(
         *ALL,
         *KINDS,
         *("boolean indexing", "data-dependent shapes", "max dimensions", "indexing"),
-        *"""backward ortho forward left right reduced complete fro nuc xy ij none transpose conjugate
-        f h 1999.01 2021.12""".split(),
+        *"""backward ortho forward left right reduced complete fro nuc xy ij none transpose
+        conjugate f h 1999.01 2021.12""".split(),
     ]
 )
 _REAL = r"-?(?:nan|inf|\d{1,40}(?:\.\d{1,40})?(?:e[+-]?\d{1,3})?)"
