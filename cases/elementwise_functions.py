@@ -79,7 +79,7 @@ class Pool(NamedTuple):
     def whole(self, topic: str) -> Trial:
         """Every element, in a vector long enough for any vector body, and with a tail."""
         at = np.arange(LONG if self.size <= LONG else self.size | 63) % self.size
-        claims = self.expected.map(lambda rule: rule.pick(at, measured=True), at.shape)
+        claims = self.expected.map(lambda rule: replace(rule.pick(at), unit=rule.unit), at.shape)
         return Trial(topic, tuple(x.pick(at) for x in self.operands), claims)
 
     def claims(self, at: Values) -> Returns:

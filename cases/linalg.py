@@ -63,10 +63,10 @@ def trace(t: Context) -> Calls:
         yield t.call("dtype", x, dtype=dtype).expect(expect(x, dtype=dtype))
 
 
-def forward(p: Problem, want: Any, dtype: str = "", factor: float = 1) -> Returns:
+def forward(p: Problem, want: Any, factor: float = 1) -> Returns:
     """A stable algorithm's error is the condition number times its backward error."""
     ulps = factor * p.ulps * p.condition
-    return close_to(want, dtype or p.matrix.dtype, ulps=ulps, scale=largest(want), hard=p.hard)
+    return close_to(want, p.matrix.dtype, ulps=ulps, scale=largest(want), hard=p.hard)
 
 
 @case("linalg.inv", dt.FLOATING)
@@ -82,11 +82,9 @@ def solve(t: Context) -> Calls:
         b, dtype = t.sample(shape, dtype=t.dtypes[-1]), dt.promote(t.dtype, t.dtypes[-1]) or ""
         columns = b.wide[:, None] if len(shape) == 1 else b.wide
         x = linalg.solve(p.matrix.wide, columns)
-        expected = forward(p, x, dtype)
-        if len(shape) == 1:
-            expected = expected.map(
-                lambda r: r.pick(positions.squeeze(x.shape, -1), measured=True), x.shape[:-1]
-            )
+        ulps, vector = p.ulps * p.condition, len(shape) == 1
+        x, scale = (part[..., 0] if vector else part for part in (x, largest(x)))
+        expected = close_to(x, dtype, ulps=ulps, scale=scale, hard=p.hard)
         return t.call(topic or p.topic, p.matrix, b).expect(expected)
 
     if len(t.dtypes) == 2:

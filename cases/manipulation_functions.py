@@ -62,8 +62,8 @@ def broadcast_shapes(t: Context) -> Calls:
     triples: list[list[Shape]] = [[(1, 3), (2, 1), (4, 1, 1)], [(1,), (1,), (0,)], [(5,)], []]
     for given in [[a, b] for a in shapes for b in shapes] + triples:
         yield t.call("values", *given).expect(equals(positions.broadcast_shapes(*given)))
-    for given in ([(2,), (3,)], [(0,), (2,)], [(1,), (2, 2), (3, 1)]):
-        yield t.call("incompatible", *given).expect(raises(ValueError), level="should")
+    for clash in ([(2,), (3,)], [(0,), (2,)], [(1,), (2, 2), (3, 1)]):
+        yield t.call("incompatible", *clash).expect(raises(ValueError), level="should")
 
 
 def joined(arrays: Any, axis: int | None = 0, *, stacked: bool = False) -> Returns:

@@ -74,7 +74,7 @@ def test_every_call_is_admitted_into_a_reproducer():
             Task("t", entry.function, entry.dtypes), Traits(compilable=True)
         ):
             problems += group.problems
-            sources |= {(s.call.source, tuple(s.call.inputs), entry.function) for s in group.steps}
+            sources |= {(s.call.source, tuple(s.call.inputs)) for s in group.steps}
             rules = (rule for s in group.steps for rule in getattr(s.call.expected, "rules", ()))
             subjects |= {rule.subject for rule in rules}
     assert not problems

@@ -82,10 +82,19 @@ def test_a_scorecard_cannot_put_code_into_a_script(change):
         script(made.results[0], made.targets[0])
 
 
-def test_a_module_name_cannot_either():
+def test_a_function_outside_the_standard_needs_trust():
+    example = replace(SOUND, source="xp.loads(x)")
+    made = card(result("numpy:cpu:eager/loads/float32/t", "wrong", example=example))
+    with pytest.raises(xcompat.XcompatError, match="--trust"):
+        script(made.results[0], made.targets[0])
+    assert "result = xp.loads(x)" in script(made.results[0], made.targets[0], trusted=True)
+
+
+@pytest.mark.parametrize("module", [HOSTILE, "builtins"], ids=["text", "stdlib"])
+def test_a_module_name_cannot_either(module):
     made = card(result("lib:cpu:eager/sin/float32/t", "wrong", example=SOUND))
     with pytest.raises(xcompat.XcompatError, match="could run other code"):
-        script(made.results[0], replace(made.targets[0], module=HOSTILE))
+        script(made.results[0], replace(made.targets[0], module=module))
 
 
 def test_each_kind_of_reproducer_fails_until_the_fault_is_gone(monkeypatch, tmp_path):

@@ -127,11 +127,14 @@ def repro(
     scorecard: Annotated[Path, Argument(metavar="SCORECARD")],
     result_id: Annotated[str, Argument(metavar="ID")],
     issue: Annotated[bool, Option("--issue", help="Print a bug report around it.")] = False,
+    trust: Annotated[
+        bool, Option("--trust", help="Admit a call beyond the standard's names.")
+    ] = False,
 ) -> None:
     """Print a stand-alone script that exits 1 while a fault is there."""
     from xcompat.commands import scorecards as command
 
-    command.repro(scorecard, result_id, issue)
+    command.repro(scorecard, result_id, issue, trust)
 
 
 @app.command()

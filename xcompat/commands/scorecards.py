@@ -1,5 +1,6 @@
 """`report`, `repro` and `diff`, and the ending that `run` shares with `report`."""
 
+import functools
 import shutil
 import sys
 from pathlib import Path
@@ -67,11 +68,12 @@ def _find(card: Scorecard, name: str) -> Result:
     return found
 
 
-def repro(path: Path, name: str, as_issue: bool) -> None:
+def repro(path: Path, name: str, as_issue: bool, trusted: bool) -> None:
     card = files.load(path)
     result = _find(card, name.strip())
     target = next(target for target in card.targets if target.name == result.target)
-    print(issue(card, result, target) if as_issue else script(result, target), end="")
+    write = functools.partial(issue, card) if as_issue else script
+    print(write(result, target, trusted=trusted), end="")
 
 
 def diff(old: Path, new: Path) -> int:

@@ -40,7 +40,7 @@ class Rule:
     ``subject`` is ``result``, or a NumPy expression of the result, its fields and the inputs. A
     number passes if it is within ``tolerance`` of ``want`` or of one of ``also``; NaN matches NaN.
     Only numbers in ``where`` are judged. Where ``signed``, a zero needs the right sign. With a
-    ``unit``, the errors go into the accuracy report.
+    ``unit``, the errors go into the accuracy report: those of as many leading elements as it has.
     """
 
     want: Values
@@ -54,7 +54,7 @@ class Rule:
     is_complex: bool = False
     exhaustive: bool = False
 
-    def pick(self, positions: Values, *, measured: bool = False) -> "Rule":
+    def pick(self, positions: Values) -> "Rule":
         """The claim about the elements at these flat positions, in the shape of ``positions``."""
         flat = (-1, 2) if self.is_complex else (-1,)
 
@@ -71,7 +71,7 @@ class Rule:
             gather(self.signed),
             self.subject,
             self.grade,
-            gather(self.unit) if measured else None,
+            None,
             self.is_complex,
         )
 

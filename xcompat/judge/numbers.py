@@ -95,15 +95,19 @@ def errors(rule: Rule, got: Values, cap: float) -> Errors | None:
     """The distance to the nearest allowed value. ``cap`` stands for no correct digit."""
     if rule.unit is None or not got.size:
         return None
-    distance = np.abs(got - rule.want)
+    part = slice(len(rule.unit)) if rule.unit.ndim else ...
+    got, want = got[part], rule.want[part]
+    distance = np.abs(got - want)
     for other in rule.also:
-        distance = np.fmin(distance, np.abs(got - other))
-    same = (got == rule.want) | ((got != got) & (rule.want != rule.want))
+        distance = np.fmin(distance, np.abs(got - other[part]))
+    same = (got == want) | ((got != got) & (want != want))
     if rule.where is not None:
-        same = same | ~rule.where
+        same = same | ~rule.where[part]
     units = np.where(same, 0.0, np.fmin(distance / rule.unit, cap))
     at = int(units.argmax())
     width = 2 if rule.is_complex else 1
-    count = got.size if rule.where is None or rule.exhaustive else np.count_nonzero(rule.where)
+    count = (
+        got.size if rule.where is None or rule.exhaustive else np.count_nonzero(rule.where[part])
+    )
     total = float(units.sum()) / width
     return Errors(float(units.flat[at]), total, int(count) // width, at // width)

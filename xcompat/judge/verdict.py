@@ -56,7 +56,9 @@ def _exception(outcome: Raised) -> Fault:
     if "NotImplementedError" in outcome.types or _NO_KERNEL.search(message):
         cause = "no kernel"
     else:
-        general = re.split(r"[,;:.] | \(", _PARTICULARS.sub("…", message))[0]
+        general = re.split(r"[,;:.] | \(", re.sub("…(, …)+", "…", _PARTICULARS.sub("…", message)))[
+            0
+        ]
         cause = f"raises {name}: {general[:70]}".rstrip(": ")
     return Fault("error", "runs", cause, reason, got=reason)
 
@@ -134,7 +136,7 @@ def _broken(rule: Rule, miss: Miss | None) -> Fault:
     what = f"gives {what}" if rule.subject == "result" else f"{rule.subject} has {what}"
     margin = f" ± {miss.tolerance:.2g}" if miss.tolerance and math.isfinite(miss.allowed[0]) else ""
     got = number(miss.got)
-    reason = f"{what}{got}, expected {' or '.join(allowed)}{margin}"
+    reason = f"{what}{got}, expected {' or '.join(allowed)}{margin}".replace("-nan", "nan")
     cause = _cause(rule, miss)
     return Fault(rule.grade.status, "value", cause, reason, allowed, got, rule.subject, rule, miss)
 

@@ -22,15 +22,20 @@ def markdown_table(rows: list[list[str]], right: range = range(0)) -> list[str]:
     return [f"| {' | '.join(row)} |" for row in (head, rule, *body)]
 
 
-def markdown(card: Scorecard) -> str:
+def score_table(targets: list[Target]) -> list[str]:
     rows = [["Target", "Library", *LEVELS, "Note"]]
-    for target in card.targets:
-        note = f"did not run: {target.unavailable}" if target.unavailable else target.partial
-        note = f"partial: {note}" if target.partial else note
+    for target in targets:
+        note = f"did not run: {target.unavailable}" if target.unavailable else ""
+        note = f"partial: {target.partial}" if target.partial else note
         figures = (words.percent(target, level) for level in LEVELS)
         rows.append([target.name, words.library(target), *figures, note])
+    noted = any(row[-1] for row in rows[1:])
+    return markdown_table([row if noted else row[:-1] for row in rows], range(2, 5))
+
+
+def markdown(card: Scorecard) -> str:
     lines = [f"<!-- {words.MARK} -->", "## Array API conformance", ""]
-    lines += [*markdown_table(rows, range(2, 5)), "", words.markdown(words.suite(card))]
+    lines += [*score_table(card.targets), "", words.markdown(words.suite(card))]
     if found := terminal.mismatches(card):
         lines += ["", f"### Differences between modes and devices ({len(found):,})", ""]
         lines += [f"- {words.markdown(finding.summary)}" for finding in found[:_FINDINGS]]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from xcompat.reports import words
 from xcompat.scorecard.baseline import Comparison
-from xcompat.scorecard.causes import Cause, causes
+from xcompat.scorecard.causes import NAMED, Cause, causes
 from xcompat.scorecard.diff import Diff
 from xcompat.scorecard.model import LEVELS, Finding, Result, Scorecard
 
@@ -94,7 +94,8 @@ def scorecard(card: Scorecard, width: int) -> list[str]:
             detail = first.reason if len(cause.functions) == 1 else ", ".join(cause.functions)
             others = f" +{len(targets) - 1}" * (len(targets) > 1)
             note = f" ({detail})" * (
-                len(cause.functions) not in (2, 3) and first.status != "missing"
+                len(cause.functions) > NAMED
+                or (len(cause.functions) == 1 and first.status != "missing")
             )
             rows.append([short(targets[0]) + others, cause.level, cause.headline + note])
         lines += ["", f"Failures by cause ({len(leading)} of {total:,})"]

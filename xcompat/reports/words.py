@@ -79,6 +79,6 @@ def citation(card: Scorecard, target: Target) -> str:
     return (
         f"{library(target)} ({target.name}) scored {must} on what the Array API standard requires "
         f"({suite(card)}; should: {should}, extra: {extra}).{partial}{claim} "
-        f"Measured on {dates} with {versions(target)}, on {hardware(target)}. Settings: {settings}. "
-        f"To repeat: {command(target)}"
+        f"Measured on {dates} with {versions(target)}, on {hardware(target)}. "
+        f"Settings: {settings}. To repeat: {command(target)}"
     )

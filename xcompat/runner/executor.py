@@ -71,6 +71,7 @@ class Executor:
         self.scope: dict[str, Any] = vars(module)
         self.scope |= {
             "xp": adapter.xp,
+            "native": adapter.native,
             "np": np,
             "device": adapter.device,
             "inf": math.inf,

@@ -1,5 +1,7 @@
 """Sees one task through in a worker: makes its calls, and has them judged and recorded."""
 
+import dataclasses
+import re
 import time
 from collections.abc import Callable, Iterator
 
@@ -184,14 +186,23 @@ class Referee:
         return None
 
     def _fail(self, step: Step, call: Call, fault: Fault) -> None:
-        example = shrink.example(call, fault, self.executor.needs_wrapper(call.source))
+        harmless = step.number not in (*self.task.unshrunk, *self.task.deaths)
+        needs_wrapper = self.executor.needs_wrapper(call.source)
+        if needs_wrapper and harmless and not self._graphs and fault.status != "missing":
+            needs_wrapper = not self._fails_unwrapped(step.number, call, fault)
+        example = shrink.example(call, fault, needs_wrapper)
         if fault.check in ("equals", "type", "device", "dtype"):  # These quote the library.
             example.got = publishable(example.got)
             fault = fault._replace(reason=publishable(fault.reason))
         result = ledger.fail(step.lines, fault._replace(reason=shrink.reason(call, fault)), example)
-        harmless = step.number not in (*self.task.unshrunk, *self.task.deaths)
         if fault.status == "error" and harmless and any(dtype in HALF for dtype in step.dtypes):
             result.float32_fix = self._works_in_float32(step)
+
+    def _fails_unwrapped(self, number: int, call: Call, fault: Fault) -> bool:
+        """Whether the library does just the same without array-api-compat."""
+        plain = dataclasses.replace(call, source=re.sub(r"\bxp\b", "native", call.source))
+        verdict = self._verdict(plain, self._alone(number, plain, Phase.SHRINKING))
+        return not isinstance(verdict, str) and fault.reason in (f.reason for f in verdict.faults)
 
     def _works_in_float32(self, step: Step) -> bool | None:
         """Try what Nx and XLA do about a missing 16-bit kernel: compute wider, and cast back."""

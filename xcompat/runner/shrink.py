@@ -122,10 +122,12 @@ def arguments_at(call: Call, index: int) -> str:
 
 
 def reason(call: Call, fault: Fault) -> str:
-    """The fault in words that can stand alone."""
-    if fault.check == "equals":
-        return f"{call.source.splitlines()[-1]} {fault.reason}"
+    """The fault in words that can stand alone. An exception speaks for itself."""
+    if fault.check in ("runs", "state") or fault.status == "missing":
+        return fault.reason
+    line = call.source.splitlines()[-1 if fault.check == "equals" else 0]
+    line = line if len(line) < 80 else f"{line[:76]} …"
     if fault.miss and call.pointwise:
-        arguments = arguments_at(call, fault.miss.position)
-        return f"{call.source.splitlines()[0]} for {arguments} {fault.reason}"
-    return fault.reason
+        line += f" for {arguments_at(call, fault.miss.position)}"
+    is_verb = fault.reason.startswith(("gives", "raises", "returns"))
+    return f"{line} {fault.reason}" if is_verb else f"{line}: {fault.reason}"

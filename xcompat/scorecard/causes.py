@@ -11,6 +11,8 @@ from xcompat.standard.dtypes import ALL
 _SILENT_WEIGHT = 4
 #: This many functions that fail in the same dtypes make a cause of their own.
 _PATTERN = 5
+#: A headline names up to this many functions.
+NAMED = 4
 SILENT = ("wrong", "inaccurate")
 
 
@@ -32,7 +34,7 @@ class Cause(NamedTuple):
     def headline(self) -> str:
         """As in "uint16, uint32, uint64: no kernel in 61 functions"."""
         names = self.functions
-        where = ", ".join(names) if len(names) <= 3 else f"{len(names)} functions"
+        where = ", ".join(names) if len(names) <= NAMED else f"{len(names)} functions"
         dtypes = "" if self.results[0].status == "missing" else dtype_words(self.results)
         return f"{dtypes}: " * bool(dtypes) + f"{self.words} in {where}"
 

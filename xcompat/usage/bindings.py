@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from xcompat.standard.names import EXTENSIONS, SECTION
 
 #: Names that stand for a namespace by convention, unless the code treats them as a number.
-_CONVENTIONAL = re.compile(r"_*xp|\w+_xp|xp_\w+")
+_CONVENTIONAL = re.compile("_*xp")
 _GETTER = re.compile(r"_*(array|get|get_array)_namespace(_and_device)?_*|get_array_module")
 _MODULE = re.compile(
     r"(?:.*\.)?(?:array_api_strict|array_api_compat\.(?:numpy|torch|cupy|dask\.array))"

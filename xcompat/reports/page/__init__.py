@@ -1,6 +1,7 @@
 """The HTML scorecard: one file, with its data, style and script inside."""
 
 import base64
+import contextlib
 import hashlib
 import re
 from collections.abc import Hashable
@@ -17,6 +18,7 @@ from xcompat.scorecard.causes import causes, workaround
 from xcompat.scorecard.model import LEVELS, Result, Scorecard, Target
 from xcompat.standard.dtypes import ALL
 from xcompat.standard.names import link, section_of
+from xcompat.targets import TargetName
 
 _SCRIPTS = ("data.js", "dom.js", "overview.js", "matrix.js", "detail.js", "main.js")
 _LETTERS = {
@@ -37,6 +39,7 @@ class _Column(NamedTuple):
     """What the page knows of one target, by row."""
 
     target: Target
+    name: TargetName
     letters: dict[int, str]
     details: dict[int, list[int]]
     accuracy: dict[int, list[Any]]
@@ -60,23 +63,24 @@ def _target(card: Scorecard, column: _Column, rows: int) -> dict[str, Any]:
     }
 
 
-def _failure(result: Result, target: Target, texts: _Table, scripts: Scripts) -> list[int]:
-    """Reason, expected, got, workaround, how many inputs, then the pieces of the reproducer."""
-    example = result.example
-    try:
-        pieces = scripts.pieces(result, target) if example else []
-    except Unsafe:
-        pieces = []
+def _failure(result: Result, column: _Column, texts: _Table, scripts: Scripts) -> list[int]:
+    """Reason, expected, got, workaround, input, then the pieces of the reproducer."""
+    example, pieces = result.example, []
+    with contextlib.suppress(Unsafe):
+        pieces = scripts.pieces(result, column.name, column.target.module) if example else []
     got = example.got if example and example.got else result.reason
-    row = [texts[text] for text in (result.reason, expectation(result), got, workaround(result))]
-    return [*row, len(example.inputs) if example and pieces else 0, *(texts[p] for p in pieces)]
+    inputs = pieces[-2] if pieces and example and example.inputs else ""
+    row = (result.reason, expectation(result), got, workaround(result), inputs, *pieces)
+    return [texts[text] for text in row]
 
 
 def data(card: Scorecard) -> dict[str, Any]:
     """The scorecard by columns: a row for each check, and for each target a letter per row."""
     texts, rows, scripts = _Table(), _Table(), Scripts()
     checks: list[list[int]] = []
-    columns = {target.name: _Column(target, {}, {}, {}, []) for target in card.targets}
+    columns = {
+        target.name: _Column(target, target.parts, {}, {}, {}, []) for target in card.targets
+    }
     for result in card.results:
         column, row = columns[result.target], rows[result.key]
         if row == len(checks):
@@ -87,7 +91,7 @@ def data(card: Scorecard) -> dict[str, Any]:
         if result.status == "skipped":
             column.details[row] = [texts[result.reason]]
         elif result.status != "pass":
-            column.details[row] = _failure(result, column.target, texts, scripts)
+            column.details[row] = _failure(result, column, texts, scripts)
         if a := result.accuracy:
             column.accuracy[row] = [
                 a.max_ulp,

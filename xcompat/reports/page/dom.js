@@ -23,6 +23,7 @@ function address(changes) {
 
 const link = (changes, ...children) => el("a", { href: address(changes) }, ...children);
 const tag = (words, tone = "") => el("span", { class: `tag ${tone}` }, words);
+const figure = (n) => (n >= 1e4 ? n.toExponential(0) : String(Number(n.toPrecision(3))));
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 function fold(summary, fill, open = false) {

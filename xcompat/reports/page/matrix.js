@@ -80,7 +80,6 @@ function heatCell(target, own) {
   const worst = own.filter((c) => target.accuracy[c.row]).sort((a, b) => target.accuracy[b.row][0] - target.accuracy[a.row][0])[0];
   if (!worst) return el("td");
   const [max, mean, , , coverage] = target.accuracy[worst.row];
-  const figure = (n) => (n >= 1e4 ? n.toExponential(0) : String(Number(n.toPrecision(3))));
   const tone = max <= 1 ? "good" : max <= 4 ? "fair" : max <= 16 ? "poor" : "bad";
   return el("td", { class: tone },
     link({ result: resultId(target, worst) }, figure(max) + (coverage === "e" ? "*" : ""), el("small", {}, figure(mean))));

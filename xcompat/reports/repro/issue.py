@@ -40,7 +40,7 @@ def _sides(results: dict[str, Result]) -> str:
     return "; ".join(f"{verb} for {', '.join(at)}" for verb, at in places.items())
 
 
-def issue(card: Scorecard, result: Result, target: Target) -> str:
+def issue(card: Scorecard, result: Result, target: Target, *, trusted: bool = False) -> str:
     same = [r for r in card.results if r.function == result.function and r.topic == result.topic]
     by_dtype = {"+".join(r.dtypes): r for r in same if r.target == result.target and r.dtypes}
     by_target = {terminal.short(r.target): r for r in same if r.dtypes == result.dtypes}
@@ -54,7 +54,7 @@ def issue(card: Scorecard, result: Result, target: Target) -> str:
     page = link(result.function, result.section, card.suite.api_version)
     cited = f": <{quote(page, safe=':/')}>" if page and result.level != "extra" else "."
     sections = {
-        "Reproducer": words.fenced(script(result, target), "python"),
+        "Reproducer": words.fenced(script(result, target, trusted=trusted), "python"),
         "Observed": words.fenced(words.printable(result.reason)),
         "Expected": words.fenced(words.printable(expectation(result)))
         + f"\n\n{_AUTHORITY[result.level]}{cited}",

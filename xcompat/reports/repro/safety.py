@@ -8,6 +8,7 @@ import ast
 import builtins
 import keyword
 import re
+import sys
 from functools import lru_cache
 
 from xcompat.standard.dtypes import ALL, KINDS
@@ -59,6 +60,8 @@ def identifier(text: str) -> str:
 
 
 def module(text: str) -> str:
+    if text.partition(".")[0] in sys.stdlib_module_names:
+        raise Unsafe(f"{text[:40]!r} is not an array library")
     return ".".join(identifier(part.lstrip("_")) and part for part in text.split("."))
 
 
@@ -77,8 +80,8 @@ def number(token: str) -> str:
 
 
 @lru_cache(maxsize=2**14)
-def code(source: str, inputs: tuple[str, ...], function: str = "") -> str:
-    """``source``, if it uses nothing but its inputs, its function and the known names."""
+def code(source: str, inputs: tuple[str, ...]) -> str:
+    """``source``, if it uses nothing but its inputs and the known names."""
     if not re.fullmatch(r"[ -\"$-:<-\[\]-~\n]{1,20000}", source):
         raise Unsafe("the call has characters that no case uses")
     try:
@@ -88,7 +91,6 @@ def code(source: str, inputs: tuple[str, ...], function: str = "") -> str:
     if len(tree.body) != source.count("\n") + 1 or not isinstance(tree.body[-1], ast.Expr):
         raise Unsafe("the call does not end in its result")
     made = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    own = {part for part in function.split(".") if part[:1] != "_"}
     for name in (*inputs, *made):
         if identifier(name) not in _NAMES and hasattr(builtins, name) and name not in SECTION:
             raise Unsafe(f"{name!r} is not a name for an input")
@@ -96,7 +98,7 @@ def code(source: str, inputs: tuple[str, ...], function: str = "") -> str:
         match node:
             case ast.Name(name) if name not in _NAMES and name not in (*inputs, *made):
                 raise Unsafe(f"the call uses the name {name[:40]!r}")
-            case ast.Attribute(attr=name) if name not in _ATTRIBUTES and name not in own:
+            case ast.Attribute(attr=name) if name not in _ATTRIBUTES:
                 raise Unsafe(f"the call uses the attribute {name[:40]!r}")
             case ast.Constant(str() | bytes() as text) if text not in _WORDS:
                 raise Unsafe(f"the call uses the text {text[:40]!r}")

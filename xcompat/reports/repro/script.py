@@ -78,9 +78,9 @@ def _input(x: Input, name: TargetName) -> str:
     )
 
 
-def _call(example: Example, function: str, name: TargetName) -> list[str]:
+def _call(example: Example, trusted: bool, name: TargetName) -> list[str]:
     inputs = tuple(x.name for x in example.inputs)
-    *steps, last = safety.code(example.source, inputs, function).split("\n")
+    *steps, last = (example.source if trusted else safety.code(example.source, inputs)).split("\n")
     if name.mode == "eager":
         return [*steps, f"result = {last}"]
     given = ", ".join(inputs)
@@ -91,8 +91,8 @@ def _call(example: Example, function: str, name: TargetName) -> list[str]:
     return [f"def call({given}):", *body, "", f"result = {compiled}({given})"]
 
 
-def _action(example: Example, function: str, name: TargetName, deadly: bool) -> str:
-    dialect, lines = _dialect(name), _call(example, function, name)
+def _action(example: Example, trusted: bool, name: TargetName, deadly: bool) -> str:
+    dialect, lines = _dialect(name), _call(example, trusted, name)
     if example.check == "raises" or deadly:
         caught = "Exception" if deadly else checks.exceptions(example)
         tried = textwrap.indent("\n".join(lines), "    ")
@@ -117,7 +117,7 @@ def _action(example: Example, function: str, name: TargetName, deadly: bool) -> 
 def _needs(code: str) -> frozenset[str]:
     """The imports and helpers that some code calls for."""
     helpers = re.findall(
-        r"\b(?:to_numpy|overwrite|triangular_solve)(?=\()|(?<!\.)\bdevice\b(?!=)", code
+        r"\b(?:to_numpy|overwrite|triangular_solve)(?=\()|(?<![.\w])(?:xp|device)\b(?!=)", code
     )
     return frozenset([*helpers, *(line for use, line in _IMPORTS.items() if re.search(use, code))])
 
@@ -128,7 +128,8 @@ def _prelude(name: TargetName, module: str, wrapper: bool, needs: frozenset[str]
     if "to_numpy" in needs:
         needs |= {"import numpy as np"}
     namespace = safety.module(module if wrapper or not dialect.native else dialect.native)
-    lines = [*sorted(set(_IMPORTS.values()) & needs), *dialect.imports, f"import {namespace} as xp"]
+    lines = [*sorted(set(_IMPORTS.values()) & needs), *dialect.imports]
+    lines += [f"import {namespace} as xp"] * ("xp" in needs or not dialect.native)
     if name.library == "jax":
         lines += ["", 'jax.config.update("jax_enable_x64", True)']
     if "device" in needs:
@@ -148,49 +149,43 @@ def _prelude(name: TargetName, module: str, wrapper: bool, needs: frozenset[str]
 
 
 class Scripts:
-    """Writes the scripts of one scorecard, as pieces that many of them share."""
+    """Writes the scripts of one scorecard, as pieces that many of them share.
 
-    def __init__(self) -> None:
+    Only if ``trusted`` may a call go beyond the standard's names, as a user's own case can.
+    """
+
+    def __init__(self, *, trusted: bool = False) -> None:
+        self._trusted = trusted
         self._made: dict[tuple[object, ...], str] = {}
 
-    def pieces(self, result: Result, target: Target) -> list[str]:
-        """The script after its opening comment. Raises `Unsafe`."""
-        example, name, made = result.example, target.parts, self._made
+    def pieces(self, result: Result, name: TargetName, module: str) -> list[str]:
+        """The script after its opening comment, ending in inputs and call. Raises `Unsafe`."""
+        example, made = result.example, self._made
         assert example is not None
-        pieces = []
-        for x in example.inputs:
-            key: tuple[object, ...] = (name.family, name.device, msgspec.msgpack.encode(x))
-            pieces.append(made.get(key) or made.setdefault(key, _input(x, name)))
         deadly = result.status in ("crash", "timeout")
-        claim = (example.subject, example.index, example.part, example.tolerance, example.signed)
-        key = (
-            name.family,
-            name.mode,
-            deadly,
-            result.function,
-            example.source,
-            example.check,
-            claim,
-        )
-        key += (*example.expected, None, *(x.name for x in example.inputs))
-        pieces.append(
-            made.get(key) or made.setdefault(key, _action(example, result.function, name, deadly))
-        )
-        needs = frozenset[str]().union(*map(_needs, pieces))
-        prelude = _prelude(name, target.module, example.needs_wrapper, needs)
-        guard = [_GUARD.format(30 if name.mode == "eager" else 300)] if deadly else []
-        return [*guard, prelude, *pieces]
+        key: tuple[object, ...] = (name.family, name.device, msgspec.msgpack.encode(example.inputs))
+        if (inputs := made.get(key)) is None:
+            inputs = made[key] = "\n".join(_input(x, name) for x in example.inputs)
+        key = (name.family, name.mode, deadly, example.source, example.check, example.subject)
+        key += (example.index, example.part, example.tolerance, example.signed, *example.expected)
+        key += (None, *(x.name for x in example.inputs))
+        if (action := made.get(key)) is None:
+            action = made[key] = _action(example, self._trusted, name, deadly)
+        prelude = _prelude(name, module, example.needs_wrapper, _needs(inputs) | _needs(action))
+        guard = _GUARD.format(30 if name.mode == "eager" else 300) if deadly else ""
+        return [piece for piece in (guard, prelude, inputs, action) if piece]
 
 
-def script(result: Result, target: Target) -> str:
+def script(result: Result, target: Target, *, trusted: bool = False) -> str:
     if not result.failed or result.example is None:
         state = f"is {result.status}" if not result.failed else "has no recorded example"
         raise XcompatError(f"{result.id} {state}, so there is no failure to reproduce")
     try:
-        pieces = Scripts().pieces(result, target)
+        pieces = Scripts(trusted=trusted).pieces(result, target.parts, target.module)
     except safety.Unsafe as error:
         raise XcompatError(
             f"no script for {result.id}, as it could run other code: {error}"
+            " (--trust admits any call, for a scorecard of your own cases)"
         ) from error
     notes = (result.id, f"{words.library(target)}: {result.reason}")
     comment = "\n".join([PREAMBLE, *(f"# {words.printable(note)}" for note in notes)])
