@@ -33,12 +33,16 @@ def clipped(x: Array, low: Any, high: Any) -> Returns:
 
 @case("clip", dt.REAL)
 def clip(t: Context) -> Calls:
+    a: Any
+    b: Any
     x = t.array([*t.sample((40,), "special").values, *t.sample((27,)).values])
     whole = t.dtype in dt.INTEGER
     low, high = (2, 20) if whole else (-1.5, 2)
     ends = (v.values for v in (t.sample((MEDIUM,), "limits", other=i) for i in (1, 2)))
     least, most = map(t.array, np.sort(list(ends), axis=0))
     yield t.call("arrays", x, least, most).expect(clipped(x, least, most), pointwise=True)
+    for a, b in t.share([(least, None), (None, most)]):
+        yield t.call("arrays", x, min=a, max=b).expect(clipped(x, a, b), pointwise=True)
     bounds: list[tuple[Any, Any]] = [(low, high)]
     if whole:
         bottom, top = dt.limits(t.dtype)
@@ -48,7 +52,8 @@ def clip(t: Context) -> Calls:
         if t.version >= "2024.12":
             bounds += [(math.nan, 1.0), (0.0, math.nan)]
             holes = least.patched({3: math.nan, 66: math.nan}), most.patched({5: math.nan})
-            yield t.call("special", x, *holes).expect(clipped(x, *holes), pointwise=True)
+            for a, b in (holes, *t.share([(holes[0], None), (None, holes[1])])):
+                yield t.call("special", x, min=a, max=b).expect(clipped(x, a, b), pointwise=True)
     bounds += t.share([(low, None), (None, high), (None, None), (0, None), (None, 0)])
     for a, b in bounds:
         yield t.call("scalars", x, min=a, max=b).expect(clipped(x, a, b), pointwise=True)

@@ -23,7 +23,7 @@ from xcompat.authoring import (
     rule,
     several,
 )
-from xcompat.authoring.patterns import HIGH_RANK, copies, gathered, on, varied
+from xcompat.authoring.patterns import HIGH_RANK, copies, gathered, on, scalars_for, varied
 from xcompat.inputs.samples import LONG
 from xcompat.judge.claims import Returns
 from xcompat.standard import dtypes as dt
@@ -45,21 +45,6 @@ def default_for(t: Context, *numbers: Any) -> str:
     return next((dtype for kind, dtype in order.items() if kind in kinds), "bool")
 
 
-def fill_values(dtype: str) -> list[Any]:
-    if dtype == "bool":
-        return [True, False]
-    if dtype in dt.INTEGER:
-        return [*dt.limits(dtype), dt.limits(dtype)[1] - 2]
-    return [
-        0.1,
-        -0.0,
-        math.nan,
-        -math.inf,
-        3,
-        *[complex(1.5, -0.0), 0.1 - 2j] * (dtype in dt.COMPLEX),
-    ]
-
-
 def filled(t: Context, shape: Any, dtype: str, *value: Any) -> Returns:
     shape = (shape,) if isinstance(shape, int) else shape
     if "empty" in t.function:
@@ -70,7 +55,7 @@ def filled(t: Context, shape: Any, dtype: str, *value: Any) -> Returns:
 
 @case("empty full ones zeros", dt.ALL)
 def constant(t: Context) -> Calls:
-    fills = [[value] for value in fill_values(t.dtype)] if t.function == "full" else [[]]
+    fills = [[value] for value in scalars_for(t.dtype)] if t.function == "full" else [[]]
     for topic, shape, fill in (
         *(("values", (2, 3), fill) for fill in fills),
         *((topic, shape, fills[0]) for topic, shape in t.share(SHAPES)),
@@ -81,7 +66,7 @@ def constant(t: Context) -> Calls:
 
 @case("empty full ones zeros")
 def constant_defaults(t: Context) -> Calls:
-    fills: list[list[Any]] = [[True], [7], [0], [2.0], [1.5 - 2j]]
+    fills: list[list[Any]] = [[True], [2**24 + 1], [0], [2.0], [0.1], [0.1 - 2j]]
     for fill in fills if t.function == "full" else [[]]:
         dtype = default_for(t, *fill) if fill else t.defaults.real
         expected = filled(t, (2, 3), dtype, *fill)
@@ -92,7 +77,7 @@ def constant_defaults(t: Context) -> Calls:
 
 @case("empty_like full_like ones_like zeros_like", dt.ALL)
 def like(t: Context) -> Calls:
-    fills = [[value] for value in fill_values(t.dtype)] if t.function == "full_like" else [[]]
+    fills = [[value] for value in scalars_for(t.dtype)] if t.function == "full_like" else [[]]
     x = t.sample((3, 5), "special")
     for fill in fills:
         yield t.call("values", x, *fill).expect(filled(t, x.shape, t.dtype, *fill))
@@ -268,7 +253,7 @@ def asarray(t: Context) -> Calls:
     values: Any
     for values in (
         x.values.tolist(),
-        *fill_values(t.dtype),
+        *scalars_for(t.dtype),
         *t.share([[], [[], []], (True, False)]),
     ):
         topic = "sequence" if isinstance(values, list | tuple) else "scalar"
@@ -276,6 +261,8 @@ def asarray(t: Context) -> Calls:
         yield call.expect(exactly(t.array(values).values, t.dtype))
     for copy in (True, False, None):
         yield copies(t, f"xp.asarray(x, copy={copy})", copy)
+    for shape in t.share([(), (3,)]):
+        yield copies(t, "xp.asarray(x, copy=True)", True, shape=shape)
     yield copies(t, f"xp.asarray(x, dtype=xp.{t.dtype}, copy=True)", True)
 
 
@@ -294,14 +281,16 @@ def asarray_defaults(t: Context) -> Calls:
         [True, False],
         [True, 2],
         [1, -2],
-        [1, 2.5],
+        [1, 0.1],
         [True, 0.5],
-        [1, 2.0, 3j],
+        [1, 0.1, 3j],
         [False, 1j],
     ]
-    for values in (True, 3, -0.5, 1.5 - 2j, *mixtures, [[1, 2], [3, 4.5]], ((1,), (2,))):
+    for values in (True, 2**24 + 1, -0.1, 0.1 - 2j, *mixtures, [[1, 2], [3, 4.5]], ((1,), (2,))):
         dtype = default_for(t, *np.array(values, object).ravel())
-        yield t.call("default-dtype", values, **t.placed).expect(exactly(values, dtype))
+        yield t.call("default-dtype", values, **t.placed).expect(
+            exactly(t.array(values, dtype).values, dtype)
+        )
     yield t.call("device", [1, 2], device=DEVICE).expect(exactly([1, 2], t.defaults.integer))
     yield t.call("copy-needed", [1, 2], copy=False, **t.placed).expect(raises(ValueError))
     for code, dtype in (("f", "float32"), ("h", "int16")):

@@ -8,7 +8,7 @@ import gmpy2
 import numpy as np
 
 from xcompat.authoring import DEVICE, Array, Calls, Context, DType, case, equals, exactly
-from xcompat.authoring.patterns import HIGH_RANK, copies
+from xcompat.authoring.patterns import HIGH_RANK, copies, scalars_for
 from xcompat.inputs.floats import join, round_to, subnormal, widen
 from xcompat.inputs.operands import barely_true, specials
 from xcompat.inputs.samples import LONG, MEDIUM
@@ -80,7 +80,8 @@ def astype_to_itself(t: Context) -> Calls:
     x = t.sample((3, 5), "special")
     yield t.call("values", x, DType(t.dtype)).expect(exactly(x.values, t.dtype))
     for keyword in ("", ", copy=True"):
-        yield copies(t, f"xp.astype(x, xp.{t.dtype}{keyword})", True)
+        for shape in ((2, 3), ()):
+            yield copies(t, f"xp.astype(x, xp.{t.dtype}{keyword})", True, shape=shape)
     yield t.code("no-copy", f"xp.astype(x, xp.{t.dtype}, copy=False) is x", x=x).expect(
         equals(True)
     )
@@ -120,13 +121,11 @@ def result_type(t: Context) -> Calls:
 def result_type_with_scalars(t: Context) -> Calls:
     yield result_is(t, "single", t.dtype, DType(t.dtype))
     if t.version >= "2024.12":
-        numbers: list[Any] = [True] if t.dtype == "bool" else [1]
-        numbers += [dt.limits(t.dtype)[1]] if t.dtype in dt.INTEGER else []
-        for number in numbers + [1.5] * (t.dtype in dt.FLOATING):
-            yield result_is(t, "scalar", t.dtype, DType(t.dtype), number)
-            yield result_is(t, "scalar", t.dtype, number, t.array([1]))
-        if t.dtype in dt.FLOATING and t.dtype not in dt.HALF:
-            yield result_is(t, "scalar", dt.complex_of(t.dtype), t.array([1]), 1j)
+        for number in scalars_for(t.dtype) + [1j] * (t.dtype in ("float32", "float64")):
+            dtype = dt.complex_of(t.dtype) if isinstance(number, complex) else t.dtype
+            for other in (DType(t.dtype), t.array([1])):
+                yield result_is(t, "scalar", dtype, other, number)
+                yield result_is(t, "scalar", dtype, number, other)
 
 
 @case("finfo", dt.FLOATING)

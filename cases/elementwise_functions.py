@@ -194,6 +194,14 @@ def scalars(t: Context) -> tuple[list[Any], list[Any]]:
     return [*both, 3, -0.5, spec.tiny, -spec.max], [*both, 3.0]
 
 
+def scalar_topic(side: int, number: Any) -> str:
+    """Libraries have shortcuts for particular scalars; a fault in one must not hide the others."""
+    kind = ""
+    if isinstance(number, float):
+        kind = "-fraction" if 0.01 < abs(number) < 1 else "" if number == 3 else "-special"
+    return f"scalar{kind}" if side else f"scalar{kind}-left"
+
+
 def beside_scalars(t: Context, dtype: str, given: list[tuple[int, Any]]) -> list[Trial]:
     """A vector with each scalar of ``dtype`` on its side. Complex arithmetic gets finite values."""
     x = t.sample((MEDIUM,))
@@ -210,7 +218,7 @@ def beside_scalars(t: Context, dtype: str, given: list[tuple[int, Any]]) -> list
             at = kept[np.arange(MEDIUM) % kept.size]
             vector = x.pick(found.origins[at] % MEDIUM)
             operands = (vector, number) if side else (number, vector)
-            trials.append(Trial("scalar" if side else "scalar-left", operands, found.claims(at)))
+            trials.append(Trial(scalar_topic(side, number), operands, found.claims(at)))
     return trials
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from xcompat.authoring import Array, Call, Calls, Context, Shape, case, exactly, raises, several
 from xcompat.authoring.calls import literal, subscript
-from xcompat.authoring.patterns import HIGH_RANK, gathered
+from xcompat.authoring.patterns import HIGH_RANK, gathered, scalars_for
 from xcompat.inputs.floats import Values
 from xcompat.inputs.samples import LONG
 from xcompat.reference import positions
@@ -98,8 +98,8 @@ def getitem(t: Context) -> Calls:
     if t.version >= "2024.12":
         everywhere += [("integer-arrays", (7,), index([6, 0, -2, 6]))]
         variants += [
-            ("integer-arrays", (3, 4), (index([[0], [2], [-1]]), index([3, -4]))),
-            ("integer-arrays", BOX, (index([2, 0]), -1, index([[4], [4], [0]]))),
+            ("integer-arrays", (3, 4), (index([[0], [2], [-1]]), index([3, -4, -1]))),
+            ("integer-arrays", BOX, (index([2, -2]), -1, index([[4], [-2], [0]]))),
             ("integer-arrays", (3, 4), (index(1), index(-2))),
             ("integer-arrays", (7,), index([])),
         ]
@@ -156,12 +156,9 @@ def setitem(t: Context) -> Calls:
             x = t.sample(shape)
             yield assigned(t, topic, x, key, t.sample(located(x, key).shape, "special", other=1))
     x = t.sample((3, 4))
-    numbers: list[Any] = [True, False] if t.dtype == "bool" else [0]
-    numbers += [*dt.limits(t.dtype)] if t.dtype in dt.INTEGER else []
-    numbers += [0.1, -0.0, math.nan] if t.dtype in dt.FLOATING else []
-    for number in [*numbers, *[1.5 - 2j] * (t.dtype in dt.COMPLEX)]:
+    for number in scalars_for(t.dtype):
         yield assigned(t, "scalar", x, S[1:, ::2], number)
-    yield assigned(t, "mask-scalar", x, masks(t)[0][2], numbers[-1])
+        yield assigned(t, "mask-scalar", x, masks(t)[0][2], number)
     for shape in t.share([(), (4,), (2, 1)]):
         yield assigned(t, "broadcasting", x, S[:2, :], t.sample(shape, "special", other=1))
     for view in t.views(x):

@@ -26,6 +26,7 @@ def take(t: Context) -> Calls:
     yield call("rank-4", t.sample((2, 2, 3, 2), "special"), [1, 2, 1, 0], axis=-2)
     if t.version >= "2024.12":
         yield call("negative-indices", t.sample((4, 5), "special"), [-1, 0, -5], axis=1)
+        yield call("negative-indices", t.sample((3, 2, 4), "special"), [-1, -2], axis=0)
     variants: list[tuple[str, Shape, list[int], int]] = [
         ("empty", (3, 4), [], 1),
         ("empty", (0, 4), [3, 1], -1),
@@ -77,6 +78,7 @@ def take_along_axis(t: Context) -> Calls:
     ]
     for topic, shape, other, axis in t.share(variants):
         yield call(topic, t.sample(shape, "special"), other, axis=axis)
+        yield call("negative-indices", t.sample(shape, "special"), other, negative=True, axis=axis)
     for x in t.views(t.sample((3, 5))):
         yield call("layouts", x, (3, 7))
     yield from bad_axis(t, t.array(np.zeros((2, 3)), t.defaults.indexing))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from xcompat.authoring import Array, Calls, Context, DType, Shape, case, close_to, exactly, several
-from xcompat.authoring.patterns import HIGH_RANK, moving, on, over_axes, reduced, varied
-from xcompat.authoring.problems import Problem, matrices, problems
+from xcompat.authoring.patterns import HIGH_RANK, moving, on, over_axes, reduced, summable, varied
+from xcompat.authoring.problems import SVD_FACTOR, Problem, matrices, problems
 from xcompat.inputs.matrices import adjoint, graded, with_singular_values
 from xcompat.inputs.samples import LONG, MEDIUM
 from xcompat.judge.bounds import accumulation, largest, result_dtype, summed
@@ -49,7 +49,7 @@ def trace(t: Context) -> Calls:
         on("empty", (3, 0)),
         on("high-rank", HIGH_RANK),
         on("long", (MEDIUM, MEDIUM)),
-        kind="mixed",
+        kinds=summable(t),
     )
     x = t.sample((2, 3, 4))
     if t.dtype in dt.INTEGER:
@@ -187,7 +187,7 @@ def pinv(t: Context) -> Calls:
         return adjoint(made.right) * reciprocals[..., None, :] @ adjoint(made.left)
 
     for p in problems(t, square=False):
-        yield t.call(p.topic, p.matrix).expect(forward(p, inverse(p.factors)))
+        yield t.call(p.topic, p.matrix).expect(forward(p, inverse(p.factors), SVD_FACTOR))
     for topic, made, rtol, kept in truncated(t, (2, 6, 3)):
         p = Problem(topic, made, 2 if rtol is None else 64, "")
         keywords = {} if rtol is None else {"rtol": rtol}
@@ -232,20 +232,18 @@ def vector_norm(t: Context) -> Calls:
         hard = hard or "long" * (x.values.size >= LONG)
         return close_to(want, dt.real_of(t.dtype), ulps=ulps, hard=hard)
 
-    yield from varied(t, expect, on("values", (2, 3, 4), axis=1), *over_axes(), kind="mixed")
+    yield from varied(t, expect, on("values", (2, 3, 4), axis=1), *over_axes(), kinds=("mixed",))
     x = t.sample((2, 3, 4))
     orders = (1, 2, math.inf, 0, -1, -2, -math.inf, 3, 0.5, 2.5)
     for order in t.share(orders, also="complex128"):
         y = x.patched({0: 0, 5: 0}) if order == 0 else x
         call = t.call(f"ord-{order}".replace("--", "-minus-"), y, axis=1, ord=order)
         yield call.expect(expect(y, order, axis=1))
-    for order in t.share((1, math.inf, 0, -1, 3)):
-        call = t.call("keepdims", x, axis=(0, 2), keepdims=True, ord=order)
-        yield call.expect(expect(x, order, axis=(0, 2), keepdims=True))
-    for order in t.share((1, math.inf, 2)):
+    for order in t.share(orders[:8]):
+        call = t.call("axis-tuple", x, axis=(2, 0), keepdims=True, ord=order)
+        yield call.expect(expect(x, order, axis=(2, 0), keepdims=True))
         matrix = t.sample((3, 4))
         yield t.call("flattened", matrix, ord=order).expect(expect(matrix, order))
-        yield t.call("flattened", x, axis=(2, 0), ord=order).expect(expect(x, order, axis=(2, 0)))
     spec = dt.FORMATS[t.dtype]
     for scale in (spec.max / 64, spec.tiny**0.75):
         y = t.array(x.wide * scale)

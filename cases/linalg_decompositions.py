@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xcompat.authoring import Call, Calls, Context, case, returns, rule, several, within
-from xcompat.authoring.problems import Problem, matrices, problems
+from xcompat.authoring.problems import SVD_FACTOR, Problem, matrices, problems
 from xcompat.inputs.floats import Values
 from xcompat.inputs.matrices import hermitian, with_eigenvalues
 from xcompat.judge.bounds import largest
@@ -18,9 +18,9 @@ def near(p: Problem, subject: str, want: Any, scale: Any, factor: float = 1) -> 
     return within(want, p.matrix.dtype, factor * p.ulps, scale, subject=subject, hard=p.hard)
 
 
-def rebuilds(p: Problem, subject: str) -> tuple[Rule, ...]:
+def rebuilds(p: Problem, subject: str, factor: float = 1) -> tuple[Rule, ...]:
     x = p.matrix.wide
-    return near(p, subject, x, largest(x))
+    return near(p, subject, x, largest(x), factor)
 
 
 def orthonormal(p: Problem, name: str, columns: int) -> tuple[Rule, ...]:
@@ -89,7 +89,7 @@ def svd(t: Context) -> Calls:
                 returns(t.dtype, (*batch, right, columns)),
             ],
             *near(p, "S", spectrum, size(spectrum)),
-            *rebuilds(p, f"U[..., :{k}] * S[..., None, :] @ Vh[..., :{k}, :]"),
+            *rebuilds(p, f"U[..., :{k}] * S[..., None, :] @ Vh[..., :{k}, :]", SVD_FACTOR),
             *orthonormal(p, "U", left),
             *orthonormal(p, "Vh.mT", right),
             fields=("U", "S", "Vh"),

@@ -203,7 +203,7 @@ def repeat(t: Context) -> Calls:
         on("long", (LONG,), 2),
     )
     x = t.sample((2, 3), "special")
-    counted = [([2, 0, 3], 1, "int32"), ([2], 0, "int32"), ([1, 0, 2, 0, 1, 3], None, "int32")]
+    counted = [([2, 3, 0], 1, "int32"), ([2], 0, "int32"), ([0, 1, 2, 0, 1, 3], None, "int32")]
     for counts, axis, dtype in t.share([*counted, ([1, 2], -2, "uint8")]):
         topic = "array-repeats" if dtype == "int32" else "unsigned-repeats"
         call = t.call(topic, x, t.array(counts, dtype), axis=axis)
@@ -250,7 +250,8 @@ def roll(t: Context) -> Calls:
         on("large-shift", BOX, 9, axis=2),
         on("large-shift", BOX, -7, axis=1),
         on("large-shift", BOX, -53),
-        on("axis-tuple", BOX, (1, -2), axis=(2, 1)),
+        on("axis-tuple", BOX, (9, -5), axis=(2, 1)),
+        on("axis-tuple", BOX, (1, -1), axis=(-3, -1)),
         on("one-shift-for-tuple", BOX, 1, axis=(0, -1)),
         on("rank-0", (), 1),
         on("empty", (0, 3), 2, axis=0),

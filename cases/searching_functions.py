@@ -1,16 +1,26 @@
 """Functions that find elements."""
 
 import bisect
+import itertools
 import math
 from typing import Any
 
 import numpy as np
 
 from xcompat.authoring import Array, Call, Calls, Context, Shape, case, exactly, raises, several
-from xcompat.authoring.patterns import HIGH_RANK, bad_axis, on, over_axes, reduced, varied, with_one
+from xcompat.authoring.patterns import (
+    HIGH_RANK,
+    bad_axis,
+    on,
+    over_axes,
+    reduced,
+    scalars_for,
+    varied,
+    with_one,
+)
 from xcompat.inputs.arrays import c_strides
 from xcompat.inputs.operands import barely_true, promotion_pool
-from xcompat.inputs.samples import LONG, MEDIUM, Kind, shuffled
+from xcompat.inputs.samples import HUGE, LONG, MEDIUM, Kind, shuffled
 from xcompat.judge.claims import Returns
 from xcompat.reference import positions
 from xcompat.standard import dtypes as dt
@@ -26,7 +36,9 @@ def places(t: Context) -> Calls:
         )
 
     variants = over_axes(tuples=False, empty=False)
-    yield from varied(t, expect, on("values", (2, 3, 4), axis=1), *variants, kind="small")
+    yield from varied(
+        t, expect, on("values", (2, 3, 4), axis=1), *variants, kinds=("small", "close", "negative")
+    )
     for x in t.views(t.sample((3, 5))):
         yield t.call("layouts", x).expect(expect(x))
     kinds: tuple[Kind, ...] = ("small", "positive", "negative", "close", "limits")
@@ -37,6 +49,9 @@ def places(t: Context) -> Calls:
             arrays += [t.array([value] * size) for value in (math.inf, -math.inf)]
         for x in arrays:
             yield t.call("vector" if size == MEDIUM else "long", x).expect(expect(x))
+    if t.dtype in ("int8", "float32"):
+        x = t.array(np.ones(HUGE)).patched({HUGE - 9: pick(0, 2)})
+        yield t.call("past-16-bits", x).expect(exactly(HUGE - 9, t.defaults.indexing))
     yield from bad_axis(t)
 
 
@@ -51,10 +66,18 @@ def count_nonzero(t: Context) -> Calls:
         return exactly(reduced(lambda row: sum(map(bool, row)), x, **keywords), t.defaults.indexing)
 
     yield from varied(
-        t, expect, on("values", (2, 3, 4), axis=1), *over_axes(), kind="sparse", also="bool"
+        t,
+        expect,
+        on("values", (2, 3, 4), axis=1),
+        *over_axes(),
+        kinds=("sparse", "special"),
+        also="bool",
     )
     x = mostly_zero(t, (2, 3, 4))
     yield t.call("special", x, axis=1).expect(expect(x, axis=1))
+    if t.dtype in ("bool", "float32"):
+        x = t.array(np.ones(HUGE))
+        yield t.call("past-16-bits", x).expect(exactly(HUGE, t.defaults.indexing))
     yield from bad_axis(t)
 
 
@@ -162,15 +185,10 @@ def where(t: Context) -> Calls:
         yield t.call("layouts", condition, a, b).expect(chosen(condition, a, b, t.dtype))
     if t.version >= "2024.12":
         condition, x = mask(t, (MEDIUM,)), t.sample((MEDIUM,), "special")
-        numbers: list[Any] = [True] if t.dtype == "bool" else [2]
-        numbers += [dt.limits(t.dtype)[1]] if t.dtype in dt.INTEGER else []
-        numbers += [0.1, -0.0, math.nan] if t.dtype in dt.FLOATING else []
-        numbers += [1.5 - 2j] if t.dtype in dt.FLOATING and t.dtype not in dt.HALF else []
-        for i, number in enumerate(numbers):
+        numbers = scalars_for(t.dtype) + [1.5 - 2j] * (t.dtype in ("float32", "float64"))
+        for number, order in itertools.product(numbers, (1, -1)):
             dtype = dt.complex_of(t.dtype) if isinstance(number, complex) else t.dtype
-            given, meant = (
-                [x, other][:: 1 if i % 2 else -1] for other in (number, t.array(number, dtype))
-            )
+            given, meant = ([x, other][::order] for other in (number, t.array(number, dtype)))
             expected = chosen(condition, meant[0], meant[1], dtype)
             yield t.call("scalar", condition, *given).expect(expected, section="type_promotion")
 

@@ -41,7 +41,7 @@ def sorting(t: Context) -> Calls:
         on("high-rank", HIGH_RANK, axis=2),
         on("long", (LONG,)),
         on("long", (LONG,), descending=True),
-        kind="small",
+        kinds=("small", "limits"),
     )
     kinds: tuple[Kind, ...] = ("small", "mixed", "close", "limits")
     for descending in (False, True):

@@ -14,6 +14,7 @@ from xcompat.authoring.patterns import (
     on,
     over_axes,
     reduced,
+    summable,
     varied,
     with_one,
 )
@@ -49,7 +50,9 @@ def extremes(t: Context) -> Calls:
     def expect(x: Array, **keywords: Any) -> Returns:
         return exactly(reduced(pick, x, **keywords), x.dtype, signed=False)
 
-    yield from varied(t, expect, FIRST, *over_axes(empty=False), kind="mixed")
+    yield from varied(
+        t, expect, FIRST, *over_axes(empty=False), kinds=("negative", "close", "special")
+    )
     kinds: tuple[Kind, ...] = (*ONE_SIGN, "close", "limits")
     for size, topic in ((8, "short"), (MEDIUM, "vector"), (LONG, "long")):
         if size == 8 and t.dtype not in ("int8", "uint8", "float32"):
@@ -87,7 +90,7 @@ def totals(t: Context) -> Calls:
             want[...] = complex(math.nan, math.nan)
         return summed(want, dtype, lambda: reduced(total, sizes, **keywords), count, x, hard)
 
-    yield from varied(t, expect, FIRST, *over_axes(), kind="mixed", also="float64")
+    yield from varied(t, expect, FIRST, *over_axes(), kinds=summable(t), also="float64")
     for x in (t.sample((MEDIUM,), kind) for kind in ONE_SIGN[: 2 if t.dtype in dt.INTEGER else 3]):
         yield t.call("vector", x).expect(expect(x))
     if t.dtype in dt.INTEGER:
@@ -205,7 +208,9 @@ def scans(t: Context) -> Calls:
         on("long", (LONG,)),
     ]
     for topic, shape, _, keywords in (on("values", (MEDIUM,)), *t.share(variants)):
-        yield t.call(topic, data(shape), **keywords).expect(expect(data(shape), **keywords))
+        hard = summable(t)[1:] if is_sum and LONG not in shape else ()
+        for x in (data(shape), *(t.sample(shape, kind) for kind in hard)):
+            yield t.call(topic, x, **keywords).expect(expect(x, **keywords))
     for x in t.views(data((3, 4))):
         yield t.call("layouts", x, axis=1).expect(expect(x, axis=1))
     if not is_sum:
@@ -247,7 +252,9 @@ def spread(t: Context) -> Calls:
         on("no-freedom", (3,), correction=4.5),
         on("empty", (1,), correction=1),
     ]
-    yield from varied(t, expect, FIRST, *over_axes(), *corrected, kind="mixed", also="float64")
+    yield from varied(
+        t, expect, FIRST, *over_axes(), *corrected, kinds=("mixed", "hard"), also="float64"
+    )
     x = t.sample(FIRST.shape)
     yield t.call("correction", x, axis=1, correction=1).expect(expect(x, 1, axis=1))
     for x in with_one(t.sample((MEDIUM,)), math.nan):

@@ -23,7 +23,12 @@ def truth(t: Context) -> Calls:
         return exactly(reduced(test, x, **keywords), "bool")
 
     yield from varied(
-        t, expect, on("values", (2, 3, 4), axis=0), *over_axes(), kind="sparse", also="bool"
+        t,
+        expect,
+        on("values", (2, 3, 4), axis=0),
+        *over_axes(),
+        kinds=("sparse", "special", "positive"),
+        also="bool",
     )
     usual = test is all
     zeros = [0, -0.0] if t.dtype in dt.FLOATING else [0]

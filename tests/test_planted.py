@@ -9,10 +9,14 @@ import xcompat
 
 
 @functools.cache
-def results(round_name):
+def scorecard(round_name):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(VARIABLE, round_name)
-        card = xcompat.run("planted.xp")
+        return xcompat.run("planted.xp")
+
+
+def results(round_name):
+    card = scorecard(round_name)
     assert not card.problems
     return {result.id: result for result in card.results}
 

@@ -8,12 +8,13 @@ import ast
 import builtins
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from xcompat.inputs.arrays import Array
-from xcompat.judge.claims import Expectation
+from xcompat.inputs.arrays import Array, Layout
+from xcompat.judge.claims import Expectation, Returns
 from xcompat.scorecard.model import Level
 from xcompat.standard.dtypes import ALL
 from xcompat.standard.names import EXTENSIONS, SECTION
@@ -37,6 +38,8 @@ SCOPE = (
     "overwrite",
     "triangular_solve",
 )
+#: The topic of the calls that `on_views` makes.
+VIEWS = "views"
 _KNOWN = frozenset((*SECTION, *ALL, *EXTENSIONS, "__array_api_version__"))
 
 
@@ -91,6 +94,23 @@ class Call:
         self.expected, self.level, self.section, self.needs = expected, level, section, needs
         self.mutates, self.eager_only, self.pointwise = mutates, eager_only, pointwise
         return self
+
+
+def on_views(call: Call, turn: int) -> Iterator[Call]:
+    """The call again with its inputs as views, which must not change what it returns.
+
+    The layouts take turns.
+    """
+    plain = call.level == "must" and isinstance(call.expected, Returns) and not call.eager_only
+    arrays = call.inputs.values()
+    if not plain or any(x.layout != "contiguous" for x in arrays):
+        return
+    size, rank = max(((x.values.size, len(x.shape)) for x in arrays), default=(0, 0))
+    if size > 1:
+        layout: Layout = ("reversed", "strided", "reversed", "offset")[turn % 4]
+        layout = "transposed" if rank > 1 and turn % 3 else layout
+        inputs = {name: x.laid_out(layout) if x.shape else x for name, x in call.inputs.items()}
+        yield replace(call, topic=VIEWS, inputs=inputs, section="", eager_only=True)
 
 
 def literal(value: Any, inputs: dict[str, Array], name: str = "") -> str:

@@ -1,5 +1,6 @@
 """Classes of input that many functions share."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -9,10 +10,10 @@ from xcompat.authoring.calls import Call
 from xcompat.authoring.context import Context
 from xcompat.inputs.arrays import Array, Shape
 from xcompat.inputs.floats import Values
-from xcompat.inputs.samples import LONG
+from xcompat.inputs.samples import LONG, Kind
 from xcompat.judge.claims import Expectation, Returns, exactly, raises
 from xcompat.reference import positions
-from xcompat.standard.dtypes import FLOATING
+from xcompat.standard.dtypes import COMPLEX, FLOATING, INTEGER, bits, limits
 
 #: The standard requires rank 4. A library that declares a lower limit than this is excused.
 HIGH_RANK = (2, 1, 3, 1, 2, 2)
@@ -40,24 +41,22 @@ def varied(
     expect: Callable[..., Expectation],
     first: Variant,
     *others: Variant,
-    kind: Any = "special",
+    kinds: tuple[Kind, ...] = ("special",),
     also: str = "",
 ) -> Iterator[Call]:
     """``first`` in every dtype and memory layout, and this dtype's share of the ``others``.
 
-    The leading dtype meets the others transposed and broadcast too.
-
+    Each gets every one of ``kinds`` of data, and in the leading dtype a broadcast input too.
     ``expect`` takes the same arguments as the function under test.
     """
     for topic, shape, args, keywords in (first, *t.share(others, also=also)):
-        x = t.sample(shape, kind)
-        expected = expect(x, *args, **keywords)
-        yield t.call(topic, x, *args, **keywords).expect(expected)
-        if t.leads and len(shape) > 1 and 1 < x.values.size < LONG:
-            yield t.call("layouts", x.laid_out("transposed"), *args, **keywords).expect(expected)
-            x = x.laid_out("broadcast")
+        short = 1 < math.prod(shape) < LONG
+        for x in (t.sample(shape, kind) for kind in kinds[: None if short else 1]):
+            yield t.call(topic, x, *args, **keywords).expect(expect(x, *args, **keywords))
+        if t.leads and short:
+            x = t.sample(shape, kinds[0]).laid_out("broadcast")
             yield t.call("layouts", x, *args, **keywords).expect(expect(x, *args, **keywords))
-    for x in t.views(t.sample(first.shape, kind)):
+    for x in t.views(t.sample(first.shape, kinds[0])):
         expected = expect(x, *first.args, **first.keywords)
         yield t.call("layouts", x, *first.args, **first.keywords).expect(expected)
 
@@ -73,6 +72,12 @@ def bad_axis(t: Context, *args: Any, since: str = "2025.12", **keywords: Any) ->
         for axis in (2, -3):
             call = t.call("invalid-axis", t.sample((2, 3)), *args, axis=axis, **keywords)
             yield call.expect(raises())
+
+
+def summable(t: Context) -> tuple[Kind, ...]:
+    """The kinds of data whose sums the standard defines, for this dtype and target."""
+    overflows = t.dtype in INTEGER and bits(t.defaults.integer) <= bits(t.dtype) < 64
+    return ("mixed",) if overflows or t.dtype in COMPLEX else ("mixed", "hard")
 
 
 def over_axes(*, tuples: bool = True, empty: bool = True) -> list[Variant]:
@@ -121,6 +126,16 @@ def along(
     return positions.ungrouped(table, x.shape, axis)
 
 
+def scalars_for(dtype: str) -> list[Any]:
+    """Python scalars of a dtype's kind that a careless conversion would change."""
+    if dtype == "bool":
+        return [True, False]
+    if dtype in INTEGER:
+        low, high = limits(dtype)
+        return [low, high, high // 1000 | 1]
+    return [0.1, -0.0, math.nan, -math.inf, 3, *[0.1 - 2j] * (dtype in COMPLEX)]
+
+
 def with_one(x: Array, value: Any) -> Iterator[Array]:
     """``x`` with ``value`` at one place: first, in the vector body, and last, in the tail."""
     if x.dtype in FLOATING or value == value:
@@ -128,12 +143,14 @@ def with_one(x: Array, value: Any) -> Iterator[Array]:
         yield from (x.patched({at: value}) for at in (0, size // 2 + 1, size - 1))
 
 
-def copies(t: Context, source: str, copy: bool | None, *, host: bool = False) -> Call:
+def copies(
+    t: Context, source: str, copy: bool | None, *, host: bool = False, shape: Shape = (2, 3)
+) -> Call:
     """Zeroing the result of ``source`` spares ``x`` if it had to copy, and reaches it if not.
 
     With ``host``, that result is a NumPy array.
     """
-    x, zero = t.array([[1, 1, 1], [1, 0, 1]]), "y[...] = 0" if host else "overwrite(y)"
+    x, zero = t.array(np.ones(shape)), "y[...] = 0" if host else "overwrite(y)"
     return t.code("copy" if copy else "no-copy", f"y = {source}\n{zero}\nx", x=x).expect(
         exactly(x.values if copy else np.zeros(x.shape), t.dtype),
         needs="views" if host or not copy else "",

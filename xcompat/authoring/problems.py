@@ -10,6 +10,9 @@ from xcompat.inputs.arrays import Array, Shape
 from xcompat.inputs.matrices import Factored, graded, hermitian, with_singular_values
 from xcompat.standard.dtypes import COMPLEX, FORMATS
 
+#: LAPACK stops iterating on a bidiagonal matrix at about 100 eps, which singular vectors show.
+SVD_FACTOR = 8
+
 Structure = Literal["general", "definite", "indefinite"]
 
 
@@ -74,21 +77,19 @@ def problems(
     yield first
     if structure == "general":
         yield _swaps(t, shape)
-    if ill:
-        condition = spec.eps ** (-1 / 3)
-        yield matrices(
-            t, "ill-conditioned", shape, structure, condition=condition, hard="condition"
-        )
-    for scale in (spec.max**reach / 8, spec.max**-reach * 8):
-        yield matrices(t, "scaled", shape, structure, scale=scale, hard="range")
     shapes: list[tuple[str, Shape]] = [("single", (4, 4)), ("single", (1, 1)), ("single", (2, 2))]
     shapes += [("empty", (0, 3, 3)), ("batches", (2, 1, 2, 3, 3)), ("larger", (19, 19))]
-    for topic, other in t.share(shapes, also="complex128"):
-        yield matrices(t, topic, other, structure)
-    if not square:
-        oblong = [("tall", (2, 5, 3)), ("wide", (3, 5)), ("tall", (4, 1))]
-        for topic, other in t.share(oblong, also="complex128"):
-            yield matrices(t, topic, other, structure)
+    shapes += [("tall", (2, 5, 3)), ("wide", (3, 5)), ("tall", (6, 4))] * (not square)
+    others = t.share(shapes, also="complex128")
+    yield from (matrices(t, topic, other, structure) for topic, other in others)
+    for other in (shape, *(other for _, other in others if len(other) == 2 and other[0] < 9)):
+        if ill:
+            condition = spec.eps ** (-1 / 3)
+            yield matrices(
+                t, "ill-conditioned", other, structure, condition=condition, hard="condition"
+            )
+        for scale in (spec.max**reach / 8, spec.max**-reach * 8):
+            yield matrices(t, "scaled", other, structure, scale=scale, hard="range")
     for view in t.views(first.matrix):
         if view.layout != "broadcast":
             yield first._replace(topic="layouts", factors=first.factors._replace(matrix=view))

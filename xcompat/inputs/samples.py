@@ -11,10 +11,14 @@ from xcompat.inputs.arrays import Array, Shape, array
 from xcompat.inputs.floats import Values, join
 from xcompat.standard.dtypes import COMPLEX, FORMATS, INTEGER, UNSIGNED, limits, real_of
 
-Kind = Literal["mixed", "positive", "negative", "small", "sparse", "close", "limits", "special"]
+Kind = Literal[
+    "mixed", "positive", "negative", "small", "sparse", "close", "limits", "special", "hard"
+]
 
 #: Past 4096, where libraries change algorithm, and 63 past a multiple of any vector width.
 LONG = 4159
+#: More than a 16-bit counter or index can hold.
+HUGE = 66_001
 #: One vector body and a tail.
 MEDIUM = 67
 #: Data longer than this repeats with a prime period, so that a reproducer stays short.
@@ -39,6 +43,8 @@ def _integers(dtype: str, kind: Kind, draws: list[float]) -> list[int]:
     low, high = limits(dtype)
     if kind == "close":
         return [high - int(u * 9) for u in draws]
+    if kind == "hard":
+        return [(high >> 13 if high > 2**32 else high) - int(u * 9) for u in draws]
     if kind in ("limits", "special"):
         spread = [low + int(u * 2**53) * (high - low) // 2**53 | 1 for u in draws]
         return [high, low, 0, high - 1, low + 1, *spread][: len(draws)]
@@ -63,6 +69,7 @@ def _reals(dtype: str, kind: Kind, draws: list[float]) -> list[float]:
     if kind in ("positive", "negative"):
         return [(1 if kind == "positive" else -1) * (0.5 + 3.5 * u) for u in draws]
     edges = {
+        "hard": [math.nan, math.inf],
         "limits": [math.inf, -spec.max, -math.inf, spec.max, spec.tiny, -spec.tiny],
         "special": [-0.0, math.nan, math.inf, spec.max, -math.inf, spec.tiny, 0.0],
     }.get(kind, [])
@@ -87,7 +94,8 @@ def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
     ``mixed``: moderate, both signs, every bit of the significand in use. ``positive`` and
     ``negative``: one sign (an unsigned dtype's top values). ``small``: whole numbers up to 3, so
     many ties. ``sparse``: half zeros. ``close``: neighbours in the last bit. ``limits``: the
-    ends of the dtype. ``special``: those, with NaN and both zeros.
+    ends of the dtype. ``special``: those, with NaN and both zeros. ``hard``: hard to add up, so
+    integers whose sum needs a wider dtype, or more than 53 bits, and floats with a NaN and an inf.
     """
     size = math.prod(shape)
     count = _PERIOD if size > _PERIODIC_ABOVE else size

@@ -129,8 +129,8 @@ class Returns:
     rules: tuple[Rule, ...] = ()
     container: Literal["", "tuple", "tuple or list"] = ""
     fields: tuple[str, ...] = ()
-    #: The bytes of an array that obeyed every rule: the same bytes need no second look.
-    passed: bytes | None = field(default=None, compare=False)
+    #: The bytes of an array that obeyed every rule, and its verdict, which the same bytes share.
+    passed: tuple[bytes, Any] | None = field(default=None, compare=False)
 
     def map(self, change: Callable[[Rule], Rule], shape: tuple[int, ...]) -> "Returns":
         return Returns((Output(self.outputs[0].dtypes, shape),), tuple(map(change, self.rules)))

@@ -144,8 +144,8 @@ def _broken(rule: Rule, miss: Miss | None) -> Fault:
 def _values(expected: Returns, arrays: list[Array], inputs: dict[str, Array]) -> Verdict:
     verdict = Verdict([], [])
     single = None if expected.container else arrays[0].values.tobytes()
-    if single is not None and single == expected.passed:
-        return verdict
+    if expected.passed and single == expected.passed[0]:
+        return Verdict(*expected.passed[1])
     results = [array.wide for array in arrays]
     names: dict[str, Any] = {"result": results if expected.container else results[0]}
     if any(rule.subject != "result" for rule in expected.rules):
@@ -159,8 +159,8 @@ def _values(expected: Returns, arrays: list[Array], inputs: dict[str, Array]) ->
         if got is not None and rule.unit is not None:
             found = errors(rule, got, 2.0 ** FORMATS[arrays[0].dtype].precision)
             verdict.measured.extend([(rule, found)] if found else [])
-    if not verdict.faults and not verdict.measured:
-        expected.passed = single
+    if single is not None and not verdict.faults:
+        expected.passed = single, verdict
     return verdict
 
 

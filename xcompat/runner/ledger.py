@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from xcompat.authoring import Call
+from xcompat.authoring.calls import VIEWS
 from xcompat.judge.claims import OWN, Grade, Returns
 from xcompat.judge.numbers import Errors
 from xcompat.judge.verdict import Fault
@@ -44,7 +45,8 @@ class Ledger:
             for rule in call.expected.rules:
                 grade = rule.grade
                 if grade not in lines:
-                    topic = grade.topic if call.level == "must" else f"{call.topic}-{grade.topic}"
+                    shared = call.level == "must" and call.topic != VIEWS
+                    topic = grade.topic if shared else f"{call.topic}-{grade.topic}"
                     level = max(call.level, grade.level or "must", key=LEVELS.index)
                     lines[grade] = self._line(topic, level, grade.section)
         return lines

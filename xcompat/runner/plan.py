@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xcompat.authoring import Call, Context
+from xcompat.authoring.calls import on_views
 from xcompat.authoring.context import Traits
 from xcompat.authoring.registry import Case, describe
 from xcompat.judge.claims import Equals, Grade, Raises, Returns
@@ -19,10 +20,13 @@ _DEEP_SEEDS = 2
 
 
 class Step(NamedTuple):
+    """``plain`` is the step that this one repeats on a view."""
+
     number: int
     call: Call
     lines: dict[Grade, Line]
     dtypes: tuple[str, ...]
+    plain: "Step | None"
 
 
 class Group(NamedTuple):
@@ -74,6 +78,11 @@ class Planner:
                 self._add(group, case, context, position * _ROOM)
             yield group
 
+    def _enter(self, group: Group, call: Call, first: int, plain: Step | None = None) -> Step:
+        lines = group.ledger.enter(call)
+        group.steps.append(Step(first + len(group.steps), call, lines, group.ledger.dtypes, plain))
+        return group.steps[-1]
+
     def _add(self, group: Group, case: Case, context: Context, first: int) -> None:
         try:
             for turn in range(_DEEP_SEEDS if context.deep and not case.deep else 1):
@@ -83,8 +92,9 @@ class Planner:
                 for call in case.body(seeded):
                     if not isinstance(getattr(call, "expected", None), Returns | Raises | Equals):
                         raise TypeError("a case has to yield calls that end in .expect(...)")
-                    lines = group.ledger.enter(call)
-                    group.steps.append(Step(first + len(group.steps), call, lines, context.dtypes))
+                    plain = self._enter(group, call, first)
+                    for view in on_views(call, len(group.steps)) if context.leads else ():
+                        self._enter(group, view, first, plain)
         except (Exception, SystemExit) as error:
             problem = publishable(describe(error, case.file, case.body))
             group.problems.append(problem)

@@ -68,11 +68,17 @@ class Referee:
 
     def _open(self, step: Step) -> bool:
         """Whether the call has to be made. If not, what takes its place is recorded."""
-        number, call, lines, dtypes = step
+        number, call, lines, dtypes, plain = step
         executor = self.executor
         if lines[OWN].blocked:
             for line in lines.values():
                 line.fallback = line.fallback or lines[OWN].result
+            return False
+        if plain and (self._graphs or any(line.result.failed for line in plain.lines.values())):
+            reason = (
+                "checked in eager mode only" if self._graphs else "the call fails on plain arrays"
+            )
+            ledger.skip(lines, reason, minor=True)
             return False
         absence = self._absence or excuses.absent_dtype(executor.survey, dtypes, call)
         if isinstance(absence, excuses.Absence):
@@ -147,7 +153,7 @@ class Referee:
 
     def _settle(self, step: Step, outcome: Outcome, *, confirmed: bool = True) -> None:
         """Record an outcome. A failure that was seen in a graph counts only once seen alone."""
-        number, call, lines, _ = step
+        number, call, lines = step[:3]
         verdict = self._verdict(call, outcome)
         if isinstance(verdict, str):
             ledger.skip(lines, verdict, minor=verdict == NO_GRAPH)
