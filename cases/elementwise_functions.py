@@ -126,6 +126,8 @@ def laid_out(trial: Trial, *layouts: Any) -> Trial:
 
 def layouts(t: Context, values: Pool) -> Iterator[Trial]:
     yield laid_out(values.pick("layouts", np.arange(values.size)), "strided", "strided")
+    if t.leads:
+        yield laid_out(values.spread("layouts", (MEDIUM,)), "reversed", "reversed")
     grid = np.arange(3 * MEDIUM).reshape(3, MEDIUM) * 7
     for layout in t.share(("transposed", "offset", "reversed", "broadcast")):
         at = grid[[0, 0, 0]] if layout == "broadcast" else grid
@@ -182,7 +184,11 @@ def scalars(t: Context) -> tuple[list[Any], list[Any]]:
         return [True, False], [True, False]
     if t.dtype in dt.INTEGER:
         low, high = dt.limits(t.dtype)
-        common = [0, 1, 2, -1, low, high] if t.dtype in ("int32", "int64") or t.deep else []
+        common = (
+            [0, 1, 2, *[-1, low] * bool(low), high]
+            if t.dtype in ("int32", "int64") or t.deep
+            else []
+        )
         last_bit = [dt.bits(t.dtype) - 2] if "shift" in t.function else []
         return (common or [2, high]) + last_bit, common or [low or high]
     if t.dtype in dt.HALF:

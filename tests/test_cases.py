@@ -67,7 +67,7 @@ def test_an_older_version_has_only_its_own_names(version):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_every_call_is_admitted_into_a_reproducer():
     cases, problems = registry.load(shipped("cases"))
-    planner = Planner(cases, Settings("", names.LATEST))
+    planner = Planner(cases, Settings("", names.LATEST, deep=True))
     sources, subjects = set(), set()
     for entry in planner.catalogue():
         for group in planner.groups(

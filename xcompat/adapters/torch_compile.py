@@ -99,18 +99,19 @@ class TorchCompiler:
         return run
 
     def _guarded(self, graph: Function, arguments: list[list[Any]]) -> list[Any]:
-        with contextlib.ExitStack() as stack:
-            try:
-                return list(graph(arguments))
-            except (torch._dynamo.exc.Unsupported, torch._dynamo.exc.UserError) as error:
-                raise Lawful(f"graph break: {str(error).splitlines()[0]}") from error
-            except Exception as error:
-                if not (
-                    self.generates_code and any(isinstance(e, _DAMAGE) for e in _causes(error))
-                ):
-                    raise
-            from torch._inductor.utils import fresh_cache
+        try:
+            return list(graph(arguments))
+        except (torch._dynamo.exc.Unsupported, torch._dynamo.exc.UserError) as error:
+            raise Lawful(f"graph break: {str(error).splitlines()[0]}") from error
+        except Exception as error:
+            causes = _causes(error)
+            if not (self.generates_code and any(isinstance(e, _DAMAGE) for e in causes)):
+                if isinstance(error, torch._dynamo.exc.TorchDynamoException) and causes[1:]:
+                    # Its own message buries the cause under a dump of the graph.
+                    error.args = (str(causes[-1]).partition("\n\n")[0],)
+                raise
+        from torch._inductor.utils import fresh_cache
 
-            stack.enter_context(fresh_cache())
+        with fresh_cache():
             torch._dynamo.reset()
             return list(graph(arguments))
