@@ -51,7 +51,7 @@ def page(browser):
 def test_filter_drill_down_and_copy(page, url, published):
     page.goto(url)
     expect(page.locator("#comparison tbody tr")).to_have_count(len(published.targets))
-    page.get_by_label("Search").fill("take")
+    page.get_by_role("searchbox").fill("take")
     expect(page.locator("#matrix tbody tr")).to_have_count(2)
     page.get_by_role("button", name="Dtypes of take", exact=True).click()
     page.get_by_label("take uint16 on torch:cpu:eager").click()

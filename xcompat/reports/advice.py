@@ -1,5 +1,7 @@
 """Advice for a downstream package, for a terminal and in Markdown."""
 
+from itertools import groupby
+
 from xcompat.reports import formats, terminal, words
 from xcompat.scorecard.causes import SILENT
 from xcompat.usage.advice import Advice, Hazard, Suitability
@@ -22,10 +24,19 @@ def _ranking(advice: Advice) -> list[list[str]]:
     return rows
 
 
+def _by_file(places: list[str]) -> list[str]:
+    """Such as ``stats.py:12, 40``."""
+    parts = (place.rpartition(":") for place in places)
+    groups = groupby(parts, lambda part: part[0])
+    return [f"{file}:{', '.join(part[2] for part in group)}" for file, group in groups]
+
+
 def _hazard(hazard: Hazard, limit: int | None) -> list[str]:
     dtypes = f" ({_some(hazard.dtypes, limit and 5)})" * bool(hazard.dtypes)
     lines = [f"{hazard.function}{dtypes}: {hazard.status}, {hazard.level}: {hazard.reason}"]
-    lines += [f"at {_some(hazard.places, limit and 3)}"]
+    lines += [
+        f"at {at}" for at in ([_some(hazard.places, 3)] if limit else _by_file(hazard.places))
+    ]
     return lines + [f"workaround: {hazard.workaround}"] * bool(hazard.workaround)
 
 

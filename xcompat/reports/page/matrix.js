@@ -70,8 +70,8 @@ function revealFunction(name) {
   if (!row) return;
   opened.add(name);
   row.refresh();
-  row.scrollIntoView({ block: "center" });
-  row.querySelector("a").focus();
+  row.scrollIntoView();
+  row.querySelector("a").focus({ preventScroll: true });
 }
 
 const measured = checks.filter((check) => targets.some((target) => target.accuracy[check.row]));
