@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 import torch._dynamo
+from torch._dynamo.exc import TorchDynamoException, Unsupported, UserError
 from torch.utils._pytree import tree_leaves
 
 from xcompat.adapters.base import Function, Graph, Lawful, Ran, Unavailable
@@ -101,14 +102,15 @@ class TorchCompiler:
     def _guarded(self, graph: Function, arguments: list[list[Any]]) -> list[Any]:
         try:
             return list(graph(arguments))
-        except (torch._dynamo.exc.Unsupported, torch._dynamo.exc.UserError) as error:
+        except (Unsupported, UserError) as error:
             raise Lawful(f"graph break: {str(error).splitlines()[0]}") from error
         except Exception as error:
             causes = _causes(error)
             if not (self.generates_code and any(isinstance(e, _DAMAGE) for e in causes)):
-                if isinstance(error, torch._dynamo.exc.TorchDynamoException) and causes[1:]:
-                    # Its own message buries the cause under a dump of the graph.
-                    error.args = (str(causes[-1]).partition("\n\n")[0],)
+                # Dynamo's own message buries the cause under a dump of the graph.
+                inner = [e for e in causes if not isinstance(e, TorchDynamoException)]
+                if inner and inner[0] is not error:
+                    error.args = (str(inner[0]).partition("\n\n")[0],)
                 raise
         from torch._inductor.utils import fresh_cache
 

@@ -47,7 +47,7 @@ def read_limited(path: Path) -> bytes:
 
 def _too_deep(data: bytes) -> bool:
     """Whether brackets outside strings nest past the limit."""
-    bare = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_BRACKETS, _NOT_BRACKETS)
+    bare = re.sub(rb"\\.", b"", data).translate(_BRACKETS, _NOT_BRACKETS)
     bare = re.sub(rb'"[^"]*"?', b"", bare.replace(b'""', b""))
     for _ in range(MAX_DEPTH):
         bare = bare.replace(b"[]", b"")

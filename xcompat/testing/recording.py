@@ -21,7 +21,7 @@ class Recording:
             raise XcompatError(f"the name of a recording has to end in .json, unlike {path}")
         if path.exists():
             model.read(path)  # Only an earlier recording may be overwritten.
-        self._path = path.absolute()
+        self._name, self._path = path, path.absolute()
         self._recorder = Recorder()
         self._recorder.start()
 
@@ -41,9 +41,7 @@ class Recording:
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         names = {use.function for use in self._recorder.uses}
-        advice = (
-            f"run: xcompat advise {self._path.name}" if names else "no test ran on array-api-strict"
-        )
+        advice = f"run: xcompat advise {self._name}" if names else "no test ran on array-api-strict"
         terminalreporter.write_line(
             f"xcompat recorded {len(names)} names of the standard; {advice}"
         )

@@ -48,17 +48,32 @@ class Advice(Struct):
     targets: list[Suitability]
 
 
-def _touching(result: Result, uses: list[Use], dtypes: list[str]) -> list[Use]:
-    """The uses that a result speaks of."""
+class _Uses(dict[str, list[Use]]):
+    """The uses of each function."""
+
+    def __init__(self, uses: list[Use]) -> None:
+        for use in uses:
+            self.setdefault(use.function, []).append(use)
+        self._touching: dict[tuple[str, tuple[str, ...]], list[Use]] = {}
+
+    def touching(self, result: Result) -> list[Use]:
+        """Those that were seen with the result's dtypes, or whose dtypes are unknown."""
+        key = result.function, result.dtypes
+        if key not in self._touching:
+            own = set(result.dtypes)
+            self._touching[key] = [u for u in self[key[0]] if not u.dtypes or own <= set(u.dtypes)]
+        return self._touching[key]
+
+
+def _relevant(result: Result, dtypes: list[str]) -> bool:
+    """Whether a result speaks of the dtypes that the user cares about."""
     own = set(result.dtypes)
     if dtypes and not own <= set(dtypes):
-        return []
+        return False
     # Of what lies outside the standard, only a 16-bit float that the user has asked for counts.
-    if result.level == "extra" and not own & set(dtypes) & set(HALF):
-        return []
-    if result.topic.startswith("chain-"):
-        return []
-    return [use for use in uses if not use.dtypes or own <= set(use.dtypes)]
+    return result.level != "extra" or (
+        bool(own & set(dtypes) & set(HALF)) and not result.topic.startswith("chain-")
+    )
 
 
 def _hazard(failures: list[tuple[Result, list[Use]]]) -> Hazard:
@@ -81,12 +96,12 @@ def _hazard(failures: list[tuple[Result, list[Use]]]) -> Hazard:
 
 
 def _suitability(
-    target: Target, results: list[Result], uses: dict[str, list[Use]], dtypes: list[str]
+    target: Target, results: list[Result], uses: _Uses, dtypes: list[str]
 ) -> Suitability:
     relevant: list[Result] = []
     groups: dict[tuple[str, str, str], list[tuple[Result, list[Use]]]] = defaultdict(list)
     for result in results:
-        if touched := _touching(result, uses[result.function], dtypes):
+        if _relevant(result, dtypes) and (touched := uses.touching(result)):
             relevant.append(result)
             if result.failed:
                 groups[result.function, result.level, result.cause].append((result, touched))
@@ -126,9 +141,7 @@ def choose_targets(card: Scorecard, names: list[str], devices: list[str]) -> lis
 
 
 def advise(usage: Usage, card: Scorecard, targets: list[Target], dtypes: list[str]) -> Advice:
-    uses: dict[str, list[Use]] = defaultdict(list)
-    for use in usage.uses:
-        uses[use.function].append(use)
+    uses = _Uses(usage.uses)
     results: dict[str, list[Result]] = defaultdict(list)
     for result in card.results:
         if result.function in uses:

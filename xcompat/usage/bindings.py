@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from xcompat.standard.names import EXTENSIONS, SECTION
 
@@ -19,6 +20,14 @@ _NUMERIC = (
     *(ast.BinOp, ast.UnaryOp, ast.JoinedStr, ast.List, ast.Tuple, ast.ListComp),
     ast.GeneratorExp,
 )
+
+_LEAVES = ("ctx", "op", "ops", "id", "attr", "arg", "kind", "type_comment")
+#: The fields of each kind of node that can hold code. Going by these is faster than ``ast.walk``.
+_PARTS = {
+    kind: [name for name in kind._fields if name not in _LEAVES]
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST) and kind is not ast.Constant
+}
 
 #: What a name stands for: "" is the namespace, "linalg" or "sum" a part of it, None anything else.
 Meaning = str | None
@@ -41,13 +50,16 @@ class _Scope:
 def _scopes(root: ast.AST, parent: _Scope | None) -> Iterator[_Scope]:
     """Each function's scope with its nodes, outer ones first."""
     scope, inner = _Scope(parent), []
-    pending = list(ast.iter_child_nodes(root))
+    pending: list[Any] = [root]
     for node in pending:
-        if isinstance(node, _SCOPES):
+        kind = type(node)
+        if kind is list:
+            pending += node
+        elif kind in _SCOPES and node is not root:
             inner.append(node)
-        elif not isinstance(node, ast.Name | ast.Constant):
-            pending += ast.iter_child_nodes(node)
-        scope.nodes.append(node)
+        elif kind in _PARTS:
+            scope.nodes.append(node)
+            pending += [getattr(node, name, None) for name in _PARTS[kind]]
     yield scope
     for function in inner:
         yield from _scopes(function, scope)
@@ -76,6 +88,7 @@ class Finder:
             scope.numbers = {
                 operand.id
                 for node in scope.nodes
+                if type(node) is not ast.Name
                 for operand in _operands(node)
                 if isinstance(operand, ast.Name)
             }

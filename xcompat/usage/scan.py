@@ -21,7 +21,7 @@ MAX_SOURCE_BYTES = 8 * 2**20
 _PASSED_OVER = frozenset(
     ("tests", "test", "array_api_compat", "site-packages", "node_modules", "__pycache__")
 )
-_MENTION = re.compile(rb"xp\b|_namespace|array_api|get_array_module")
+_MENTION = re.compile(rb"xp\b(?<![^\W_]xp)|_namespace|array_api|get_array_module")
 
 
 def locate(name: str) -> Path:
