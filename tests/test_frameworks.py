@@ -137,6 +137,7 @@ def add(t):
         assert own == {f"length-{n}": "pass" for n in range(1, 12)} | {
             "length-5": "error",
             "length-8": "wrong",
+            "views": "skipped",
         }
 
 
@@ -216,7 +217,7 @@ def test_half_a_library_gets_a_scorecard_not_a_cascade(library, numpy_card):
         if r.function == "linalg.qr":
             assert r.status == "skipped"
         elif r.function in ("sin", "zeros"):
-            assert r.status == "missing"
+            assert r.status == ("skipped" if r.topic.startswith("views") else "missing")
         elif r.status == "missing":
             assert r.cause in ("no float64", "no complex128")
         else:

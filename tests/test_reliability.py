@@ -77,9 +77,8 @@ def test_a_library_that_always_crashes_is_given_up(library, monkeypatch):
     card = xcompat.run(name, functions=["a[bcd]*", "c[eo]*", "log*", "zeros"])
     assert 0 < len(statuses(card, status="crash")) < 20
     assert "crashes" in card.targets[0].partial
-    assert all(
-        "not run" in r.reason for r in card.results if r.status == "skipped" and r.level == "must"
-    )
+    skipped = [r for r in card.results if r.status == "skipped" and r.level == "must"]
+    assert all("not run" in r.reason for r in skipped if r.topic != "views")
 
 
 def test_a_function_that_start_up_probes_may_crash_too(library):
@@ -169,7 +168,12 @@ def stuck_run(library, tmp_path):
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     (tmp_path / "hang").touch()
     with psutil.Popen(
-        command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        command,
+        cwd=tmp_path,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        # A shell starts a background job with Ctrl-C ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         journal, deadline = tmp_path / "xcompat-out" / ".xcompat-journal", time.monotonic() + 60
         while not ((tmp_path / "hanging").exists() and b'"cos"' in journal.read_bytes()):

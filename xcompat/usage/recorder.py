@@ -17,9 +17,7 @@ from xcompat.standard.dtypes import STANDARD
 from xcompat.standard.names import EXTENSIONS, SECTION
 from xcompat.usage.model import Use
 
-_PLUMBING = re.compile(
-    r"[/\\](array_api_strict|array_api_compat|xcompat)[/\\][^/\\]*([/\\][^/\\]*)?$"
-)
+_PLUMBING = re.compile(r"[/\\](array_api_strict|array_api_compat)[/\\][^/\\]*([/\\][^/\\]*)?$")
 
 
 @functools.cache
@@ -95,8 +93,8 @@ class Recorder:
 
     def _note(self, name: str, dtypes: set[str]) -> None:
         frame = sys._getframe(2)
-        if "array_api_strict" in Path(frame.f_code.co_filename).parts:
-            return  # Its own business, such as printing an array.
+        if frame.f_globals.get("__name__", "").partition(".")[0] in ("array_api_strict", "xcompat"):
+            return  # Their own business, such as printing an array or setting up a fixture.
         while frame.f_back and _PLUMBING.search(frame.f_code.co_filename):
             frame = frame.f_back
         self.uses.add(
