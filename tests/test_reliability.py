@@ -78,7 +78,7 @@ def test_a_library_that_always_crashes_is_given_up(library, monkeypatch):
     assert 0 < len(statuses(card, status="crash")) < 20
     assert "crashes" in card.targets[0].partial
     skipped = [r for r in card.results if r.status == "skipped" and r.level == "must"]
-    assert all("not run" in r.reason for r in skipped if r.topic != "views")
+    assert all("not run" in r.reason for r in skipped if not r.topic.startswith("views"))
 
 
 def test_a_function_that_start_up_probes_may_crash_too(library):
