@@ -4,6 +4,7 @@ import csv
 import functools
 import html
 import io
+import re
 from collections import Counter, defaultdict
 
 from xcompat.reports import terminal, words
@@ -13,6 +14,7 @@ CSV_COLUMNS = (
     "id,target,function,dtypes,topic,level,status,cause,reason,"
     "max_ulp,mean_ulp,ulp_coverage,worst_input"
 )
+_PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_.:/+-]*").fullmatch
 _FINDINGS, _CAUSES = 15, 30
 
 
@@ -115,26 +117,19 @@ def _cell(text: str) -> str:
     return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
 
 
+def _line(*cells: object) -> str:
+    out = io.StringIO()
+    csv.writer(out).writerow(_cell(cell) if isinstance(cell, str) else cell for cell in cells)
+    return out.getvalue().removesuffix("\r\n")
+
+
 def table(card: Scorecard) -> str:
-    out, cell = io.StringIO(CSV_COLUMNS + "\r\n", newline=""), functools.cache(_cell)
-    out.seek(0, io.SEEK_END)
-    csv.writer(out).writerows(
-        (
-            _cell(r.id),
-            cell(r.target),
-            cell(r.function),
-            cell("+".join(r.dtypes)),
-            cell(r.topic),
-            r.level,
-            r.status,
-            cell(r.cause),
-            cell(r.reason),
-            *(
-                (a.max_ulp, a.mean_ulp, a.coverage, cell(a.worst_input))
-                if (a := r.accuracy)
-                else [""] * 4
-            ),
-        )
-        for r in card.results
-    )
-    return out.getvalue()
+    """Most of a row is the same as in other rows, so rows are put together from cached runs."""
+    lines, run = [CSV_COLUMNS], functools.cache(_line)
+    for r in card.results:
+        a = r.accuracy
+        name = r.id if _PLAIN(r.id) else _line(r.id)
+        where, check = run(r.target, r.function), run("+".join(r.dtypes), r.topic, r.level)
+        error = run(a.max_ulp, a.mean_ulp, a.coverage, a.worst_input) if a else ",,,"
+        lines.append(f"{name},{where},{check},{run(r.status, r.cause, r.reason)},{error}")
+    return "\r\n".join([*lines, ""])

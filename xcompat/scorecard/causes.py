@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from xcompat.scorecard.model import LEVELS, Level, Result
@@ -53,10 +54,11 @@ def dtype_words(results: list[Result]) -> str:
 
 def causes(results: list[Result]) -> list[Cause]:
     """The causes of the failures among ``results``, those that matter most first."""
-    judged = Counter((r.target, r.function, r.level) for r in results if r.status != "skipped")
+    counted = [r for r in results if r.status != "skipped"]
+    judged = Counter(map(attrgetter("target", "function", "level"), counted))
     by_function: dict[tuple[str, Level, str, str], list[Result]] = defaultdict(list)
-    for r in results:
-        if r.failed:
+    for r in counted:
+        if r.status != "pass":
             by_function[r.target, r.level, r.cause or r.status, r.function].append(r)
     # Among failures with the same words, the functions that fail in the usual dtypes are one story,
     # those that fail only in a mix of dtypes another, and the rest a third.

@@ -13,7 +13,7 @@ from xcompat.scorecard.assemble import side_by_side
 from xcompat.scorecard.model import SCHEMA, Scorecard
 
 #: The most that is read of a file, after decompression: about 150 full targets.
-MAX_BYTES = 512 * 2**20
+MAX_BYTES = 768 * 2**20
 #: The deepest nesting that is read. A scorecard has 7 levels.
 MAX_DEPTH = 32
 

@@ -91,7 +91,8 @@ def _dtype_gaps(target: str, results: dict[str, Result]) -> list[Finding]:
     working: dict[tuple[str, str], set[str]] = defaultdict(set)
     for result in filter(_is_gap, results.values()):
         function, dtype = result.function, result.dtypes[0]
-        twins = (results.get(f"{function}/{other}/{result.topic}") for other in _siblings(dtype))
+        topic = result.topic
+        twins = (results.get(f"{function}/{other}/{topic}") for other in _siblings(dtype))
         if passing := {twin.dtypes[0] for twin in twins if twin and twin.status == "pass"}:
             gaps[function, dtype].append(result)
             working[function, dtype] |= passing

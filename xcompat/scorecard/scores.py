@@ -3,12 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+from operator import attrgetter
 
 from xcompat.scorecard.model import LEVELS, Level, Result, Run, Score, Suite
 
 
 def scores(results: Iterable[Result]) -> dict[Level, Score]:
-    counts = Counter((r.level, r.function, r.status) for r in results)
+    counts = Counter(map(attrgetter("level", "function", "status"), results))
     found = {}
     for level in LEVELS:
         passed, judged, skipped = Counter[str](), Counter[str](), 0

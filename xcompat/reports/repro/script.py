@@ -116,6 +116,7 @@ def _action(example: Example, trusted: bool, name: TargetName, deadly: bool) -> 
 @lru_cache(maxsize=2**14)
 def _needs(code: str) -> frozenset[str]:
     """The imports and helpers that some code calls for."""
+    code = re.sub(r"\d[-+\d.,e ]{8,}", "0 ", code)  # Inputs are mostly numbers.
     helpers = re.findall(
         r"\b(?:to_numpy|overwrite|triangular_solve)(?=\()|(?<![.\w])(?:xp|device)\b(?!=)", code
     )
