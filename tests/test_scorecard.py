@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import xcompat
-from xcompat.reports import words
+from xcompat.reports import formatting
 from xcompat.scorecard import baseline
 from xcompat.scorecard.assemble import merge
 from xcompat.scorecard.causes import causes
@@ -32,7 +32,7 @@ def test_each_function_weighs_the_same_and_skips_not_at_all():
 
 
 def test_a_score_is_never_rounded_up_to_100():
-    assert [words.figure(score) for score in (99.99, 100, 57.3, None)] == [
+    assert [formatting.figure(score) for score in (99.99, 100, 57.3, None)] == [
         "99.9%",
         "100%",
         "57.3%",

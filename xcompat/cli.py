@@ -190,7 +190,7 @@ def main() -> None:
     try:
         app(prog_name="xcompat")
     except (XcompatError, OSError) as error:
-        from xcompat.reports.words import printable
+        from xcompat.reports.formatting import printable
 
         message = str(error)
         if isinstance(error, OSError) and error.strerror:

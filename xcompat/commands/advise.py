@@ -8,7 +8,7 @@ import msgspec
 
 from xcompat.errors import XcompatError
 from xcompat.reports import advice as render
-from xcompat.reports import words
+from xcompat.reports import formatting
 from xcompat.runner.options import items
 from xcompat.scorecard import assemble, files
 from xcompat.standard.dtypes import parse_dtype
@@ -50,7 +50,7 @@ def advise(source: str, scorecards: list[Path], wanted: Wanted, form: str) -> in
         binding = sum(hazard.level != "should" for hazard in suits.failures)
         if binding:
             print(
-                f"xcompat: {suits.target}: {words.plural(binding, 'failure')} in this code",
+                f"xcompat: {suits.target}: {formatting.plural(binding, 'failure')} in this code",
                 file=sys.stderr,
             )
             status = 1

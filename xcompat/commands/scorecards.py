@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from xcompat.errors import XcompatError, unknown
-from xcompat.reports import folder, terminal, words
+from xcompat.reports import folder, formatting, terminal
 from xcompat.reports.repro.issue import issue
 from xcompat.reports.repro.script import script
 from xcompat.scorecard import assemble, baseline, files
@@ -46,7 +46,7 @@ def conclude(card: Scorecard, out: Path, gate: Gate) -> int:
     print(f"\nEvery result, with reproducers: {out / 'index.html'}")
     status = gate.status(card)
     for problem in card.problems:
-        print(f"xcompat: {words.printable(problem)}", file=sys.stderr)
+        print(f"xcompat: {formatting.printable(problem)}", file=sys.stderr)
     return status
 
 

@@ -4,7 +4,7 @@ from importlib.metadata import entry_points
 
 from xcompat import machine
 from xcompat.adapters import ENTRY_POINTS
-from xcompat.reports import terminal, words
+from xcompat.reports import formatting, terminal
 from xcompat.runner.options import Options, items
 from xcompat.runner.pool import Pool
 from xcompat.runner.protocol import Ready, Refusal
@@ -37,7 +37,7 @@ def show(names: list[str]) -> int:
     for target, refusal in known.items():
         greeting = refusal or greetings[target]
         if isinstance(greeting, Ready):
-            rows.append([str(target), "yes", words.versions(greeting.target)])
+            rows.append([str(target), "yes", formatting.versions(greeting.target)])
         else:
             rows.append([str(target), "no", greeting.reason])
     print(*terminal.table(rows), sep="\n")

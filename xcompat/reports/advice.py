@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from xcompat.reports import formats, terminal, words
+from xcompat.reports import formats, formatting, terminal
 from xcompat.scorecard.causes import SILENT
 from xcompat.usage.advice import Advice, Hazard, Suitability
 
@@ -20,7 +20,7 @@ def _ranking(advice: Advice) -> list[list[str]]:
         silent = sum(hazard.status in SILENT for hazard in s.failures)
         counts = (silent, len(s.failures) - silent, len(s.unchecked))
         library = " ".join(next(iter(s.versions.items()), ()))
-        rows.append([s.target, library, words.figure(s.score), *map(str, counts)])
+        rows.append([s.target, library, formatting.figure(s.score), *map(str, counts)])
     return rows
 
 
@@ -43,7 +43,7 @@ def _hazard(hazard: Hazard, limit: int | None) -> list[str]:
 def _opening(advice: Advice) -> str:
     how = "The recorded tests use" if advice.recorded else "The code uses"
     dtypes = f", in {', '.join(advice.dtypes)}" * bool(advice.dtypes)
-    count = words.plural(len(advice.functions), "name")
+    count = formatting.plural(len(advice.functions), "name")
     scores = f"Scores are for those{dtypes} (Array API {advice.api_version})."
     return f"{how} {count} of the standard. {scores}"
 
@@ -77,11 +77,11 @@ def for_terminal(advice: Advice, limit: int | None) -> list[str]:
             first, *others = _hazard(hazard, limit)
             lines += [f"  {first}", *(f"      {line}" for line in others)]
         lines += [f"  {line}" for line in _rest(s, limit)]
-    return [*map(words.printable, [*lines, "", *_notes(advice, limit)])]
+    return [*map(formatting.printable, [*lines, "", *_notes(advice, limit)])]
 
 
 def for_markdown(advice: Advice, limit: int | None) -> list[str]:
-    escape = words.markdown
+    escape = formatting.markdown
     lines = ["## Which backends suit this code", "", escape(_opening(advice)), ""]
     lines += formats.markdown_table(_ranking(advice), range(2, 6))
     for s in advice.targets:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from xcompat.errors import XcompatError
 from xcompat.paths import replace_files
-from xcompat.reports import formats, page, words
+from xcompat.reports import formats, formatting, page
 from xcompat.scorecard import files
 from xcompat.scorecard.model import Scorecard
 
-_MARK = re.escape(f"<!-- {words.MARK} -->")
+_MARK = re.escape(f"<!-- {formatting.MARK} -->")
 #: How the start of each file looks if xcompat wrote it.
 _OURS = {
     "scorecard.json": r'\W*"schema":\s*\d+,\s*"suite":\s*\{\s*"xcompat"',
@@ -51,7 +51,7 @@ def write(card: Scorecard, folder: Path) -> None:
     badges = {
         folder / "badges" / f"{target.name.replace(':', '-')}.svg": formats.badge(card, target)
         for target in card.targets
-        if not target.partial and words.percent(target, "must") != "-"
+        if not target.partial and formatting.percent(target, "must") != "-"
     }
     _refuse_foreign(dict.fromkeys(badges, _BADGE))
     texts = {

@@ -7,7 +7,7 @@ import io
 import re
 from collections import Counter, defaultdict
 
-from xcompat.reports import terminal, words
+from xcompat.reports import formatting, terminal
 from xcompat.scorecard.model import LEVELS, Result, Scorecard, Target
 
 CSV_COLUMNS = (
@@ -20,7 +20,7 @@ _FINDINGS, _CAUSES = 15, 30
 
 def markdown_table(rows: list[list[str]], right: range = range(0)) -> list[str]:
     rule = ["---:" if i in right else "---" for i in range(len(rows[0]))]
-    head, *body = ([words.markdown(cell) for cell in row] for row in rows)
+    head, *body = ([formatting.markdown(cell) for cell in row] for row in rows)
     return [f"| {' | '.join(row)} |" for row in (head, rule, *body)]
 
 
@@ -29,18 +29,18 @@ def score_table(targets: list[Target]) -> list[str]:
     for target in targets:
         note = f"did not run: {target.unavailable}" if target.unavailable else ""
         note = f"partial: {target.partial}" if target.partial else note
-        figures = (words.percent(target, level) for level in LEVELS)
-        rows.append([target.name, words.library(target), *figures, note])
+        figures = (formatting.percent(target, level) for level in LEVELS)
+        rows.append([target.name, formatting.library(target), *figures, note])
     noted = any(row[-1] for row in rows[1:])
     return markdown_table([row if noted else row[:-1] for row in rows], range(2, 5))
 
 
 def markdown(card: Scorecard) -> str:
-    lines = [f"<!-- {words.MARK} -->", "## Array API conformance", ""]
-    lines += [*score_table(card.targets), "", words.markdown(words.suite(card))]
+    lines = [f"<!-- {formatting.MARK} -->", "## Array API conformance", ""]
+    lines += [*score_table(card.targets), "", formatting.markdown(formatting.suite(card))]
     if found := terminal.mismatches(card):
         lines += ["", f"### Differences between modes and devices ({len(found):,})", ""]
-        lines += [f"- {words.markdown(finding.summary)}" for finding in found[:_FINDINGS]]
+        lines += [f"- {formatting.markdown(finding.summary)}" for finding in found[:_FINDINGS]]
     leading, total = terminal.leading_causes(card, _CAUSES)
     if leading:
         rows = [[", ".join(map(terminal.short, at)), c.level, c.headline] for c, at in leading]
@@ -49,24 +49,24 @@ def markdown(card: Scorecard) -> str:
     lines += ["", "### To cite"]
     for target in card.targets:
         if not target.unavailable:
-            lines += ["", f"> {words.markdown(words.citation(card, target))}"]
+            lines += ["", f"> {formatting.markdown(formatting.citation(card, target))}"]
     return "\n".join(lines) + "\n"
 
 
 @functools.lru_cache(maxsize=2**16)
 def _xml(text: str) -> str:
-    return html.escape(words.printable(text))
+    return html.escape(formatting.printable(text))
 
 
 def badge(card: Scorecard, target: Target) -> str:
     label = f"Array API {card.suite.api_version} | {terminal.short(target.name)}"
-    value, score = words.percent(target, "must"), target.scores["must"].percent or 0
+    value, score = formatting.percent(target, "must"), target.scores["must"].percent or 0
     colour = "#2e7d32" if score >= 95 else "#8a6d00" if score >= 80 else "#b3261e"
     left, right = 14 + round(6.2 * len(label)), 14 + 7 * len(value)
-    title = _xml(f"{label}: {value} ({words.library(target)})")
+    title = _xml(f"{label}: {value} ({formatting.library(target)})")
     return f"""\
 <svg xmlns="http://www.w3.org/2000/svg" width="{left + right}" height="20" role="img">
-<!-- {words.MARK} -->
+<!-- {formatting.MARK} -->
 <title>{title}</title>
 <rect width="{left + right}" height="20" rx="3" fill="#444"/>
 <rect x="{left}" width="{right}" height="20" rx="3" fill="{colour}"/>
@@ -92,7 +92,11 @@ def junit(card: Scorecard) -> str:
     by_target: dict[str, list[Result]] = defaultdict(list)
     for result in card.results:
         by_target[result.target].append(result)
-    lines = ['<?xml version="1.0" encoding="UTF-8"?>', f"<!-- {words.MARK} -->", "<testsuites>"]
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        f"<!-- {formatting.MARK} -->",
+        "<testsuites>",
+    ]
     for target, results in by_target.items():
         name = _xml(target)
         tags = Counter(_junit_tag(r.status) for r in results if r.status != "pass")
@@ -113,7 +117,7 @@ def junit(card: Scorecard) -> str:
 
 def _cell(text: str) -> str:
     """Text that a spreadsheet will not take for a formula."""
-    text = words.printable(text)
+    text = formatting.printable(text)
     return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
 
 

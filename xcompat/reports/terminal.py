@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from xcompat.reports import words
+from xcompat.reports import formatting
 from xcompat.scorecard.baseline import Comparison
 from xcompat.scorecard.causes import NAMED, Cause, causes
 from xcompat.scorecard.diff import Diff
@@ -13,7 +13,7 @@ _MISMATCHES, _CAUSES, _LISTED = 6, 12, 40
 
 
 def table(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:
-    rows = [[words.printable(cell) for cell in row] for row in rows]
+    rows = [[formatting.printable(cell) for cell in row] for row in rows]
     widths, right = [max(map(len, column)) for column in zip(*rows, strict=True)], set(right)
     return [
         "  ".join(
@@ -34,12 +34,14 @@ def _scores(card: Scorecard) -> list[str]:
         must = target.scores.get("must")
         failures = f"{must.failed:,} of {must.failed + must.passed:,}" if must else "-"
         note = "did not run" if target.unavailable else "partial" * bool(target.partial)
-        figures = (words.percent(target, level) for level in LEVELS)
+        figures = (formatting.percent(target, level) for level in LEVELS)
         rows.append(
             [target.name, next(iter(target.versions.values()), ""), *figures, failures, note]
         )
     gaps = dict.fromkeys(target.partial for target in card.targets if target.partial)
-    return table(rows, right=range(2, 6)) + [f"Partial: {words.printable(gap)}" for gap in gaps]
+    return table(rows, right=range(2, 6)) + [
+        f"Partial: {formatting.printable(gap)}" for gap in gaps
+    ]
 
 
 def mismatches(card: Scorecard) -> list[Finding]:
@@ -75,7 +77,7 @@ def short(target: str) -> str:
 
 
 def scorecard(card: Scorecard, width: int) -> list[str]:
-    lines = [words.printable(words.suite(card)), "", *_scores(card)]
+    lines = [formatting.printable(formatting.suite(card)), "", *_scores(card)]
     found = mismatches(card)
     if shown := min(len(found), _MISMATCHES):
         lines += [
@@ -113,14 +115,22 @@ def _grouped(title: str, results: list[Result], limit: int | None = None) -> lis
         for key, own in list(groups.items())[:limit]
     ]
     more = [f"  and {len(groups) - len(rows):,} more"] * (len(groups) > len(rows))
-    lines = ["  " + words.printable(" ".join(filter(None, row))) for row in rows]
-    return [f"{title} ({words.plural(len(results), 'result')})", *lines, *more, ""] if rows else []
+    lines = ["  " + formatting.printable(" ".join(filter(None, row))) for row in rows]
+    return (
+        [f"{title} ({formatting.plural(len(results), 'result')})", *lines, *more, ""]
+        if rows
+        else []
+    )
 
 
 def diff(found: Diff) -> list[str]:
-    lines = [f"Note: {words.printable(note)}" for note in found.notes]
+    lines = [f"Note: {formatting.printable(note)}" for note in found.notes]
     if found.environment:
-        lines += ["Environment", *(f"  {words.printable(line)}" for line in found.environment), ""]
+        lines += [
+            "Environment",
+            *(f"  {formatting.printable(line)}" for line in found.environment),
+            "",
+        ]
     lines += _grouped("Broke", found.broke)
     lines += _grouped("Fixed", found.fixed)
     lines += _grouped("Fails in another way", found.changed)
@@ -132,8 +142,8 @@ def baseline(change: Comparison) -> list[str]:
     lines = ["", *_grouped("New failures", change.new, _LISTED)]
     lines += _grouped("Known failures that now pass", change.fixed)
     if change.unjudged:
-        count = words.plural(len(change.unjudged), "known failure")
-        example = words.printable(change.unjudged[0])
+        count = formatting.plural(len(change.unjudged), "known failure")
+        example = formatting.printable(change.unjudged[0])
         lines.append(f"{count} skipped or not run, which is no fix (such as {example}).")
-    new = words.plural(len(change.new), "new failure")
+    new = formatting.plural(len(change.new), "new failure")
     return [*lines, f"Against the baseline: {new}, {len(change.fixed):,} now passing."]

@@ -8,6 +8,8 @@ from xcompat.targets import TargetName
 
 SCHEMA = 1
 MAX_SHARDS = 1000
+#: Raised by each release that adds checks, so that a gate can tell those from regressions.
+REVISION = 2
 
 Level = Literal["must", "should", "extra"]
 Status = Literal["pass", "wrong", "inaccurate", "error", "missing", "crash", "timeout", "skipped"]
@@ -15,11 +17,30 @@ FindingKind = Literal["mode-mismatch", "device-mismatch", "dtype-gap"]
 Check = Literal[
     "runs", "raises", "equals", "type", "dtype", "shape", "device", "value", "unchanged", "state"
 ]
+#: Why a result was skipped.
+#:
+#: - inapplicable: the check means nothing on this target, whatever the library does.
+#: - unobservable: the library offers no way to see the answer, and does not have to.
+#: - unsupported: the library lacks a feature that the standard makes optional.
+#: - unjudged: something is broken, so that the calls could not be made or judged.
+Skip = Literal["inapplicable", "unobservable", "unsupported", "unjudged"]
+#: The scores of a target: the core standard, the two extensions, the other two levels, and the
+#: core standard again for only the dtypes and optional features that the library supports.
+Figure = Literal["must", "supported", "linalg", "fft", "should", "extra"]
 Count = Annotated[int, Meta(ge=0)]
 
 LEVELS: tuple[Level, ...] = ("must", "should", "extra")
 #: The statuses that are failures, the most harmful first: a silent fault leads a loud one.
 FAILURES: tuple[Status, ...] = ("wrong", "inaccurate", "crash", "timeout", "error", "missing")
+#: A known failure has got worse if this number has gone up.
+SEVERITY: dict[Status, int] = {
+    "missing": 1,
+    "error": 1,
+    "inaccurate": 2,
+    "wrong": 3,
+    "timeout": 4,
+    "crash": 4,
+}
 
 
 class Record(Struct, omit_defaults=True, gc=False):
@@ -73,8 +94,29 @@ class Accuracy(Record):
     coverage: Literal["exhaustive", "sampled"]
 
 
+class Failure(Record):
+    """One way in which a result fails.
+
+    `signature` is `STATUS[-WHAT][@CALL]`, as in `error` or `wrong-dtype@3fa2`. It holds no value
+    and no message, so it survives a new seed or version. `CALL` stands for a call's source, shapes
+    and layouts, and is left out if all of the result's calls fail in this way. The first failure's
+    `cause`, `reason` and `example` are the result's own, and are not repeated.
+    """
+
+    signature: str
+    status: Status
+    cause: str = ""
+    reason: str = ""
+    example: Example | None = None
+
+
 class Result(Record):
-    """The verdict on one function, in given dtypes, for one class of input, on one target."""
+    """The verdict on one function, in given dtypes, for one class of input, on one target.
+
+    `failures` lists the most severe first. `lacks` names the 16-bit float or the extension whose
+    absence skipped the result. `newer_standard` says that it would not fail under the version of
+    the standard that the library claims. `revision` is the first to have made these calls.
+    """
 
     id: str
     target: str
@@ -88,6 +130,11 @@ class Result(Record):
     example: Example | None = None
     accuracy: Accuracy | None = None
     float32_fix: bool | None = None
+    failures: list[Failure] = []
+    skip: Skip | None = None
+    lacks: str = ""
+    newer_standard: bool = False
+    revision: Count = 1
 
     @property
     def key(self) -> str:
@@ -127,7 +174,11 @@ class Run(Record):
 
 
 class Target(Record):
-    """A library on a device in a mode. One that could not run has `unavailable` and no scores."""
+    """A library on a device in a mode. One that could not run has `unavailable` and no scores.
+
+    `supported_dtypes` are those that it has arrays of and that its inspection API does not
+    disown. `origin` says whether the installed copy was tested or the working folder's.
+    """
 
     name: Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_.-]*:\w+:\w+$", max_length=200)]
     versions: dict[str, str]
@@ -135,9 +186,11 @@ class Target(Record):
     claimed_api_version: str = ""
     settings: dict[str, str] = {}
     runs: list[Run] = []
-    scores: dict[Level, Score] = {}
+    scores: dict[Figure, Score] = {}
     partial: str = ""
     unavailable: str = ""
+    supported_dtypes: list[str] = []
+    origin: Literal["", "installed", "working folder"] = ""
 
     @property
     def parts(self) -> TargetName:
@@ -165,6 +218,7 @@ class Suite(Record):
     seed: int
     deep: bool
     built_in: bool
+    revision: Count = 1
 
     def difference(self, other: "Suite") -> str:
         """How two suites differ, in words."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from xcompat.reports import words
+from xcompat.reports import formatting
 from xcompat.reports.repro.issue import expectation
 from xcompat.reports.repro.safety import Unsafe
 from xcompat.reports.repro.script import PREAMBLE, Scripts
@@ -54,12 +54,12 @@ def _target(card: Scorecard, column: _Column, rows: int) -> dict[str, Any]:
         "accuracy": column.accuracy,
         "causes": column.causes,
         "name": target.name,
-        "library": words.library(target),
-        "figures": [words.percent(target, level) for level in LEVELS],
+        "library": formatting.library(target),
+        "figures": [formatting.percent(target, level) for level in LEVELS],
         "must": target.scores.get("must"),
         "partial": target.partial,
         "unavailable": target.unavailable,
-        "citation": "" if target.unavailable else words.citation(card, target),
+        "citation": "" if target.unavailable else formatting.citation(card, target),
     }
 
 
@@ -104,7 +104,7 @@ def data(card: Scorecard) -> dict[str, Any]:
         members = [rows[result.key] for result in cause.results]
         columns[cause.target].causes.append([cause.level, cause.headline, members])
     return {
-        "suite": words.suite(card),
+        "suite": formatting.suite(card),
         "preamble": PREAMBLE,
         "dtypes": ALL,
         "problems": card.problems,
@@ -122,7 +122,7 @@ def render(card: Scorecard) -> str:
     here = Path(__file__).parent
     script = "".join((here / name).read_text("utf-8") for name in _SCRIPTS)
     parts = {
-        "mark": words.MARK,
+        "mark": formatting.MARK,
         "style": (here / "style.css").read_text("utf-8"),
         "script": script,
         "hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

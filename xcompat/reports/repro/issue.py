@@ -3,7 +3,7 @@
 from collections import defaultdict
 from urllib.parse import quote
 
-from xcompat.reports import terminal, words
+from xcompat.reports import formatting, terminal
 from xcompat.reports.repro.script import script
 from xcompat.scorecard.causes import workaround
 from xcompat.scorecard.findings import VERBS
@@ -54,12 +54,12 @@ def issue(card: Scorecard, result: Result, target: Target, *, trusted: bool = Fa
     page = link(result.function, result.section, card.suite.api_version)
     cited = f": <{quote(page, safe=':/')}>" if page and result.level != "extra" else "."
     sections = {
-        "Reproducer": words.fenced(script(result, target, trusted=trusted), "python"),
-        "Observed": words.fenced(words.printable(result.reason)),
-        "Expected": words.fenced(words.printable(expectation(result)))
+        "Reproducer": formatting.fenced(script(result, target, trusted=trusted), "python"),
+        "Observed": formatting.fenced(formatting.printable(result.reason)),
+        "Expected": formatting.fenced(formatting.printable(expectation(result)))
         + f"\n\n{_AUTHORITY[result.level]}{cited}",
         "Where else": "\n".join(
-            f"- {label}: {words.markdown(text)}"
+            f"- {label}: {formatting.markdown(text)}"
             for label, text in (
                 ("Dtypes", _sides(by_dtype)),
                 ("Libraries, devices and modes", _sides(by_target)),
@@ -68,11 +68,15 @@ def issue(card: Scorecard, result: Result, target: Target, *, trusted: bool = Fa
             if text
         ),
         "Versions": "\n".join(
-            f"- {words.markdown(text)}"
-            for text in (words.versions(target), words.hardware(target), words.suite(card))
+            f"- {formatting.markdown(text)}"
+            for text in (
+                formatting.versions(target),
+                formatting.hardware(target),
+                formatting.suite(card),
+            )
         ),
     }
-    title = words.markdown(f"{name.library}: {result.function}{dtypes}{where}: {result.cause}")
+    title = formatting.markdown(f"{name.library}: {result.function}{dtypes}{where}: {result.cause}")
     return (
         "\n\n".join([f"# {title}", *(f"## {head}\n\n{body}" for head, body in sections.items())])
         + "\n"

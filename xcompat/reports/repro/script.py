@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 
 from xcompat.errors import XcompatError
-from xcompat.reports import words
+from xcompat.reports import formatting
 from xcompat.reports.repro import checks, safety
 from xcompat.reports.repro.dialects import DIALECTS, TO_NUMPY, Dialect, solver
 from xcompat.scorecard.model import Example, Input, Result, Target
@@ -188,6 +188,6 @@ def script(result: Result, target: Target, *, trusted: bool = False) -> str:
             f"no script for {result.id}, as it could run other code: {error}"
             " (--trust admits any call, for a scorecard of your own cases)"
         ) from error
-    notes = (result.id, f"{words.library(target)}: {result.reason}")
-    comment = "\n".join([PREAMBLE, *(f"# {words.printable(note)}" for note in notes)])
+    notes = (result.id, f"{formatting.library(target)}: {result.reason}")
+    comment = "\n".join([PREAMBLE, *(f"# {formatting.printable(note)}" for note in notes)])
     return "\n\n".join([comment, *pieces]) + "\n"
