@@ -1,23 +1,26 @@
 """`take` and `take_along_axis`."""
 
-from typing import Any
-
 import numpy as np
 
-from xcompat.authoring import Array, Call, Calls, Context, Shape, case, raises
-from xcompat.authoring.patterns import HIGH_RANK, bad_axis, gathered
-from xcompat.inputs.samples import LONG
-from xcompat.reference import positions
-from xcompat.standard import dtypes as dt
+from xcompat.authoring import (
+    HIGH_RANK,
+    LONG,
+    Array,
+    Call,
+    Calls,
+    Context,
+    Shape,
+    bad_axis,
+    case,
+    raises,
+)
+from xcompat.authoring import dtypes as dt
 
 
 @case("take", dt.ALL)
 def take(t: Context) -> Calls:
     def call(topic: str, x: Array, indices: list[int], dtype: str = "", **keywords: int) -> Call:
-        axis = keywords.get("axis", 0) % len(x.shape)
-        at = positions.select(x.shape, {axis: [i % x.shape[axis] for i in indices]})
-        call = t.call(topic, x, t.array(indices, dtype or t.defaults.indexing), **keywords)
-        return call.expect(gathered(x, at))
+        return t.call(topic, x, t.array(indices, dtype or t.defaults.indexing), **keywords)
 
     # Libraries pick a kernel by rank, so every dtype meets every rank.
     yield call("rank-1", t.sample((14,), "special"), [4, 0, 13, 4, 2])
@@ -41,31 +44,23 @@ def take(t: Context) -> Calls:
         yield call("layouts", x, [3, 0, 3], axis=1)
     if t.leads:
         for dtype in ("int8", "int16", "int32", "uint8"):
-            yield call(
-                f"{dtype}-indices", t.sample((200,)), [3, 0, min(dt.limits(dtype)[1], 199)], dtype
-            )
-        indices_array = t.array([0], t.defaults.indexing)
-        yield t.call("axis-required", t.sample((2, 3)), indices_array).expect(
-            raises(), level="should"
-        )
+            last = min(dt.limits(dtype)[1], 199)
+            yield call(f"{dtype}-indices", t.sample((200,)), [3, 0, last], dtype)
+        yield call("axis-required", t.sample((2, 3)), [0]).expect(raises(), level="should")
 
 
 @case("take_along_axis", dt.ALL)
 def take_along_axis(t: Context) -> Calls:
-    def call(
-        topic: str, x: Array, shape: Shape, *, negative: bool = False, **keywords: int
-    ) -> Call:
-        axis = keywords.get("axis", -1) % len(shape)
-        n = x.shape[axis]
+    def call(topic: str, x: Array, shape: Shape, **keywords: int) -> Call:
+        length = x.shape[keywords.get("axis", -1)]
         draws = t.sample(shape, "positive", "int32").values
-        indices = draws * 47 % n - (n if negative else 0) * (draws % 2)
-        coordinates: list[Any] = list(np.indices(x.shape, sparse=True))
-        coordinates[axis] = indices
-        call = t.call(topic, x, t.array(indices, t.defaults.indexing), **keywords)
-        return call.expect(gathered(x, positions.by_coordinates(x.shape, coordinates)))
+        indices = draws * 47 % length
+        if topic == "negative-indices":
+            indices = indices - length * (draws % 2)
+        return t.call(topic, x, t.array(indices, t.defaults.indexing), **keywords)
 
-    yield call("values", t.sample((3, 5), "special"), (3, 7))
-    yield call("negative-indices", t.sample((3, 5), "special"), (3, 7), negative=True)
+    for topic in ("values", "negative-indices"):
+        yield call(topic, t.sample((3, 5), "special"), (3, 7))
     variants: list[tuple[str, Shape, Shape, int]] = [
         ("axes", (2, 3, 4), (5, 3, 4), 0),
         ("axes", (2, 3, 4), (2, 2, 4), -2),
@@ -78,7 +73,7 @@ def take_along_axis(t: Context) -> Calls:
     ]
     for topic, shape, other, axis in t.share(variants):
         yield call(topic, t.sample(shape, "special"), other, axis=axis)
-        yield call("negative-indices", t.sample(shape, "special"), other, negative=True, axis=axis)
+        yield call("negative-indices", t.sample(shape, "special"), other, axis=axis)
     for x in t.views(t.sample((3, 5))):
         yield call("layouts", x, (3, 7))
     yield from bad_axis(t, t.array(np.zeros((2, 3)), t.defaults.indexing))

@@ -4,13 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from xcompat.authoring import Array, Calls, Context, Shape, case, equals, exactly, raises, several
-from xcompat.authoring.patterns import HIGH_RANK, bad_axis, copies, gathered, moving, on, varied
-from xcompat.inputs.operands import promotion_pool
-from xcompat.inputs.samples import LONG
-from xcompat.judge.claims import Returns
-from xcompat.reference import positions
-from xcompat.standard import dtypes as dt
+from xcompat.authoring import (
+    HIGH_RANK,
+    LONG,
+    Calls,
+    Context,
+    Shape,
+    bad_axis,
+    case,
+    copies,
+    on,
+    promotion_pool,
+    raises,
+    varied,
+)
+from xcompat.authoring import dtypes as dt
 
 BOX = (2, 3, 4)
 
@@ -19,7 +27,6 @@ BOX = (2, 3, 4)
 def broadcast_to(t: Context) -> Calls:
     yield from varied(
         t,
-        moving(lambda old, shape: positions.broadcast(old, shape)),
         on("values", (3, 1, 4), (2, 3, 2, 4)),
         on("rank-0", (), (2, 3)),
         on("rank-0", (), ()),
@@ -33,26 +40,17 @@ def broadcast_to(t: Context) -> Calls:
             yield t.call("incompatible", t.sample((2, 3)), shape).expect(raises())
 
 
-def tuple_of(t: Context, parts: list[Returns]) -> Returns:
-    return several(parts, or_list=t.version < "2025.12")
-
-
 @case("broadcast_arrays", dt.ALL)
 def broadcast_arrays(t: Context) -> Calls:
-    def call(topic: str, *arrays: Array) -> Any:
-        shape = positions.broadcast_shapes(*(x.shape for x in arrays))
-        parts = [gathered(x, positions.broadcast(x.shape, shape)) for x in arrays]
-        return t.call(topic, *arrays).expect(tuple_of(t, parts))
-
     sets: list[list[Shape]] = [[(2, 3)], [(), (2,), (3, 1, 1)], [(0, 1), (3,)], [HIGH_RANK, (2,)]]
     first: list[Shape] = [(3, 1), (4,)]
     for shapes in [first, *t.share(sets)]:
-        yield call("values", *(t.sample(s, "special", other=i) for i, s in enumerate(shapes)))
+        yield t.call("values", *(t.sample(s, "special", other=i) for i, s in enumerate(shapes)))
     for x in t.views(t.sample((3, 4))):
-        yield call("layouts", x, t.sample((2, 1, 1)))
+        yield t.call("layouts", x, t.sample((2, 1, 1)))
     if t.leads:
-        yield call("dtypes-kept", t.sample((3, 1)), t.sample((4,), dtype="int8"))
-        yield call("dtypes-kept", t.sample((3, 1), dtype="int16"), t.sample((4,), dtype="int8"))
+        yield t.call("dtypes-kept", t.sample((3, 1)), t.sample((4,), dtype="int8"))
+        yield t.call("dtypes-kept", t.sample((3, 1), dtype="int16"), t.sample((4,), dtype="int8"))
         yield t.call("incompatible", t.sample((2,)), t.sample((3,))).expect(raises())
 
 
@@ -61,20 +59,9 @@ def broadcast_shapes(t: Context) -> Calls:
     shapes: list[Shape] = [(), (1,), (3,), (2, 1), (2, 3), (4, 1, 1), (0, 1, 1, 1), (1, 1, 1, 1, 3)]
     triples: list[list[Shape]] = [[(1, 3), (2, 1), (4, 1, 1)], [(1,), (1,), (0,)], [(5,)], []]
     for given in [[a, b] for a in shapes for b in shapes] + triples:
-        yield t.call("values", *given).expect(equals(positions.broadcast_shapes(*given)))
+        yield t.call("values", *given)
     for clash in ([(2,), (3,)], [(0,), (2,)], [(1,), (2, 2), (3, 1)]):
         yield t.call("incompatible", *clash).expect(raises(ValueError), level="should")
-
-
-def joined(arrays: Any, axis: int | None = 0, *, stacked: bool = False) -> Returns:
-    dtype = arrays[0].dtype
-    for x in arrays:
-        dtype = dt.promote(dtype, x.dtype)
-    shapes = [
-        positions.expand_dims(x.shape, axis or 0).shape if stacked else x.shape for x in arrays
-    ]
-    flat = np.array([value for x in arrays for value in x.values.ravel().tolist()], object)
-    return exactly(flat[positions.concat(shapes, axis)], dtype)
 
 
 @case("concat stack", dt.ALL)
@@ -99,26 +86,24 @@ def join(t: Context) -> Calls:
     for topic, shapes, keywords in (first, *t.share(variants)):
         arrays: Any = [t.sample(shape, "special", other=i) for i, shape in enumerate(shapes)]
         arrays = tuple(arrays) if topic == "axes" else arrays
-        yield t.call(topic, arrays, **keywords).expect(joined(arrays, **keywords, stacked=stacked))
+        yield t.call(topic, arrays, **keywords)
     for x in t.views(t.sample((3, 4))):
         arrays, axis = [x, t.sample((3, 4), other=1)], 1 if stacked else None
-        yield t.call("layouts", arrays, axis=axis).expect(joined(arrays, axis, stacked=stacked))
+        yield t.call("layouts", arrays, axis=axis)
     if t.leads and t.version >= "2025.12":
-        for axis in (2 + stacked, -3 - stacked):
+        for axis in (3, -4) if stacked else (2, -3):
             yield t.call("invalid-axis", [t.sample((2, 3))] * 2, axis=axis).expect(raises())
 
 
 @case("concat stack", dt.pairs(dt.ALL))
 def join_promotion(t: Context) -> Calls:
-    arrays = [x.pick(np.arange(8) * 9 % x.values.size) for x in promotion_pool(*t.dtypes)]
-    expected = joined(arrays, stacked=t.function == "stack")
-    yield t.call("promotion", arrays).expect(expected, section="type_promotion")
+    arrays = [x.pick(np.arange(8) * 9 % x.size) for x in promotion_pool(*t.dtypes)]
+    yield t.call("promotion", arrays).expect(section="type_promotion")
     if t.dtypes in (("int8", "int32"), ("float32", "float64")):
         narrow, wide = arrays
         stacked = t.function == "stack"
         for given in ([narrow, narrow, wide], [narrow, wide if stacked else wide.pick(slice(0))]):
-            expected = joined(given, stacked=stacked)
-            yield t.call("promotion", given).expect(expected, section="type_promotion")
+            yield t.call("promotion", given).expect(section="type_promotion")
 
 
 @case("expand_dims", dt.ALL)
@@ -131,7 +116,7 @@ def expand_dims(t: Context) -> Calls:
             on("axis-tuple", (2, 3), axis)
             for axis in ((0, 3), (-1, 1), (3, -4), (2, 0), (-1, -2), ())
         ]
-    yield from varied(t, moving(positions.expand_dims), on("values", (3, 4), axis=1), *variants)
+    yield from varied(t, on("values", (3, 4), axis=1), *variants)
     if t.leads:
         for axis in (3, -4):
             x = t.sample((2, 3))
@@ -143,7 +128,6 @@ def expand_dims(t: Context) -> Calls:
 def flip(t: Context) -> Calls:
     yield from varied(
         t,
-        moving(positions.flip),
         on("values", BOX),
         *(on("axes", BOX, axis=axis) for axis in (0, -1, 1, (0, -1), ())),
         on("rank-0", ()),
@@ -159,7 +143,6 @@ def moveaxis(t: Context) -> Calls:
     moves = [(-1, 0), (1, 1), (-3, -2), ((0, 1), (2, 0)), ((2, 0), (0, -2)), ((), ())]
     yield from varied(
         t,
-        moving(positions.moveaxis),
         on("values", BOX, 0, 2),
         *(on("axes", BOX, *move) for move in moves),
         on("empty", (0, 3, 2), 0, -1),
@@ -172,10 +155,9 @@ def moveaxis(t: Context) -> Calls:
 
 @case("permute_dims", dt.ALL)
 def permute_dims(t: Context) -> Calls:
-    negative = [on("negative-axes", BOX, (-1, 0, -2))] * (t.version >= "2025.12")
+    negative = [on("negative-axes", BOX, (-1, 0, -2))] if t.version >= "2025.12" else []
     yield from varied(
         t,
-        moving(positions.permute),
         on("values", BOX, (1, 2, 0)),
         on("axes", BOX, axes=(0, 1, 2)),
         on("axes", (3, 3, 3), (2, 0, 1)),
@@ -193,7 +175,6 @@ def permute_dims(t: Context) -> Calls:
 def repeat(t: Context) -> Calls:
     yield from varied(
         t,
-        moving(positions.repeat),
         on("values", (3, 4), 2),
         *(on("axes", BOX, 3, axis=axis) for axis in (0, -1, 1)),
         on("empty", (2, 3), 0, axis=1),
@@ -206,9 +187,7 @@ def repeat(t: Context) -> Calls:
     counted = [([2, 3, 0], 1, "int32"), ([2], 0, "int32"), ([0, 1, 2, 0, 1, 3], None, "int32")]
     for counts, axis, dtype in t.share([*counted, ([1, 2], -2, "uint8")]):
         topic = "array-repeats" if dtype == "int32" else "unsigned-repeats"
-        call = t.call(topic, x, t.array(counts, dtype), axis=axis)
-        expected = gathered(x, positions.repeat(x.shape, counts, axis))
-        yield call.expect(expected, needs="data-dependent shapes")
+        yield t.call(topic, x, t.array(counts, dtype), axis=axis)
     yield from bad_axis(t, 2)
 
 
@@ -216,7 +195,6 @@ def repeat(t: Context) -> Calls:
 def reshape(t: Context) -> Calls:
     yield from varied(
         t,
-        moving(lambda old, shape, copy=None: positions.reshape(old, shape)),
         on("values", BOX, (4, 6)),
         on("inferred", BOX, (-1,)),
         on("inferred", BOX, shape=(2, -1, 2)),
@@ -242,7 +220,6 @@ def reshape(t: Context) -> Calls:
 def roll(t: Context) -> Calls:
     yield from varied(
         t,
-        moving(positions.roll),
         on("values", BOX, 5),
         on("axes", BOX, 1, axis=-1),
         on("axes", BOX, shift=-1, axis=1),
@@ -265,7 +242,6 @@ def roll(t: Context) -> Calls:
 def squeeze(t: Context) -> Calls:
     yield from varied(
         t,
-        moving(positions.squeeze),
         on("values", (3, 1, 4, 1), 1),
         *(on("axes", (1, 3, 1, 1), axis=axis) for axis in (0, -1, (0, 2), (-1, 0), ())),
         on("rank-0", (1,), 0),
@@ -283,7 +259,6 @@ def squeeze(t: Context) -> Calls:
 def tile(t: Context) -> Calls:
     yield from varied(
         t,
-        moving(positions.tile),
         on("values", (3, 4), (2, 3)),
         on("fewer-repetitions", BOX, (2,)),
         on("fewer-repetitions", (2, 3), ()),
@@ -298,13 +273,8 @@ def tile(t: Context) -> Calls:
 
 @case("unstack", dt.ALL)
 def unstack(t: Context) -> Calls:
-    def slices(x: Array, axis: int = 0) -> Returns:
-        at = positions.moveaxis(x.shape, axis, 0)
-        return several([gathered(x, at[i]) for i in range(len(at))])
-
     yield from varied(
         t,
-        slices,
         on("values", (2, 3, 4)),
         *(on("axes", BOX, axis=axis) for axis in (1, -1, -2)),
         on("rank-0", (3,)),

@@ -1,38 +1,20 @@
-"""`sort` and `argsort`. The standard leaves the order of NaNs and of signed zeros open."""
+"""`sort` and `argsort`."""
 
 import math
-from typing import Any
 
-import numpy as np
+from xcompat.authoring import HIGH_RANK, LONG, MEDIUM, Calls, Context, bad_axis, case, on, varied
+from xcompat.authoring import dtypes as dt
 
-from xcompat.authoring import Array, Calls, Context, case, exactly, returns, rule
-from xcompat.authoring.patterns import HIGH_RANK, along, bad_axis, on, varied
-from xcompat.inputs.samples import LONG, MEDIUM, Kind
-from xcompat.judge.claims import Grade, Returns
-from xcompat.standard import dtypes as dt
+BOX = (2, 3, 4)
 
 
 @case("sort argsort", dt.REAL)
 def sorting(t: Context) -> Calls:
-    def expect(x: Array, axis: int = -1, descending: bool = False, stable: bool = True) -> Returns:
-        if t.function == "sort":
-            values = along(lambda row: sorted(row, reverse=descending), x, axis)
-            return exactly(values, x.dtype, signed=False)
-        if not stable:
-            return in_some_order(t, x, descending)
-
-        def order(row: list[Any]) -> list[int]:
-            return sorted(range(len(row)), key=row.__getitem__, reverse=descending)
-
-        return exactly(along(order, x, axis), t.defaults.indexing)
-
-    box = (2, 3, 4)
     yield from varied(
         t,
-        expect,
         on("values", (3, 20)),
-        on("axes", box, axis=0),
-        on("axes", box, axis=-2, descending=True),
+        on("axes", BOX, axis=0),
+        on("axes", BOX, axis=-2, descending=True),
         on("unstable", (MEDIUM,), stable=False),
         on("unstable", (MEDIUM,), stable=False, descending=True),
         on("empty", (2, 0)),
@@ -43,37 +25,12 @@ def sorting(t: Context) -> Calls:
         on("long", (LONG,), descending=True),
         kinds=("small", "limits"),
     )
-    kinds: tuple[Kind, ...] = ("small", "mixed", "close", "limits")
-    for descending in (False, True):
-        keywords = {"descending": True} if descending else {}
-        for x in (t.sample((3, 20), kind) for kind in kinds[not descending :]):
-            topic = "descending" if descending else "values"
-            yield t.call(topic, x, **keywords).expect(expect(x, **keywords))
-        if t.dtype in dt.REAL_FLOAT:
-            x = t.sample((MEDIUM,), "special").patched({0: math.nan, 9: -0.0, 50: -math.nan})
-            yield t.call("special", x, **keywords).expect(in_some_order(t, x, descending))
+    for kind in ("mixed", "close", "limits"):
+        yield t.call("values", t.sample((3, 20), kind))
+    for kind in ("small", "mixed", "close", "limits"):
+        yield t.call("descending", t.sample((3, 20), kind), descending=True)
+    if t.dtype in dt.REAL_FLOAT:
+        x = t.sample((MEDIUM,), "special").patched({0: math.nan, 9: -0.0, 50: -math.nan})
+        yield t.call("special", x)
+        yield t.call("special", x, descending=True)
     yield from bad_axis(t)
-
-
-def in_some_order(t: Context, x: Array, descending: bool) -> Returns:
-    """Every element of a vector is there, and apart from the NaNs they are in order."""
-    numbers = sorted((v for v in x.values.tolist() if v == v), reverse=descending)
-    want = np.array(numbers, x.wide.dtype)
-    if t.function == "argsort":
-        return returns(
-            t.defaults.indexing,
-            x.shape,
-            rule(np.arange(x.values.size), subject="np.sort(result)"),
-            rule(want, subject="x[result][x[result] == x[result]]"),
-        )
-    negative_zeros = sum(v == 0 and math.copysign(1, v) < 0 for v in numbers)
-    return returns(
-        x.dtype,
-        x.shape,
-        rule(want, subject="result[result == result]"),
-        rule(
-            negative_zeros,
-            subject="np.signbit(result[result == 0]).sum()",
-            grade=Grade("zero-sign", "extra"),
-        ),
-    )

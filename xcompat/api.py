@@ -7,12 +7,22 @@ from typing import NamedTuple
 
 from xcompat.errors import XcompatError, unknown
 from xcompat.runner import session
-from xcompat.runner.options import DEFAULT_TIMEOUT, Options, items
+from xcompat.runner.options import DEFAULT_TIMEOUT, Options, PathLike, items, require_type
 from xcompat.scorecard import files
 from xcompat.scorecard.model import LEVELS, Level, Result, Scorecard
 from xcompat.standard.dtypes import parse_dtype
 from xcompat.standard.names import LATEST
 from xcompat.targets import parse_target
+
+
+def _path(name: str, path: PathLike) -> Path:
+    require_type(name, path, str | os.PathLike, "a path")
+    return Path(path)
+
+
+def _require_card(card: Scorecard) -> None:
+    if not isinstance(card, Scorecard):
+        raise XcompatError(f"bad scorecard, a {type(card).__name__}; give what run or load returns")
 
 
 def run(
@@ -21,28 +31,87 @@ def run(
     functions: str | Iterable[str] = (),
     dtypes: str | Iterable[str] = (),
     api_version: str = LATEST,
-    cases: str | os.PathLike[str] | None = None,
+    cases: PathLike | None = None,
+    add_cases: PathLike | Iterable[PathLike] = (),
     jobs: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     deep: bool = False,
     shard: str | None = None,
+    minutes: float | None = None,
+    verbose: bool = False,
+    in_process: bool = False,
 ) -> Scorecard:
-    """Run the cases, as ``xcompat run`` does, and return the scorecard. Writes no report."""
-    options = Options.parse(functions, dtypes, api_version, cases, timeout, seed, deep, shard)
-    return session.run([*map(parse_target, items(targets))], options, jobs=jobs)
+    """Run the cases, as ``xcompat run`` does, but write no report.
+
+    Parameters
+    ----------
+    targets : str or list of str
+        Such as ``"torch:cpu:inductor"``. By default, each installed built-in library.
+    functions, dtypes : str or list of str
+        Only these, as with ``-k`` and ``--dtype``.
+    api_version, cases, add_cases, jobs, timeout, seed, deep, shard, minutes, verbose, in_process
+        As the options of the same names.
+
+    Returns
+    -------
+    Scorecard
+
+    Raises
+    ------
+    XcompatError
+        For a wrong argument, or if no target can run.
+
+    Examples
+    --------
+    >>> card = xcompat.run("numpy", functions="take")
+    >>> card.targets[0].scores["must"].percent
+    100.0
+    """
+    options = Options.parse(
+        functions=functions,
+        dtypes=dtypes,
+        api_version=api_version,
+        cases=cases,
+        add_cases=add_cases,
+        timeout=timeout,
+        seed=seed,
+        deep=deep,
+        shard=shard,
+        jobs=jobs,
+        minutes=minutes,
+        verbose=verbose,
+        in_process=in_process,
+    )
+    return session.run([*map(parse_target, items(targets, "target"))], options).card
 
 
-def load(path: str | os.PathLike[str] | None = None) -> Scorecard:
-    """Read a scorecard; with no path, the published ones that ship with xcompat."""
-    return files.published() if path is None else files.load(Path(path))
+def load(path: PathLike | None = None) -> Scorecard:
+    """Read a scorecard.
+
+    Parameters
+    ----------
+    path : path, optional
+        The file, plain or gzipped, or its folder. By default, the published scorecards.
+
+    Examples
+    --------
+    >>> card = xcompat.load("xcompat-out")
+    """
+    return files.published() if path is None else files.load(_path("path", path))
 
 
-def save(card: Scorecard, folder: str | os.PathLike[str]) -> None:
-    """Write ``scorecard.json`` and every report into a folder."""
+def save(card: Scorecard, folder: PathLike) -> None:
+    """Write ``scorecard.json`` and every report into a folder.
+
+    Examples
+    --------
+    >>> xcompat.save(xcompat.run("numpy"), "out")
+    """
     from xcompat.reports.folder import write
 
-    write(card, Path(folder))
+    _require_card(card)
+    write(card, _path("folder", folder))
 
 
 class Support(NamedTuple):
@@ -53,17 +122,36 @@ class Support(NamedTuple):
     skipped: list[Result]
 
     def __bool__(self) -> bool:
-        return bool(self.passed) and not self.failed
+        unjudged = any(result.skip == "unjudged" for result in self.skipped)
+        return bool(self.passed) and not self.failed and not unjudged
 
 
 def works(
     card: Scorecard, function: str, dtype: str | None, target: str, *, level: Level | None = None
 ) -> Support:
-    """Does ``function`` work in ``dtype`` (None for all) on ``target``?
+    """Say whether a function works in a dtype on a target.
 
-    Results count up to ``level``. By default that is ``must``, or ``extra`` for a function or
-    dtype outside the standard. Results for a mix of dtypes count only if ``dtype`` is None.
+    Parameters
+    ----------
+    card : Scorecard
+    function : str
+    dtype : str or None
+        None stands for all, and only then do results for a mix of dtypes count.
+    target : str
+    level : {"must", "should", "extra"}, optional
+        Results count up to this level. By default that is ``must``, or ``extra`` for a function
+        or dtype outside the standard.
+
+    Examples
+    --------
+    >>> bool(xcompat.works(xcompat.load(), "take", "uint16", "numpy"))
+    True
     """
+    _require_card(card)
+    for what, text in (("function", function), ("dtype", dtype or ""), ("target", target)):
+        require_type(what, text, str, "its name")
+    if level is not None and level not in LEVELS:
+        raise unknown("level", str(level), LEVELS)
     name = str(parse_target(target))
     ran = [t.name for t in card.targets if not t.unavailable]
     if name not in ran:
@@ -78,7 +166,7 @@ def works(
     highest = LEVELS.index(level) if level else min(LEVELS.index(r.level) for r in own)
     own = [r for r in own if LEVELS.index(r.level) <= highest]
     return Support(
-        [r for r in own if r.status == "pass"],
-        [r for r in own if r.failed],
-        [r for r in own if r.status == "skipped"],
+        passed=[r for r in own if r.status == "pass"],
+        failed=[r for r in own if r.failed],
+        skipped=[r for r in own if r.status == "skipped"],
     )

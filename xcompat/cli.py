@@ -76,6 +76,9 @@ def run(
         str | None, Option(metavar="YYYY.MM", help="Default: the newest.")
     ] = None,
     cases: Annotated[Path | None, Option(metavar="DIR", help="Run these cases instead.")] = None,
+    add_cases: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="Run these cases as well. Repeatable.")
+    ] = None,
     jobs: Annotated[
         int | None, Option("--jobs", "-j", metavar="N", help="Default: all cores.")
     ] = None,
@@ -85,6 +88,15 @@ def run(
     seed: Annotated[int, Option(metavar="N", help="Seeds the input data.")] = 0,
     deep: Annotated[bool, Option("--deep", help="More input, some of which can hang.")] = False,
     shard: Annotated[str | None, Option(metavar="I/N", help="Run part I of N, from 1.")] = None,
+    minutes: Annotated[
+        float | None, Option(metavar="M", help="Stop after this long; --resume goes on.")
+    ] = None,
+    verbose: Annotated[
+        bool, Option("--verbose", "-v", help="Show what workers print, and tracebacks.")
+    ] = False,
+    in_process: Annotated[
+        bool, Option("--in-process", help="Run one target with no worker, for a debugger.")
+    ] = False,
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
     baseline: BaselineFile = None,
     update_baseline: Update = False,
@@ -93,10 +105,22 @@ def run(
     from xcompat.commands import run as command
     from xcompat.runner.options import Options
 
-    options = Options.parse(function, dtype, api_version, cases, timeout, seed, deep, shard)
-    raise typer.Exit(
-        command.run(targets or [], options, out, jobs, resume, baseline, update_baseline)
+    options = Options.parse(
+        functions=function,
+        dtypes=dtype,
+        api_version=api_version,
+        cases=cases,
+        add_cases=add_cases,
+        timeout=timeout,
+        seed=seed,
+        deep=deep,
+        shard=shard,
+        jobs=jobs,
+        minutes=minutes,
+        verbose=verbose,
+        in_process=in_process,
     )
+    raise typer.Exit(command.run(targets or [], options, out, resume, baseline, update_baseline))
 
 
 @app.command("targets")
@@ -181,6 +205,21 @@ def advise(
     raise typer.Exit(command.advise(source, scorecard or [], wanted, form))
 
 
+def _explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return (
+            f"{error.strerror}: {os.fspath(error.filename)}" if error.filename else error.strerror
+        )
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, XcompatError | OSError):
+        return str(error)
+    import traceback
+
+    traceback.print_exception(error)
+    return f"error in xcompat: {type(error).__name__}: {error}"
+
+
 def main() -> None:
     gc.disable()  # A command makes up to a million objects, and keeps nearly all until it exits.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -189,11 +228,8 @@ def main() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         app(prog_name="xcompat")
-    except (XcompatError, OSError) as error:
+    except Exception as error:  # Python would exit with 1, which here means a regression.
         from xcompat.reports.formatting import printable
 
-        message = str(error)
-        if isinstance(error, OSError) and error.strerror:
-            message = error.strerror + f": {os.fspath(error.filename or '')}" * bool(error.filename)
-        print(f"xcompat: {printable(message)}", file=sys.stderr)
+        print(f"xcompat: {printable(_explained(error))}", file=sys.stderr)
         sys.exit(2)

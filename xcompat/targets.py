@@ -1,34 +1,31 @@
 """Target names: ``LIBRARY[:DEVICE[:MODE]]``."""
 
+import importlib
 import re
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from xcompat.errors import XcompatError, unknown
 
-#: The built-in libraries, and what to install to get each.
-BUILT_IN = {
-    "numpy": "pip install numpy",
-    "torch": "pip install torch",
-    "jax": "pip install jax",
-    "cupy": "pip install 'cupy-cuda13x[ctk]>=14' (cupy-cuda12x for CUDA 12)",
-    "strict": "pip install array-api-strict",
-}
-NATIVE = ("numpy-native", "torch-native", "jax-native", "cupy-native")
-#: The torch.compile backend of each of PyTorch's compiled modes.
-TORCH_BACKENDS = {"dynamo": "eager", "aot_eager": "aot_eager", "inductor": "inductor"}
-COMPILED_MODES = {"torch": tuple(TORCH_BACKENDS), "jax": ("jit",)}
-MODES = ("eager", *COMPILED_MODES["torch"], *COMPILED_MODES["jax"])
+if TYPE_CHECKING:
+    from xcompat.adapters.base import Adapter
 
-_LIBRARY_FORMS = {
-    "np": "numpy",
-    "pytorch": "torch",
-    "jnp": "jax",
-    "xla": "jax",
-    "cp": "cupy",
-    "array-api-strict": "strict",
-}
+
+def _built_in() -> "dict[str, type[Adapter]]":
+    files = (Path(__file__).parent / "adapters" / "libraries").glob("[a-z]*.py")
+    names = [file.stem for file in files]
+    found = {n: importlib.import_module(f"xcompat.adapters.libraries.{n}").ADAPTER for n in names}
+    return dict(sorted(found.items(), key=lambda item: (item[1].position, item[0])))
+
+
+#: The adapter of each built-in library.
+BUILT_IN = _built_in()
+NATIVE = tuple(f"{name}-native" for name, adapter in BUILT_IN.items() if adapter.has_native)
+#: The modes of the built-in libraries. Any other library may have modes of its own.
+MODES = ("eager", *(mode for adapter in BUILT_IN.values() for mode in adapter.modes))
+
+_LIBRARY_FORMS = {alias: name for name, adapter in BUILT_IN.items() for alias in adapter.aliases}
 _DEVICE_FORMS = {"gpu": "cuda", "cuda0": "cuda", "cpu0": "cpu"}
-_MODE_FORMS = {"compile": "inductor", "aot": "aot_eager"}
 
 
 class TargetName(NamedTuple):
@@ -52,10 +49,38 @@ class TargetName(NamedTuple):
     def on_gpu(self) -> bool:
         return self.device.startswith("cuda")
 
+    @property
+    def device_number(self) -> int:
+        """0 for ``cuda``, 1 for ``cuda1``."""
+        return int(self.device[len(self.device.rstrip("0123456789")) :] or 0)
+
 
 def parse_device(text: str) -> str:
     device = text.strip().lower()
     return _DEVICE_FORMS.get(device, device)
+
+
+def _parse_library(text: str) -> str:
+    folded = text.lower().replace("_", "-")
+    family = folded.removesuffix("-native")
+    folded = _LIBRARY_FORMS.get(family, family) + folded[len(family) :]
+    if folded in BUILT_IN or folded in NATIVE:
+        return folded
+    if not re.fullmatch(r"[A-Za-z_][\w.-]*", text, re.ASCII):
+        raise unknown("library", text, (*BUILT_IN, *NATIVE))
+    return text
+
+
+def _parse_mode(text: str, library: str, adapter: "type[Adapter] | None") -> str:
+    """Only its adapter, in a worker, knows the modes of a library that is not built in."""
+    mode = text.replace("-", "_") or "eager"
+    if adapter is None and re.fullmatch(r"\w+", mode, re.ASCII):
+        return mode
+    modes = ("eager", *(adapter.modes if adapter else ()))
+    mode = adapter.mode_aliases.get(mode, mode) if adapter else mode
+    if mode not in modes:
+        raise unknown(f"mode of {library}", mode, modes)
+    return mode
 
 
 def parse_target(text: str) -> TargetName:
@@ -63,23 +88,12 @@ def parse_target(text: str) -> TargetName:
     library, *rest = (part.strip() for part in text.split(":"))
     if len(rest) > 2:
         raise XcompatError(f"target {text!r} has too many parts; write LIBRARY[:DEVICE[:MODE]]")
-    folded = library.lower().replace("_", "-")
-    family = folded.removesuffix("-native")
-    folded = _LIBRARY_FORMS.get(family, family) + folded[len(family) :]
-    if folded in BUILT_IN or folded in NATIVE:
-        library = folded
-    elif not re.fullmatch(r"[A-Za-z_][\w.-]*", library, re.ASCII):
-        raise unknown("library", library, (*BUILT_IN, *NATIVE))
+    library = _parse_library(library)
+    adapter = BUILT_IN.get(library.removesuffix("-native"))
     device, mode = (*(part.lower() for part in rest), "", "")[:2]
-    family = library.removesuffix("-native")
     if device in MODES:
         raise XcompatError(f"{device!r} is a mode, not a device; write {library}:cpu:{device}")
-    device = parse_device(device) or ("cuda" if family == "cupy" else "cpu")
+    device = parse_device(device) or (adapter.devices[0] if adapter else "cpu")
     if not re.fullmatch(r"\w+", device, re.ASCII):
         raise unknown("device", device, ("cpu", "cuda"))
-    mode = mode.replace("-", "_") or "eager"
-    mode = _MODE_FORMS.get(mode, mode)
-    modes = ("eager", *COMPILED_MODES.get(family, ()))
-    if mode not in modes:
-        raise unknown(f"mode of {library}", mode, modes)
-    return TargetName(library, device, mode)
+    return TargetName(library, device, _parse_mode(mode, library, adapter))

@@ -1,25 +1,33 @@
-"""What differs between libraries: moving data, devices and compilers."""
+"""All that is particular to a library: transfers, devices, modes, environment and spelling."""
 
 import importlib
 from typing import TYPE_CHECKING
 
-from xcompat.targets import BUILT_IN, TargetName
-
 if TYPE_CHECKING:
     from xcompat.adapters.base import Adapter
+    from xcompat.targets import TargetName
 
 ENTRY_POINTS = "xcompat.adapters"
 
 
-def open_adapter(target: TargetName, api_version: str) -> "Adapter":
-    """Import the target's library. Raises `Unavailable`, or whatever its import raises."""
-    if target.family in BUILT_IN:
-        kind = importlib.import_module(f"{__name__}.{target.family}").ADAPTER
-    else:
-        from importlib.metadata import entry_points
+def adapter_class(target: "TargetName") -> "type[Adapter]":
+    """A built-in adapter, one that a package or a module offers, or else the generic one."""
+    from importlib.metadata import entry_points
 
-        found = entry_points(group=ENTRY_POINTS, name=target.library)
-        generic = importlib.import_module(f"{__name__}.generic").GenericAdapter
-        kind = next((entry.load() for entry in found), generic)
-    adapter: Adapter = kind(target, api_version)
+    from xcompat.targets import BUILT_IN
+
+    if target.family in BUILT_IN:
+        return BUILT_IN[target.family]
+    for entry in entry_points(group=ENTRY_POINTS, name=target.library):
+        plugin: type[Adapter] = entry.load()
+        return plugin
+    generic = importlib.import_module(f"{__name__}.generic").GenericAdapter
+    own: type[Adapter] = vars(importlib.import_module(target.library)).get("ADAPTER", generic)
+    return own
+
+
+def open_adapter(target: "TargetName", api_version: str) -> "Adapter":
+    """Import the target's library. Raises `Unavailable`, or whatever its import raises."""
+    adapter = adapter_class(target)(target, api_version)
+    adapter.start()
     return adapter

@@ -1,75 +1,29 @@
 """The interface of an adapter. It moves data and maps arguments, and never repairs a result."""
 
 import importlib
+import pkgutil
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
+from xcompat.adapters.compilers import Compiler, DecoratorCompiler
+from xcompat.adapters.spelling import Spelling
 
-from xcompat.inputs.arrays import Array, Layout
-from xcompat.inputs.floats import Values
-from xcompat.targets import TargetName
+if TYPE_CHECKING:
+    from xcompat.inputs.arrays import Array, Layout, Shape
+    from xcompat.targets import TargetName
 
-Function: TypeAlias = Callable[..., Any]
+ALL_LAYOUTS: "tuple[Layout, ...]" = ("transposed", "strided", "offset", "reversed", "broadcast")
 
 
 class Unavailable(Exception):
     """The target cannot run here. The message says why."""
 
 
-class Lawful(Exception):
-    """A call cannot be made or compiled, for a reason that the standard allows."""
-
-
-class Ran(NamedTuple):
-    """What a call in a graph returned, and whether compiled code made it."""
-
-    value: Any
-    compiled: bool
-
-
-#: Runs a compiled graph: takes each call's arguments, gives each call's result.
-Graph: TypeAlias = Callable[[list[list[Any]]], list[Ran]]
-
-
-class Compiler(Protocol):
-    #: Whether an eager try is a cheap way to guess which calls would spoil a graph.
-    screens_eagerly: bool
-    #: Whether a graph costs much more than tracing it.
-    generates_code: bool
-
-    def trace(self, function: Function, arguments: list[Any]) -> None:
-        """Do the cheap first part of compiling one call, and raise what that raises."""
-
-    def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
-        """One graph of all the functions. It calls ``on_compiled`` once compiling is over."""
-
-
-def bfloat16_bits(values: Values) -> Values:
-    return np.asarray((values.view(np.uint32) >> 16).astype(np.uint16))
-
-
-def from_bfloat16_bits(bits: Values) -> Array:
-    return Array(np.asarray(bits.astype(np.uint32) << 16).view(np.float32), "bfloat16")
-
-
-def from_numpy(values: Any) -> Array:
-    """A host array from a NumPy one, which may hold ml_dtypes' bfloat16."""
-    values = np.asarray(values)
-    name = _NAMES.get(values.dtype) or _NAMES.setdefault(values.dtype, values.dtype.name)
-    return from_bfloat16_bits(values.view(np.uint16)) if name == "bfloat16" else Array(values, name)
-
-
-_NAMES: dict[Any, str] = {}  # dtype.name is computed anew on every access, slowly.
-
-
-def to_numpy(values: Values, dtype: str) -> Values:
-    """A fresh NumPy array in the dtype itself."""
-    if dtype == "bfloat16":
-        return np.asarray(bfloat16_bits(values).view(importlib.import_module("ml_dtypes").bfloat16))
-    return values.copy()
+class TransferError(Exception):
+    """A result cannot be brought to the host, which is no fault of the call that made it."""
 
 
 def package_versions(*modules: str) -> dict[str, str]:
@@ -84,7 +38,27 @@ def package_versions(*modules: str) -> dict[str, str]:
 
 
 class Adapter(ABC):
-    """One library on one device. A subclass sets ``xp`` and implements the three transfers."""
+    """One library on one device, in one mode.
+
+    A subclass sets ``xp`` and implements `upload`, `download` and `is_array`. All else is optional.
+    """
+
+    #: The module to import.
+    module: ClassVar[str] = ""
+    #: Each compiled mode, with the dotted name of the function that compiles a function in it.
+    modes: ClassVar[Mapping[str, str]] = {}
+
+    # These are read for built-in libraries only.
+    #: Other names that users type for the library, and for its modes.
+    aliases: ClassVar[tuple[str, ...]] = ()
+    mode_aliases: ClassVar[Mapping[str, str]] = {}
+    #: The devices that it may have, the default first.
+    devices: ClassVar[tuple[str, ...]] = ("cpu",)
+    #: How to get it, where it stands in lists, and whether ``NAME-native`` is a target too.
+    install: ClassVar[str] = ""
+    position: ClassVar[int] = 100
+    has_native: ClassVar[bool] = False
+    spelling: ClassVar[Spelling] = Spelling()
 
     #: The namespace under test, and the library's own module where ``xp`` wraps one.
     xp: Any
@@ -92,26 +66,60 @@ class Adapter(ABC):
     #: The library's object for the target's device, and whether arrays land there unasked.
     device: Any = None
     on_default_device = True
-    #: The memory layouts that the library has, besides contiguous.
-    layouts: tuple[Layout, ...] = ()
+    #: The memory layouts that `view` can make, besides contiguous.
+    layouts: "tuple[Layout, ...]" = ()
+    #: The dtypes that it may have arrays of, although the namespace has no name for them.
+    unnamed_dtypes: tuple[str, ...] = ()
     #: Seconds to add to the time-out, for a library that compiles even in eager mode.
     compile_allowance = 0.0
     compiler: Compiler | None = None
 
-    def __init__(self, target: TargetName, api_version: str) -> None:
+    def __init__(self, target: "TargetName", api_version: str) -> None:
         self.target = target
 
-    @abstractmethod
-    def upload(self, array: Array) -> Any:
-        """A library array of the same bits, on the device, that shares no memory with ``array``."""
+    @classmethod
+    def environment(cls, target: "TargetName", cache: Path) -> Mapping[str, str | None]:
+        """Variables to set, or with None to remove, before a worker imports the library.
+
+        Caches belong under ``cache``. Nothing here may change what the library computes.
+        """
+        return {}
+
+    def start(self) -> None:
+        """Get ready for the target's mode, or refuse it."""
+        if self.target.mode != "eager":
+            if self.target.mode not in self.modes:
+                modes = ", ".join(["eager", *self.modes])
+                raise Unavailable(f"it has no mode {self.target.mode!r}; choose from: {modes}")
+            self.compiler = self.make_compiler()
+
+    def make_compiler(self) -> Compiler:
+        """The compiler of the target's mode. Override it to put many calls into one graph."""
+        return DecoratorCompiler(pkgutil.resolve_name(self.modes[self.target.mode]))
 
     @abstractmethod
-    def download(self, x: Any) -> Array:
-        """The same bits on the host, once the device has finished."""
+    def upload(self, array: "Array") -> Any:
+        """A contiguous library array of the same bits, on the device, in memory of its own."""
+
+    @abstractmethod
+    def download(self, x: Any) -> Any:
+        """The same bits on the host, as a NumPy array or an `Array`, once the device is done."""
 
     @abstractmethod
     def is_array(self, x: Any) -> bool:
         """Whether ``x`` is one of the library's arrays."""
+
+    def view(self, buffer: Any, shape: "Shape", strides: "Shape", offset: int) -> Any:
+        """A view of an uploaded vector, for a library that has `layouts`. Strides count elements."""
+        raise NotImplementedError
+
+    def overwrite(self, x: Any, value: Any = 0) -> None:
+        """Write a number, or an array of the same shape, into ``x``; or raise."""
+        raise NotImplementedError
+
+    def transferred_by(self, array: "Array") -> str:
+        """The standard's function that is at fault if this array does not survive a round trip."""
+        return ""
 
     def stray_device(self, x: Any) -> str:
         """The name of the device of ``x``, if that is not the target's."""
@@ -119,14 +127,6 @@ class Adapter(ABC):
 
     def synchronize(self) -> None:  # noqa: B027
         """Wait for the device, so that a fault in a kernel is raised by its own call."""
-
-    def overwrite(self, x: Any) -> None:
-        """Zero ``x`` in place, to show what shares its memory."""
-        raise Lawful("the library's arrays cannot be changed in place")
-
-    def triangular_solve(self) -> Function | None:
-        """The library's routine, as ``f(a, b, left_side, lower, transform_a)``, with no cast."""
-        return None
 
     def release(self) -> None:  # noqa: B027
         """Drop what the library holds in memory for calls that are over."""
@@ -147,9 +147,9 @@ class Adapter(ABC):
         """Global state that no call of the standard may change."""
         return {}
 
-    def wrapped(self, module: str) -> Any:
+    def wrapped(self) -> Any:
         """The namespace that a downstream package gets; for a ``-native`` target, the module."""
-        self.native = importlib.import_module(module)
+        self.native = importlib.import_module(self.module)
         if self.target.native:
             return self.native
-        return importlib.import_module(f"array_api_compat.{module}")
+        return importlib.import_module(f"array_api_compat.{self.module}")

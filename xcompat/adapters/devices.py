@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-import subprocess
+from collections.abc import Callable
 from typing import Any
 
 from xcompat.adapters.base import Unavailable
@@ -39,8 +39,18 @@ def cuda_index(device: str, library: str) -> int:
     return int(found[1] or 0)
 
 
+def require_kernel(library: str, kernel: Callable[[], object]) -> None:
+    """Refuse a device that is there but cannot compute, such as a card too old for the build."""
+    try:
+        kernel()
+    except Exception as error:
+        raise Unavailable(f"{library} cannot run a kernel on this device: {error}") from error
+
+
 def gpu(model: str, capability: str, runtime: str) -> dict[str, str]:
     """What a scorecard records of a GPU. Only nvidia-smi tells the driver's release."""
+    import subprocess
+
     driver = "unknown"
     query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
     with contextlib.suppress(OSError, subprocess.SubprocessError, IndexError):

@@ -7,43 +7,43 @@ the arrays are NumPy's or PyTorch's, and else the first way that carries test va
 import importlib
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from xcompat.adapters.base import (
-    Adapter,
-    Lawful,
-    Unavailable,
-    from_numpy,
-    package_versions,
-    to_numpy,
-)
+from xcompat.adapters.base import ALL_LAYOUTS, Adapter, TransferError, Unavailable, package_versions
+from xcompat.adapters.capabilities import arrives_intact
 from xcompat.adapters.devices import choose_device
-from xcompat.adapters.numpy import fresh
+from xcompat.adapters.libraries.torch import host, tensor
 from xcompat.adapters.probes import attempt
-from xcompat.adapters.survey import arrives_intact
-from xcompat.inputs.arrays import LAYOUTS, Array, array
+from xcompat.adapters.transfers import fetch, same_bits
+from xcompat.inputs.arrays import Array, Memory, Shape, array, from_numpy, view
 from xcompat.standard.dtypes import ALL
 from xcompat.targets import TargetName
 
-Upload = Callable[[Array], Any]
+
+class _Way(NamedTuple):
+    """One way to move an array, and the standard's function that it relies on, if any."""
+
+    function: str
+    move: Callable[[Any], Any]
+
 
 #: Ways to the host, the most direct first. A sparse array refuses ``np.asarray`` by design.
-_DOWNLOADS: tuple[Callable[[Any], Any], ...] = (
-    lambda x: x.unwrap_numpy(),
-    lambda x: x.todense(),
-    lambda x: np.asarray(x) if hasattr(x, "__array__") else np.asarray(memoryview(x)),
-    lambda x: np.from_dlpack(x, device="cpu"),
-    np.from_dlpack,
+_DOWNLOADS = (
+    _Way("", lambda x: x.unwrap_numpy()),
+    _Way("", lambda x: x.todense()),
+    _Way("", lambda x: np.asarray(x) if hasattr(x, "__array__") else np.asarray(memoryview(x))),
+    _Way("__dlpack__", lambda x: np.from_dlpack(x, device="cpu")),
+    _Way("__dlpack__", np.from_dlpack),
 )
 
 
 class GenericAdapter(Adapter):
-    """Also a base for an adapter of one's own: set ``module``, and override what differs."""
+    """Also a base for an adapter of one's own: set ``module``, and override what differs.
 
-    #: The module to import; the target's library name if empty.
-    module = ""
+    With no ``module``, the target's library name is imported.
+    """
 
     def __init__(self, target: TargetName, api_version: str) -> None:
         super().__init__(target, api_version)
@@ -54,12 +54,12 @@ class GenericAdapter(Adapter):
         self._type = type(specimen)
         if self.device is None:
             self.device = getattr(specimen, "device", None)
-        self._is_torch = "torch" in sys.modules and isinstance(
-            specimen, sys.modules["torch"].Tensor
-        )
-        if issubclass(self._type, np.ndarray):
-            self.layouts = LAYOUTS
-        self._uploads: dict[str, Upload] = {}
+        torch = sys.modules.get("torch")
+        self._is_torch = torch is not None and isinstance(specimen, torch.Tensor)
+        self._is_numpy = issubclass(self._type, np.ndarray)
+        if self._is_numpy:
+            self.layouts = ALL_LAYOUTS
+        self._uploads: dict[str, _Way] = {}
 
     def _specimen(self) -> Any:
         for name, argument in (("asarray", np.ones(2, "float32")), ("asarray", [1]), ("ones", 2)):
@@ -68,59 +68,77 @@ class GenericAdapter(Adapter):
                 return made
         raise Unavailable(f"{self.xp.__name__} is not an array library: its asarray makes no array")
 
-    def _make(self, function: str, argument: Any) -> Any:
-        return getattr(self.xp, function)(argument, **self._placed)
+    def _make(self, function: str, argument: Any, **keywords: Any) -> Any:
+        return getattr(self.xp, function)(argument, **keywords, **self._placed)
 
-    def _ways(self) -> list[Upload]:
-        if issubclass(self._type, np.ndarray):
-            return [lambda a: fresh(_typed(a)).view(self._type)]
+    def _from_list(self, x: Array) -> Any:
+        return self._make("asarray", x.values.tolist(), dtype=getattr(self.xp, x.dtype))
+
+    def _ways_in(self) -> list[_Way]:
+        if self._is_numpy:
+            return [_Way("", lambda x: x.to_numpy().view(self._type))]
         if self._is_torch:
-            from xcompat.adapters.torch import tensor
-
-            return [lambda a: tensor(a.values.copy(), a.dtype).to(self.device)]
+            return [_Way("", lambda x: tensor(x).to(self.device))]
         return [
-            lambda a: self.xp.asarray(to_numpy(a.values, a.dtype), **self._placed),
-            lambda a: self.xp.from_dlpack(to_numpy(a.values, a.dtype), **self._placed),
-            lambda a: self.xp.asarray(a.values.tolist(), dtype=self._dtype(a), **self._placed),
+            _Way("asarray", lambda x: self._make("asarray", x.to_numpy())),
+            _Way("from_dlpack", lambda x: self._make("from_dlpack", x.to_numpy())),
+            _Way("asarray", self._from_list),
         ]
 
-    def _dtype(self, array: Array) -> Any:
-        return getattr(self.xp, array.dtype)
+    def _way_in(self, dtype: str) -> _Way:
+        if dtype not in self._uploads:
+            ways = self._ways_in()
+            intact = (way for way in ways if arrives_intact(self, dtype, way.move))
+            self._uploads[dtype] = next(intact, ways[0])
+        return self._uploads[dtype]
 
     def upload(self, array: Array) -> Any:
-        if array.dtype not in self._uploads:
-            ways = self._ways()
-            intact = (way for way in ways if arrives_intact(way, self.download, array.dtype))
-            self._uploads[array.dtype] = next(intact, ways[0])
-        return self._uploads[array.dtype](array)
+        return self._way_in(array.dtype).move(array)
 
-    def download(self, x: Any) -> Array:
-        if isinstance(x, np.ndarray | np.generic):
-            return from_numpy(x)
-        if self._is_torch:
-            from xcompat.adapters.torch import host
+    def view(self, buffer: Any, shape: Shape, strides: Shape, offset: int) -> Any:
+        return view(Memory(np.asarray(buffer), strides, offset), shape).view(self._type)
 
-            return host(x)
-        if hasattr(x, "compute"):  # A lazy array's errors belong to the call that made it.
-            return from_numpy(x.compute())
-        failure: Exception = TypeError(f"cannot bring a {type(x).__name__} to the host")
+    def _way_out(self, x: Any) -> tuple[_Way, Array]:
+        failure: Exception = TransferError(f"cannot bring a {type(x).__name__} to the host")
         for way in _DOWNLOADS:
             try:
-                found = from_numpy(way(x))
+                found = from_numpy(way.move(x))
             except (AttributeError, TypeError, BufferError):
                 continue
-            except Exception as error:
+            except Exception as error:  # A lazy array's errors belong to the call that made it.
                 failure = error
             else:
                 if found.dtype in ALL or found.values.dtype.kind != "O":
-                    return found
+                    return way, found
         raise failure
+
+    def download(self, x: Any) -> Any:
+        if isinstance(x, np.ndarray | np.generic):
+            return x
+        if self._is_torch:
+            return host(x)
+        if hasattr(x, "compute"):
+            return x.compute()
+        return self._way_out(x)[1]
+
+    def transferred_by(self, array: Array) -> str:
+        if type(self).upload is not GenericAdapter.upload:
+            return ""
+        inward = self._way_in(array.dtype).function
+        x = attempt("upload", self.upload, array)
+        for way in _DOWNLOADS:
+            got = attempt("download", way.move, x)
+            if got is not None and same_bits(from_numpy(got), array):
+                # It did arrive, so the fault is in the way out.
+                used = attempt("download", self._way_out, x)
+                return used[0].function if used else ""
+        return inward
 
     def is_array(self, x: Any) -> bool:
         if isinstance(x, self._type):
             return True
         if isinstance(x, np.ndarray | np.generic):
-            return issubclass(self._type, np.ndarray)
+            return self._is_numpy
         same_package = type(x).__module__.split(".")[0] == self._type.__module__.split(".")[0]
         return same_package and hasattr(x, "dtype") and hasattr(x, "shape")
 
@@ -130,18 +148,23 @@ class GenericAdapter(Adapter):
         found = getattr(x, "device", self.device)
         return "" if found == self.device else str(found)
 
-    def overwrite(self, x: Any) -> None:
+    def overwrite(self, x: Any, value: Any = 0) -> None:
         if isinstance(x, np.ndarray):
-            np.asarray(x).fill(0)
+            np.asarray(x)[...] = value
             return
-        try:
-            x[...] = self.upload(array(0, self.download(x).dtype))
-        except Exception as error:
-            raise Lawful("the library's arrays cannot be changed in place") from error
+        # This goes through a function under test, so it has to be seen to have worked.
+        before = fetch(self, x)
+        number = value if isinstance(value, int) else fetch(self, value).values
+        want = array(np.broadcast_to(number, before.shape), before.dtype)
+        x[...] = self.upload(want)
+        if not same_bits(fetch(self, x), want):
+            raise TransferError("assignment did not store the values")
 
     def versions(self) -> dict[str, str]:
         modules = [self.xp.__name__, self._type.__module__]
-        return package_versions(*modules[:: -1 if modules[0].startswith("array_api_compat") else 1])
+        if self.xp.__name__.startswith("array_api_compat"):
+            modules.reverse()
+        return package_versions(*modules)
 
     def state(self) -> dict[str, Any]:
         made = (
@@ -149,10 +172,3 @@ class GenericAdapter(Adapter):
             attempt("zeros", self._make, "zeros", 1),
         )
         return {"default dtype": [getattr(x, "dtype", None) for x in made]}
-
-
-def _typed(array: Array) -> Array:
-    """With bfloat16 as such, for a NumPy namespace that has it from ml_dtypes."""
-    if array.dtype != "bfloat16":
-        return array
-    return Array(to_numpy(array.values, array.dtype), array.dtype, array.layout)

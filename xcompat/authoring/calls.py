@@ -1,81 +1,56 @@
-"""A call of the function under test, as Python source with named inputs.
+"""A call that a case asks for: a program, the result that it counts for, and what it has to do."""
 
-Source text serves three ends at once: it is run, batched into compiled graphs, and printed in
-reproducers.
-"""
-
-import ast
-import builtins
-import math
-import re
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any, Literal, NamedTuple
 
-from xcompat.inputs.arrays import Array, Layout
-from xcompat.judge.claims import Expectation, Returns
-from xcompat.scorecard.model import Level
-from xcompat.standard.dtypes import ALL
-from xcompat.standard.names import EXTENSIONS, SECTION
+import numpy as np
 
-#: What a library may lawfully lack. A call that needs it is then skipped.
-Need = Literal[
-    "", "data-dependent shapes", "boolean indexing", "mutation", "eager values",
-    "signature", "export", "views", "other functions",
-]  # fmt: skip
-
-#: The names that a call's source can use, besides its inputs and Python's builtins.
-SCOPE = (
-    "xp",
-    "np",
-    "device",
-    "inf",
-    "nan",
-    "operator",
-    "signature",
-    "array",
-    "overwrite",
-    "triangular_solve",
-)
-#: The topic of the calls that `on_views` makes.
-VIEWS = "views"
-_KNOWN = frozenset((*SECTION, *ALL, *EXTENSIONS, "__array_api_version__"))
-
-
-class Source(NamedTuple):
-    """An argument that is written into the call as it stands."""
-
-    text: str
-
-
-def DType(name: str) -> Source:
-    """The library's dtype object of this name, as an argument."""
-    return Source(f"xp.{name}")
-
-
-#: The target's device, as an argument.
-DEVICE = Source("device")
+from xcompat.inputs.arrays import Array
+from xcompat.judge.claims import ACCURACY, OWN, Expectation, Need, Returns
+from xcompat.operations import OPERATIONS
+from xcompat.operations.evaluate import evaluate
+from xcompat.operations.record import Standard
+from xcompat.program import render
+from xcompat.program.model import Code, Program, Step
+from xcompat.program.parse import parse
+from xcompat.scorecard.model import LEVELS, Level
 
 
 @dataclass(slots=True)
 class Call:
-    """One call. Calls of a case with the same dtypes and ``topic`` make one result."""
+    """One call. The calls of a function with the same dtypes and ``topic`` make one result.
+
+    With no `expect`, it is judged by the records of the functions that it uses.
+    """
 
     topic: str
-    source: str
-    inputs: dict[str, Array]
+    program: Program
     expected: Expectation | None = None
     level: Level = "must"
     section: str = ""
     needs: Need = ""
-    mutates: str = ""
+    #: The inputs that may change.
+    written: Collection[str] = ()
     eager_only: bool = False
     pointwise: bool = False
+    hard: str = ""
+    isolated: bool = False
+    #: Whether the reference evaluator made `expected`, and so can judge variations of the call.
+    evaluated: bool = False
+    #: Makes the inputs this many times as long: see `tiled`.
+    repeats: int = 1
+
+    @property
+    def source(self) -> str:
+        return render.source(self.program)
+
+    @property
+    def inputs(self) -> dict[str, Array]:
+        return self.program.inputs
 
     def expect(
         self,
-        expected: Expectation,
+        expected: Expectation | None = None,
         *,
         level: Level = "must",
         section: str = "",
@@ -83,77 +58,107 @@ class Call:
         mutates: str = "",
         eager_only: bool = False,
         pointwise: bool = False,
+        hard: str = "",
+        isolated: bool = False,
     ) -> "Call":
-        """Say what the call has to do.
+        """Say what the call has to do, or how it counts.
 
-        ``section`` cites a page of the standard other than the function's own. ``mutates`` names
-        the one input that may change. ``eager_only`` is for a call that means nothing in a graph.
-        ``pointwise`` says that each element of the result depends on the same element of the
-        inputs alone, so that a failure can be shrunk.
+        Parameters
+        ----------
+        expected : optional
+            From `exactly`, `close_to`, `raises` and their like. By default, the reference's.
+        level : {"must", "should", "extra"}
+            How strongly the standard asks for it.
+        section : str
+            A page of the standard to cite in place of the function's own.
+        needs : str
+            An optional feature, without which the call is skipped.
+        mutates : str
+            The one input that may change.
+        eager_only : bool
+            Whether the call means nothing in a compiled graph.
+        pointwise : bool
+            Whether each element of the result depends on the same element of the inputs alone, so
+            that a failure can be shrunk. A record knows this by itself.
+        hard : str
+            What makes the input hard, such as ``"range"``. No error is then plainly wrong, and
+            inaccuracy counts for the result ``accuracy-<hard>``.
+        isolated : bool
+            Whether its special values and its accuracy count for its own topic, and not for the
+            results ``special`` and ``accuracy`` that a function's calls share.
+
+        Examples
+        --------
+        >>> yield t.call("bad-axis", x, axis=2).expect(raises(), level="should")
         """
         self.expected, self.level, self.section, self.needs = expected, level, section, needs
-        self.mutates, self.eager_only, self.pointwise = mutates, eager_only, pointwise
+        self.eager_only, self.pointwise, self.hard = eager_only, pointwise, hard
+        self.written, self.isolated = (mutates,) if mutates else (), isolated
+        return self
+
+    def tiled(self, repeats: int) -> "Call":
+        """The call with each input repeated along its first axis, which has to be a batch axis.
+
+        The result has to repeat likewise, so the reference works on the small call alone.
+
+        Examples
+        --------
+        >>> yield t.call("many-matrices", t.sample((7, 2, 2))).tiled(10_000)
+        """
+        self.repeats = repeats
         return self
 
 
-def on_views(call: Call, turn: int) -> Iterator[Call]:
-    """The call again with its inputs as views, which must not change what it returns.
+def _for_hard_input(expected: Returns, hard: str) -> Returns:
+    """Without the rules against gross errors, and with the accuracy as a result of its own."""
+    grade = ACCURACY._replace(topic=f"accuracy-{hard}")
+    rules = [
+        claim._replace(grade=grade, where=None) if claim.unit is not None else claim
+        for claim in expected.rules
+        if claim.grade != OWN or claim.tolerance is None
+    ]
+    return expected._replace(rules=tuple(rules))
 
-    The layouts take turns.
+
+def _tiled(call: Call, expected: Returns) -> tuple[Program, Returns]:
+    def longer(x: Array) -> Array:
+        if not x.shape:
+            return x
+        return Array(np.tile(x.values, (call.repeats, *[1] * (x.ndim - 1))), x.dtype, x.layout)
+
+    outputs = [
+        output._replace(shape=((output.shape[0] or 0) * call.repeats, *output.shape[1:]))
+        for output in expected.outputs
+    ]
+    rules = [claim._replace(repeats=call.repeats) for claim in expected.rules]
+    program = call.program.with_inputs({name: longer(x) for name, x in call.inputs.items()})
+    return program, expected._replace(outputs=tuple(outputs), rules=tuple(rules))
+
+
+def completed(call: Call, standard: Standard) -> Call:
+    """The call with its expectation, and with all that follows from that and from its records.
+
+    Raises `Unspecified` if it is left to the reference and the standard does not fix the answer.
     """
-    plain = call.level == "must" and isinstance(call.expected, Returns) and not call.eager_only
-    arrays = call.inputs.values()
-    if not plain or any(x.layout != "contiguous" for x in arrays):
-        return
-    size, rank = max(((x.values.size, len(x.shape)) for x in arrays), default=(0, 0))
-    if size > 1:
-        layout: Layout = ("reversed", "strided", "reversed", "offset")[turn % 4]
-        layout = "transposed" if rank > 1 and turn % 3 else layout
-        inputs = {name: x.laid_out(layout) if x.shape else x for name, x in call.inputs.items()}
-        yield replace(call, topic=VIEWS, inputs=inputs, section="", eager_only=True)
-
-
-def literal(value: Any, inputs: dict[str, Array], name: str = "") -> str:
-    """``value`` as source. An array in it is added to ``inputs``, and stands as its name."""
-    if isinstance(value, Array):
-        name = name or f"x{sum(key[0] == 'x' for key in inputs) + 1}"
-        inputs[name] = value
-        return name
-    if isinstance(value, Source):
-        return value.text
-    if isinstance(value, tuple | list):
-        items = ", ".join(literal(item, inputs) for item in value)
-        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
-    if isinstance(value, complex):
-        return f"complex({value.real!r}, {value.imag!r})"
-    if isinstance(value, float) and math.isnan(value):
-        return "nan"
-    if value is None or type(value) in (bool, int, float, str):
-        return repr(value)
-    raise TypeError(f"cannot pass a {type(value).__name__}; wrap an array's values in t.array()")
-
-
-def subscript(key: Any, inputs: dict[str, Array]) -> str:
-    """``key`` as it is written between square brackets."""
-    if isinstance(key, tuple):
-        return ", ".join(subscript(item, inputs) for item in key) + "," * (len(key) == 1) or "()"
-    if isinstance(key, slice):
-        ends = (key.start, key.stop, key.step)
-        return ":".join("" if end is None else str(end) for end in ends).removesuffix(":")
-    return "..." if key is ... else literal(key, inputs, f"i{len(inputs)}")
-
-
-@lru_cache(maxsize=8192)
-def check_source(source: str, inputs: tuple[str, ...], function: str) -> None:
-    """Raise for a slip in hand-written source, which would otherwise be blamed on a library."""
-    tree = ast.parse(source)
-    if not tree.body or not isinstance(tree.body[-1], ast.Expr) or ";" in source:
-        raise ValueError(f"{source!r} has to end in a line that is the result")
-    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
-    bound = {*inputs, *SCOPE, *(node.id for node in names if isinstance(node.ctx, ast.Store))}
-    for node in names:
-        if node.id not in bound and not hasattr(builtins, node.id):
-            raise NameError(f"{source!r} uses {node.id!r}, which is not one of its inputs")
-    for path in re.findall(r"\bxp\.((?:linalg\.|fft\.)?\w+)", source):
-        if path not in _KNOWN and not function.startswith(path):
-            raise NameError(f"xp.{path} is neither in the standard nor the case's function")
+    call = replace(call)
+    expected = call.expected
+    if expected is None:
+        if isinstance(code := call.program.steps[0], Code):
+            bare = [name for name, operation in OPERATIONS.items() if operation.names]
+            call.program = parse(code.text, call.inputs, bare)
+        expected, call.written = evaluate(call.program, standard)
+        call.evaluated = True
+    step = call.program.only_step
+    if isinstance(step, Step) and (operation := OPERATIONS.get(step.function)):
+        call.pointwise |= operation.pointwise
+        call.eager_only |= operation.eager_only
+        if step.writes and not call.written:
+            call.written = (step.result,)
+    if isinstance(expected, Returns) and call.hard:
+        expected = _for_hard_input(expected, call.hard)
+    if isinstance(expected, Returns) and call.repeats > 1:
+        call.program, expected = _tiled(call, expected)
+    if LEVELS.index(expected.level) > LEVELS.index(call.level):
+        call.topic, call.level = f"{call.topic}-{expected.level}", expected.level
+    call.expected, call.needs = expected, call.needs or expected.needs
+    return call

@@ -7,9 +7,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from xcompat.authoring.calls import DEVICE, Call, check_source, literal
+from xcompat.authoring import released
+from xcompat.authoring.calls import Call
+from xcompat.authoring.code import checked
 from xcompat.inputs.arrays import LAYOUTS, Array, Shape, array
 from xcompat.inputs.samples import Kind, sample
+from xcompat.operations import OPERATIONS
+from xcompat.operations.record import Standard
+from xcompat.program.model import DEVICE, Code, Form, Program, single_call
 from xcompat.standard.dtypes import ALL, HALF, INTEGER, Defaults
 from xcompat.standard.names import LATEST, SECTION, parameters
 
@@ -17,7 +22,7 @@ T = TypeVar("T")
 
 
 @lru_cache(maxsize=1024)
-def _checked(topic: str) -> str:
+def _checked_topic(topic: str) -> str:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]*", topic):
         raise ValueError(f"the topic {topic!r} has to be lower-case letters, digits and hyphens")
     return topic
@@ -30,10 +35,21 @@ def _check_keywords(function: str, *keywords: str) -> None:
             raise TypeError(f"the standard's {function} has no keyword {keyword!r}")
 
 
+def program_of(
+    function: str, args: tuple[Any, ...], keywords: dict[str, Any], form: Form = ""
+) -> Program:
+    """One call of a function. If each library has its own name for it, it goes by its bare name."""
+    if function in OPERATIONS and OPERATIONS[function].names:
+        form = "bare"
+    return single_call(function, args, keywords, form)
+
+
 class Traits(NamedTuple):
     """The little that a case may know of its target."""
 
     defaults: Defaults = Defaults()
+    #: The dtypes that it has arrays of.
+    dtypes: tuple[str, ...] = ALL
     on_default_device: bool = True
     on_cpu: bool = True
     #: Whether the library has a compiled mode, be this target one or not.
@@ -44,8 +60,14 @@ class Traits(NamedTuple):
 class Context:
     """One turn of a case: a function with one choice of dtypes.
 
-    ``leads`` is true for the one dtype of a case that gets every variant (see `share`).
-    ``key`` seeds the data.
+    Attributes
+    ----------
+    leads : bool
+        True for the one dtype of a case that gets every variant: see `share`.
+    version : str
+        The version of the standard being checked.
+    key : tuple
+        Seeds the data.
     """
 
     function: str
@@ -65,6 +87,10 @@ class Context:
         return self.target.defaults
 
     @property
+    def standard(self) -> Standard:
+        return Standard(self.version, self.target.defaults)
+
+    @property
     def placed(self) -> dict[str, Any]:
         """The keyword that a creation function needs in order to run on the target's device."""
         return {} if self.target.on_default_device else {"device": DEVICE}
@@ -74,10 +100,11 @@ class Context:
         return parameter in (parameters(self.function, self.version) or ())
 
     def array(self, values: Any, dtype: str = "") -> Array:
+        """An input with these values, by default in this turn's dtype."""
         return array(values, dtype or self.dtype)
 
     def sample(self, shape: Shape, kind: Kind = "mixed", dtype: str = "", other: int = 0) -> Array:
-        """Seeded data; another ``other`` gives other data."""
+        """An input of seeded data. Another ``other`` gives other data."""
         return sample(dtype or self.dtype, shape, kind, (self.key, other))
 
     def share(self, variants: Iterable[T], *, also: str = "") -> list[T]:
@@ -87,36 +114,44 @@ class Context:
         all and the others take turns: together the integers cover every variant, and so do the
         other floats. So does ``also``, for a dtype with code of its own, and any under ``--deep``.
         """
+        variants = list(variants)
         if self.leads or self.deep or self.dtype == also:
-            return list(variants)
-        turn = 12 if self.dtype in HALF else 8 if self.dtype in INTEGER else 3
-        start = (ALL.index(self.dtype) + zlib.crc32(self.function.encode())) % turn
-        return list(variants)[start::turn]
+            return variants
+        if self.dtype in INTEGER:
+            period = len(INTEGER)
+        else:
+            period = 12 if self.dtype in HALF else 3
+        own = (ALL.index(self.dtype) + zlib.crc32(self.function.encode())) % period
+        turns = released.turns(self.function, variants)
+        return [v for v, turn in zip(variants, turns, strict=True) if turn % period == own]
 
     def views(self, x: Array) -> Iterator[Array]:
         """``x`` in this dtype's share of the memory layouts."""
         return (x.laid_out(layout) for layout in self.share(LAYOUTS))
 
     def call(self, topic: str, /, *args: Any, **keywords: Any) -> Call:
-        """``xp.<function>(*args, **keywords)``."""
+        """A call of the case's function. For a method or an operator, the array comes first.
+
+        Examples
+        --------
+        >>> yield t.call("rows", t.sample((2, 3)), axis=1)
+        """
         if keywords and self.function in SECTION:
             _check_keywords(self.function, *keywords)
-        inputs: dict[str, Array] = {}
-        alone = (
-            sum(isinstance(arg, Array | tuple | list) and _holds_array(arg) for arg in args) == 1
-        )
-        parts = [literal(arg, inputs, "x" if alone else "") for arg in args]
-        parts += [f"{key}={literal(value, inputs, key)}" for key, value in keywords.items()]
-        return Call(_checked(topic), f"xp.{self.function}({', '.join(parts)})", inputs)
+        return Call(_checked_topic(topic), program_of(self.function, args, keywords))
 
     def code(self, topic: str, source: str, /, **inputs: Array) -> Call:
-        """Any source over ``xp`` and the named inputs. Its last line is the result."""
-        check_source(source, tuple(inputs), self.function)
+        """Any source over ``xp`` and the named inputs. Its last line is the result.
+
+        With no ``.expect``, it has to consist of calls, operators and indexing that the reference
+        evaluator can follow.
+
+        Examples
+        --------
+        >>> yield t.code("transposed", "xp.sum(x.T * 2, axis=0)", x=t.sample((2, 3), "small"))
+        """
+        text = checked(source, tuple(inputs), self.function)
         for name, value in inputs.items():
             if not isinstance(value, Array):
                 raise TypeError(f"the input {name!r} has to come from t.array() or t.sample()")
-        return Call(_checked(topic), source, inputs)
-
-
-def _holds_array(argument: Any) -> bool:
-    return isinstance(argument, Array) or any(isinstance(item, Array) for item in argument)
+        return Call(_checked_topic(topic), Program(inputs, (Code(text),)))

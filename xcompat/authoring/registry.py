@@ -1,6 +1,7 @@
 """Declares cases and loads the files that hold them."""
 
 import importlib.util
+import itertools
 import re
 import sys
 import traceback
@@ -35,6 +36,14 @@ class Case(NamedTuple):
 
 
 _declared: list[Case] = []
+_numbers = itertools.count()
+
+
+def parse_dtypes(dtypes: str | Iterable[str | tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
+    """The dtypes of each turn, from a kind, from names, or from tuples of names."""
+    chosen = KINDS.get(dtypes, (dtypes,)) if isinstance(dtypes, str) else dtypes
+    turns = ((turn,) if isinstance(turn, str) else turn for turn in chosen)
+    return tuple(tuple(map(parse_dtype, turn)) for turn in turns)
 
 
 def case(
@@ -46,13 +55,24 @@ def case(
 ) -> Callable[[Body], Body]:
     """Declare a generator of calls, to be run once for each function and each of ``dtypes``.
 
-    ``dtypes`` is a kind such as ``"real floating"``, or dtype names, or tuples of them. A case
-    runs from version ``since`` of the standard on; a ``deep`` one only under ``--deep``.
+    Parameters
+    ----------
+    functions : str or list of str
+        Names as in a scorecard. A string may hold several, with spaces between them.
+    dtypes : str or list
+        A kind such as ``"real floating"``, or dtype names, or tuples of them.
+    since : str
+        The first version of the standard that the case holds for.
+    deep : bool
+        Whether it runs only under ``--deep``.
+
+    Examples
+    --------
+    >>> @case("sum", ["int32", "float32"])
+    ... def rows(t):
+    ...     yield t.call("rows", t.sample((2, 3)), axis=1)
     """
-    chosen = KINDS.get(dtypes, (dtypes,)) if isinstance(dtypes, str) else dtypes
-    turns = tuple(
-        tuple(map(parse_dtype, (turn,) if isinstance(turn, str) else turn)) for turn in chosen
-    )
+    turns = parse_dtypes(dtypes)
     names.parse_version(since)
 
     def declare(body: Body) -> Body:
@@ -76,18 +96,20 @@ def describe(error: BaseException, file: Path, body: object = None) -> str:
     return f"error in a case, {where}: {type(error).__name__}: {error}"
 
 
-def load(folder: Path) -> tuple[list[Case], list[str]]:
+def load(folder: Path, *, verbose: bool = False) -> tuple[list[Case], list[str]]:
     """The cases of a folder, and a line for each file that could not be loaded."""
     cases: list[Case] = []
     problems = []
-    for number, file in enumerate(case_files(folder)):
-        spec = importlib.util.spec_from_file_location(f"xcompat_cases_{number}", file)
+    for file in case_files(folder):
+        spec = importlib.util.spec_from_file_location(f"xcompat_cases_{next(_numbers)}", file)
         assert spec is not None and spec.loader is not None
         _declared.clear()
         try:
             sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
             spec.loader.exec_module(module)
         except (Exception, SystemExit) as error:
+            if verbose:
+                traceback.print_exc()
             problems.append(describe(error, file))
         else:
             cases += [found._replace(file=file) for found in _declared]

@@ -202,6 +202,17 @@ def promotion_pool(left: str, right: str) -> tuple[Array, Array]:
     return sides[0].pick(pair // columns), sides[1].pick(pair % columns)
 
 
+def scalars_for(dtype: str) -> list[Any]:
+    """Python scalars of a dtype's kind that a careless conversion would change."""
+    if dtype == "bool":
+        return [True, False]
+    if dtype in INTEGER:
+        low, high = limits(dtype)
+        return [low, high, high // 1000 | 1]
+    reals = [0.1, -0.0, NAN, -INF, 3]
+    return [*reals, 0.1 - 2j] if dtype in COMPLEX else reals
+
+
 def barely_true(dtype: str) -> list[Any]:
     """Values that are true, but not after a careless cast or comparison."""
     if dtype == "bool":

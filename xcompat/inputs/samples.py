@@ -21,6 +21,8 @@ LONG = 4159
 HUGE = 66_001
 #: One vector body and a tail.
 MEDIUM = 67
+#: The standard requires rank 4. A library that declares a lower limit has this one skipped.
+HIGH_RANK = (2, 1, 3, 1, 2, 2)
 #: Data longer than this repeats with a prime period, so that a reproducer stays short.
 _PERIODIC_ABOVE, _PERIOD = 400, 61
 
@@ -103,4 +105,24 @@ def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
     if dtype in COMPLEX:
         values = join(values, _numbers(real_of(dtype), kind, count, (key, "imag")))
     pool = array(values, dtype)
-    return pool.pick((np.arange(size) % max(count, 1)).reshape(shape))
+    return Array(np.resize(pool.values, shape), dtype)
+
+
+def near_one(dtype: str, shape: Shape, key: object) -> Array:
+    """Factors whose product stays in range however many there are."""
+    size = math.prod(shape)
+    at = np.arange(size).reshape(shape)
+    if dtype in INTEGER:
+        signs = array(np.where((at % 61 % 7 == 3) & (dtype not in UNSIGNED), -1, 1), dtype)
+        return signs.patched({i * size // 9: 2 + i % 3 for i in range(9)}) if size else signs
+    if size > MEDIUM:
+        factors = {0: 1.5, min(4097, size // 2 + 2048) % size: -0.75, size - 1: 3.0}
+        return array(np.ones(shape), dtype).patched(factors)
+    wobble = sample(dtype, shape, "mixed", key).wide / 16
+    return array((1 + wobble) * np.where(at % 5 == 2, -1, 1), dtype)
+
+
+def convex(dtype: str, shape: Shape, start: int) -> Array:
+    """Values that rise along every axis, so that no difference of any order is negative."""
+    height = np.indices(shape).sum(axis=0) + start
+    return array(height**2 if LONG not in shape else height // 20, dtype)

@@ -1,7 +1,10 @@
-"""What a call has to do: return certain arrays, give a Python value, or raise."""
+"""What a call has to do: return certain arrays, give a Python value, or raise.
 
+An expectation is immutable data, so that one can serve many calls and every target.
+"""
+
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +16,12 @@ from xcompat.standard.dtypes import COMPLEX, FLOATING, FORMATS
 
 #: On ordinary input, an error past this share of the scale is not the function at all.
 GROSS = 2.0**-5
+
+#: An optional feature that a call relies on. A library that lacks it has the call skipped.
+Need = Literal[
+    "", "data-dependent shapes", "boolean indexing", "array repeats", "mutation", "eager values",
+    "signature", "export", "views", "other functions",
+]  # fmt: skip
 
 
 class Grade(NamedTuple):
@@ -26,6 +35,8 @@ class Grade(NamedTuple):
 
 OWN = Grade()
 ACCURACY = Grade("accuracy", "should", "inaccurate", "accuracy")
+#: -0 equals +0, so the sign of a zero is required only where the standard writes it out.
+ZERO_SIGN = Grade("zero-sign", "should")
 
 
 def split(values: Values) -> Values:
@@ -33,14 +44,14 @@ def split(values: Values) -> Values:
     return np.ascontiguousarray(values).view(np.float64).reshape(*values.shape, 2)
 
 
-@dataclass(slots=True)
-class Rule:
+class Rule(NamedTuple):
     """One claim about values. Its arrays have the subject's shape, ``split`` if it is complex.
 
     ``subject`` is ``result``, or a NumPy expression of the result, its fields and the inputs. A
     number passes if it is within ``tolerance`` of ``want`` or of one of ``also``; NaN matches NaN.
     Only numbers in ``where`` are judged. Where ``signed``, a zero needs the right sign. With a
-    ``unit``, the errors go into the accuracy report: those of as many leading elements as it has.
+    ``unit``, the errors go into the accuracy report: those of as many leading elements as it has,
+    except where it is NaN. The subject may be ``repeats`` copies of ``want`` along its first axis.
     """
 
     want: Values
@@ -53,10 +64,13 @@ class Rule:
     unit: Values | None = None
     is_complex: bool = False
     exhaustive: bool = False
+    repeats: int = 1
 
     def pick(self, positions: Values) -> "Rule":
         """The claim about the elements at these flat positions, in the shape of ``positions``."""
         flat = (-1, 2) if self.is_complex else (-1,)
+        if self.repeats > 1:
+            positions = positions % (self.want.size // 2 if self.is_complex else self.want.size)
 
         def gather(values: Any) -> Any:
             if not isinstance(values, np.ndarray):
@@ -64,16 +78,19 @@ class Rule:
             return np.asarray(values.reshape(flat).take(positions, axis=0))
 
         return Rule(
-            gather(self.want),
-            gather(self.tolerance),
-            gather(self.where),
-            tuple(map(gather, self.also)),
-            gather(self.signed),
-            self.subject,
-            self.grade,
-            None,
-            self.is_complex,
+            want=gather(self.want),
+            tolerance=gather(self.tolerance),
+            where=gather(self.where),
+            also=tuple(map(gather, self.also)),
+            signed=gather(self.signed),
+            subject=self.subject,
+            grade=self.grade,
+            is_complex=self.is_complex,
         )
+
+    def renamed(self, old: str, new: str) -> "Rule":
+        """The claim with another name for something in its subject."""
+        return self._replace(subject=re.sub(rf"(?<![\w.]){old}\b", new, self.subject))
 
 
 def rule(
@@ -87,7 +104,20 @@ def rule(
     grade: Grade = OWN,
     unit: Any = None,
 ) -> Rule:
-    """A `Rule` from plain arrays, which broadcast. A complex tolerance is one per component."""
+    """Claim that an expression of the result has these values.
+
+    Parameters
+    ----------
+    want : array_like
+        The right values.
+    tolerance : array_like, optional
+        The distance allowed; for complex values, in each component. It broadcasts, as do
+        ``where``, ``also`` and ``unit``. `Rule` describes those and the other parameters.
+
+    Examples
+    --------
+    >>> expected = returns("int64", (3,), rule([0, 1, 2], subject="np.sort(result)"))
+    """
     want = widen(np.asarray(want))
     is_complex = want.dtype.kind == "c"
     stored = split(want) if is_complex else want
@@ -100,17 +130,16 @@ def rule(
             values = split(values) if values.dtype.kind == "c" else values[..., None]
         return values if values.shape == stored.shape else np.full(stored.shape, values)
 
-    others = tuple(map(shaped, also))
     return Rule(
-        stored,
-        shaped(tolerance),
-        shaped(where),
-        others,
-        signed,
-        subject,
-        grade,
-        shaped(unit),
-        is_complex,
+        want=stored,
+        tolerance=shaped(tolerance),
+        where=shaped(where),
+        also=tuple(map(shaped, also)),
+        signed=signed,
+        subject=subject,
+        grade=grade,
+        unit=shaped(unit),
+        is_complex=is_complex,
     )
 
 
@@ -121,19 +150,26 @@ class Output(NamedTuple):
     shape: tuple[int | None, ...]
 
 
-@dataclass(slots=True)
-class Returns:
-    """The call gives one array, or a ``container`` of several, that obey ``rules``."""
+class Returns(NamedTuple):
+    """The call gives one array, or a ``container`` of several, that obey ``rules``.
+
+    ``level`` is ``should`` where the standard only recommends this answer. ``exact`` says that the
+    first rule's values are the only right ones even when the call is fused with others, so that a
+    later step of a program can be judged from them.
+    """
 
     outputs: tuple[Output, ...]
     rules: tuple[Rule, ...] = ()
     container: Literal["", "tuple", "tuple or list"] = ""
     fields: tuple[str, ...] = ()
-    #: The bytes of an array that obeyed every rule, and its verdict, which the same bytes share.
-    passed: tuple[bytes, Any] | None = field(default=None, compare=False)
+    level: Level = "must"
+    needs: Need = ""
+    exact: bool = False
 
     def map(self, change: Callable[[Rule], Rule], shape: tuple[int, ...]) -> "Returns":
-        return Returns((Output(self.outputs[0].dtypes, shape),), tuple(map(change, self.rules)))
+        """The expectation for one array of another shape, with each rule changed."""
+        outputs = (Output(self.outputs[0].dtypes, shape),)
+        return self._replace(outputs=outputs, rules=tuple(map(change, self.rules)))
 
 
 class Raises(NamedTuple):
@@ -141,19 +177,28 @@ class Raises(NamedTuple):
 
     types: tuple[type[Exception], ...] = (Exception,)
     or_returns: bool = False
+    level: Level = "must"
+    needs: Need = ""
 
 
 class Equals(NamedTuple):
     """The call gives one of these Python values, of the same type."""
 
     values: tuple[Any, ...]
+    level: Level = "must"
+    needs: Need = ""
 
 
 Expectation: TypeAlias = Returns | Raises | Equals
 
 
 def raises(*types: type[Exception]) -> Raises:
-    """Expect one of these exceptions, or any if none is named."""
+    """Expect one of these exceptions, or any if none is named.
+
+    Examples
+    --------
+    >>> expected = raises(IndexError)
+    """
     return Raises(types or (Exception,))
 
 
@@ -163,7 +208,12 @@ def terminates() -> Raises:
 
 
 def equals(*values: Any) -> Equals:
-    """Expect a Python value: the one given, or any of several."""
+    """Expect a Python value: the one given, or any of several.
+
+    Examples
+    --------
+    >>> expected = equals((2, 3))
+    """
     return Equals(values)
 
 
@@ -173,20 +223,44 @@ def _values(values: Any, dtype: str) -> Values:
 
 
 def returns(dtype: str, shape: tuple[int | None, ...], *rules: Rule) -> Returns:
-    """Expect an array of this dtype and shape that obeys the rules."""
+    """Expect an array of this dtype and shape that obeys the rules.
+
+    Examples
+    --------
+    >>> expected = returns("float32", (2, 2), rule(1.0, subject="result[0, 0]"))
+    """
     return Returns((Output((dtype,), shape),), rules)
 
 
 def exactly(values: Any, dtype: str, *, signed: bool = True) -> Returns:
-    """Expect an array of exactly these values; ``signed`` tells -0 from +0."""
+    """Expect an array of exactly these values.
+
+    Parameters
+    ----------
+    values : array_like
+        The values, in the shape of the result.
+    dtype : str
+        The dtype of the result.
+    signed : bool
+        Whether -0 differs from +0.
+
+    Examples
+    --------
+    >>> expected = exactly([[1, 3], [3, 7]], "int64")
+    """
     want = _values(values, dtype)
-    return returns(
-        dtype,
-        want.shape,
-        Rule(split(want), signed=signed, is_complex=True)
-        if dtype in COMPLEX
-        else Rule(want, signed=signed),
-    )
+    is_complex = dtype in COMPLEX
+    claim = Rule(split(want) if is_complex else want, signed=signed, is_complex=is_complex)
+    return Returns((Output((dtype,), want.shape),), (claim,), exact=True)
+
+
+def copied(values: Any, dtype: str) -> Returns:
+    """Expect values that were only moved. They must be equal, and a zero should keep its sign."""
+    expected = exactly(values, dtype, signed=False)
+    if dtype not in FLOATING:
+        return expected
+    [equal] = expected.rules
+    return expected._replace(rules=(equal, equal._replace(signed=True, grade=ZERO_SIGN)))
 
 
 def within(
@@ -202,6 +276,10 @@ def within(
 
     A larger error is inaccurate, and a gross one wrong as well. On input that is ``hard`` no
     error is wrong, and the inaccuracy is a result of its own, named for what makes it hard.
+
+    Examples
+    --------
+    >>> rules = within(np.eye(2), "float32", 16, 1, subject="result.mT @ result")
     """
     want = np.asarray(want)
     spec = FORMATS[dtype]
@@ -219,7 +297,23 @@ def within(
 def close_to(
     values: Any, dtype: str, *, ulps: Any = 8, scale: Any = None, hard: str = ""
 ) -> Returns:
-    """Expect an array near these values: see `within`. ``scale`` defaults to their size."""
+    """Expect an array near these values; for an integer dtype, equal to them.
+
+    Parameters
+    ----------
+    values : array_like
+        The right values, in the shape of the result.
+    dtype : str
+        The dtype of the result.
+    ulps, scale : array_like
+        The error allowed is ``ulps * eps * scale``. ``scale`` defaults to each value's size.
+    hard : str
+        See `within`.
+
+    Examples
+    --------
+    >>> expected = close_to([2.718281828459045], "float32", ulps=4)
+    """
     if dtype not in FLOATING:
         return exactly(values, dtype)
     want = _values(values, dtype)
@@ -233,11 +327,16 @@ def several(
     fields: tuple[str, ...] = (),
     or_list: bool = False,
 ) -> Returns:
-    """Expect a tuple of arrays, with these ``fields`` if it is a named one."""
-    own = []
-    for i, part in enumerate(parts):
-        for claim in part.rules:
-            claim.subject = claim.subject.replace("result", f"result[{i}]")
-            own.append(claim)
+    """Expect a tuple of arrays, with these ``fields`` if it is a named one.
+
+    Examples
+    --------
+    >>> expected = several([exactly([1, 2], "int8"), exactly([3, 1], "int64")])
+    """
+    own = [
+        claim.renamed("result", f"result[{i}]")
+        for i, part in enumerate(parts)
+        for claim in part.rules
+    ]
     outputs = tuple(part.outputs[0] for part in parts)
     return Returns(outputs, (*own, *rules), "tuple or list" if or_list else "tuple", fields)

@@ -10,9 +10,15 @@ from xcompat.inputs.floats import Values, widen
 from xcompat.judge.claims import Rule, split
 
 
+#: What a failing number should have been. Faults of different kinds rarely have one cause.
+Kind = Literal["value", "nan", "infinity", "zero-sign"]
+KINDS: tuple[Kind, ...] = ("value", "nan", "infinity", "zero-sign")
+
+
 class Miss(NamedTuple):
     """One number that breaks a rule."""
 
+    kind: Kind
     position: int
     part: Literal["", "real", "imag"]
     got: Any
@@ -46,7 +52,11 @@ def observed(rule: Rule, names: dict[str, Any]) -> Values | None:
             return None
     if rule.is_complex:
         got = split(got.astype(np.complex128, copy=False))
-    return got if got.shape == rule.want.shape else None
+    shape = rule.want.shape
+    if rule.repeats > 1:
+        whole = (rule.repeats * shape[0], *shape[1:])
+        return got.reshape(rule.repeats, *shape) if got.shape == whole else None
+    return got if got.shape == shape else None
 
 
 def _matches(rule: Rule, got: Values, want: Values) -> Values:
@@ -60,12 +70,49 @@ def _matches(rule: Rule, got: Values, want: Values) -> Values:
     return np.asarray(ok)
 
 
-def first_miss(rule: Rule, got: Values) -> Miss | None:
+def _plainly_right(rule: Rule, got: Values) -> bool:
+    """A quick test that most right results pass."""
     if rule.tolerance is None:
-        if got.tobytes() == rule.want.tobytes():
-            return None
-    elif rule.where is None and (np.abs(got - rule.want) <= rule.tolerance).all():
-        return None
+        return got.dtype == rule.want.dtype and got.tobytes() == rule.want.tobytes()
+    if rule.where is not None or rule.signed is not False:
+        return False
+    return bool((np.abs(got - rule.want) <= rule.tolerance).all())
+
+
+def _kind(rule: Rule, got: Values, bad: Values) -> Values:
+    """For each failing number, the position in `KINDS` of what it should have been."""
+    want = rule.want.flat[bad % rule.want.size]
+    if want.dtype.kind != "f":
+        return np.zeros(bad.size, int)
+    return np.select([want != want, np.isinf(want), got.flat[bad] == want], [1, 2, 3])
+
+
+def _miss(rule: Rule, got: Values, bad: Values, kind: Kind) -> Miss:
+    """The worst of these failing numbers."""
+    own = bad % rule.want.size
+    worst = 0
+    if rule.tolerance is not None:
+        excess = np.abs(got.flat[bad] - rule.want.flat[own]) / rule.tolerance.flat[own]
+        worst = int(np.argmax(np.nan_to_num(excess, nan=np.inf)))
+    at, in_rule = int(bad[worst]), int(own[worst])
+    part: Literal["", "real", "imag"] = ""
+    if rule.is_complex:
+        part = "imag" if at % 2 else "real"
+    return Miss(
+        kind=kind,
+        position=at // 2 if rule.is_complex else at,
+        part=part,
+        got=got.flat[at].item(),
+        allowed=[values.flat[in_rule].item() for values in (rule.want, *rule.also)],
+        tolerance=0.0 if rule.tolerance is None else float(rule.tolerance.flat[in_rule]),
+        signed=rule.signed if isinstance(rule.signed, bool) else bool(rule.signed.flat[in_rule]),
+    )
+
+
+def misses(rule: Rule, got: Values, *, by_kind: bool) -> list[Miss]:
+    """A number that breaks the rule, if any does; ``by_kind``, one of each kind that does."""
+    if _plainly_right(rule, got):
+        return []
     ok = _matches(rule, got, rule.want)
     if rule.where is not None:
         ok = ok | ~rule.where
@@ -73,41 +120,30 @@ def first_miss(rule: Rule, got: Values) -> Miss | None:
         if not ok.all():
             ok = ok | _matches(rule, got, other)
     if ok.all():
-        return None
+        return []
     bad = np.flatnonzero(~ok)
-    at = int(bad[0])
-    if rule.tolerance is not None:
-        excess = np.abs(got - rule.want).flat[bad] / rule.tolerance.flat[bad]
-        at = int(bad[np.argmax(np.nan_to_num(excess, nan=np.inf))])
-    index, part = divmod(at, 2) if rule.is_complex else (at, None)
-    signed = rule.signed if isinstance(rule.signed, bool) else bool(rule.signed.flat[at])
-    return Miss(
-        index,
-        "" if part is None else "imag" if part else "real",
-        got.flat[at].item(),
-        [values.flat[at].item() for values in (rule.want, *rule.also)],
-        0.0 if rule.tolerance is None else float(rule.tolerance.flat[at]),
-        signed,
-    )
+    if not by_kind:
+        return [_miss(rule, got, bad, "value")]
+    kinds = _kind(rule, got, bad)
+    return [_miss(rule, got, bad[kinds == k], KINDS[k]) for k in np.unique(kinds).tolist()]
 
 
 def errors(rule: Rule, got: Values, cap: float) -> Errors | None:
-    """The distance to the nearest allowed value. ``cap`` stands for no correct digit."""
-    if rule.unit is None or not got.size:
+    """The distance of each judged number to the nearest allowed one. ``cap`` is no right digit."""
+    if rule.unit is None or not got.size or rule.repeats > 1:
         return None
     part = slice(len(rule.unit)) if rule.unit.ndim else ...
     got, want = got[part], rule.want[part]
     distance = np.abs(got - want)
     for other in rule.also:
         distance = np.fmin(distance, np.abs(got - other[part]))
-    same = (got == want) | ((got != got) & (want != want))
+    judged = rule.unit == rule.unit
     if rule.where is not None:
-        same = same | ~rule.where[part]
-    units = np.where(same, 0.0, np.fmin(distance / rule.unit, cap))
+        judged = judged & rule.where[part]
+    same = (got == want) | ((got != got) & (want != want))
+    units = np.where(same | ~judged, 0.0, np.fmin(distance / rule.unit, cap))
     at = int(units.argmax())
     width = 2 if rule.is_complex else 1
-    count = (
-        got.size if rule.where is None or rule.exhaustive else np.count_nonzero(rule.where[part])
-    )
+    count = got.size if rule.exhaustive else np.count_nonzero(judged)
     total = float(units.sum()) / width
     return Errors(float(units.flat[at]), total, int(count) // width, at // width)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from xcompat.inputs.arrays import Array
+from xcompat.scorecard.model import Skip
 
 
 @dataclass(slots=True)
@@ -21,6 +22,8 @@ class Returned:
     value: Any = None
     stray_device: str = ""
     changed: str = ""
+    #: In a compiled mode: whether compiled code made it.
+    compiled: bool = True
 
 
 class Raised(NamedTuple):
@@ -30,10 +33,12 @@ class Raised(NamedTuple):
     message: str
 
 
-class Excused(NamedTuple):
-    """The call could not be made, for a reason that is no fault."""
+class Skipped(NamedTuple):
+    """The call was not made, or cannot be judged. ``lacks`` is as in a scorecard's result."""
 
+    kind: Skip
     reason: str
+    lacks: str = ""
 
 
-Outcome: TypeAlias = Returned | Raised | Excused
+Outcome: TypeAlias = Returned | Raised | Skipped

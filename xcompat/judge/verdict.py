@@ -5,13 +5,16 @@ import re
 from typing import Any, NamedTuple
 
 from xcompat.inputs.arrays import Array
-from xcompat.judge.claims import Equals, Expectation, Raises, Returns, Rule
-from xcompat.judge.numbers import Errors, Miss, errors, first_miss, observed
+from xcompat.judge.claims import OWN, Equals, Expectation, Grade, Output, Raises, Returns, Rule
+from xcompat.judge.numbers import Errors, Miss, errors, misses, observed
 from xcompat.judge.outcome import Raised, Returned
 from xcompat.scorecard.model import Check, Status
 from xcompat.standard.dtypes import FORMATS
 
-_NO_KERNEL = re.compile(
+NO_KERNEL = "no kernel"
+MISROUNDED = "not correctly rounded"
+
+_SAYS_NO_KERNEL = re.compile(
     r"not implemented for|unsupported dtype|not supported (for|in|on)|does not support|"
     r"unsupported in linalg|unimplemented|no kernel|expected a tensor with .* dtype",
     re.IGNORECASE,
@@ -20,10 +23,14 @@ _NO_KERNEL = re.compile(
 _PARTICULARS = re.compile(
     r"""'[^']*'|"[^"]*"|`[^`]*`|\b\w*\d\w*|\([^()]*\d[^()]*\)|^[\w.]+(\(\))?:(?= )"""
 )
+_PARTS = {"": "", "real": "real part ", "imag": "imaginary part "}
 
 
-class Fault(NamedTuple):
-    """A failure. With no ``rule`` it spoils every result that the call has a part in."""
+class Violation(NamedTuple):
+    """One way in which an outcome differs from what was expected.
+
+    With no ``rule`` there were no values to judge, as after an exception or with a wrong shape.
+    """
 
     status: Status
     check: Check
@@ -35,9 +42,20 @@ class Fault(NamedTuple):
     rule: Rule | None = None
     miss: Miss | None = None
 
+    @property
+    def grade(self) -> Grade:
+        return self.rule.grade if self.rule else OWN
+
+    @property
+    def kind(self) -> str:
+        """The part of a failure's signature that says what went wrong."""
+        if self.status != "wrong":
+            return self.status
+        return f"wrong-{self.miss.kind if self.miss else self.check}"
+
 
 class Verdict(NamedTuple):
-    faults: list[Fault]
+    violations: list[Violation]
     measured: list[tuple[Rule, Errors]]
 
 
@@ -50,23 +68,22 @@ def number(value: Any) -> str:
     return repr(value)
 
 
-def _exception(outcome: Raised) -> Fault:
+def _exception(outcome: Raised) -> Violation:
     name, message = outcome.types[0], outcome.message
     reason = f"{name}: {message}" if message else name
-    if "NotImplementedError" in outcome.types or _NO_KERNEL.search(message):
-        cause = "no kernel"
+    if "NotImplementedError" in outcome.types or _SAYS_NO_KERNEL.search(message):
+        cause = NO_KERNEL
     else:
-        general = re.split(r"[,;:.] | \(", re.sub("…(, …)+", "…", _PARTICULARS.sub("…", message)))[
-            0
-        ]
-        cause = f"raises {name}: {general[:70]}".rstrip(": ")
-    return Fault("error", "runs", cause, reason, got=reason)
+        general = re.sub("…(, …)+", "…", _PARTICULARS.sub("…", message))
+        first_clause = re.split(r"[,;:.] | \(", general)[0]
+        cause = f"raises {name}: {first_clause[:70]}".rstrip(": ")
+    return Violation("error", "runs", cause, reason, got=reason)
 
 
-def _mismatch(check: Check, cause: str, subject: str, expected: list[str], got: str) -> Fault:
+def _wrong(check: Check, cause: str, subject: str, expected: list[str], got: str) -> Violation:
     what = f"{check} of {subject}" if subject != "result" else check
     reason = f"{what} is {got}, expected {' or '.join(expected)}"
-    return Fault("wrong", check, cause, reason, tuple(expected), got, subject)
+    return Violation("wrong", check, cause, reason, tuple(expected), got, subject)
 
 
 def _same(got: Any, want: Any) -> bool:
@@ -75,40 +92,64 @@ def _same(got: Any, want: Any) -> bool:
     return isinstance(got, type(want)) and bool(got == want)
 
 
-def _python_value(expected: Equals, outcome: Returned) -> Fault | None:
+def _python_value(expected: Equals, outcome: Returned) -> Violation | None:
     if any(_same(outcome.value, want) for want in expected.values):
         return None
     got, allowed = repr(outcome.value)[:120], [repr(want) for want in expected.values]
     reason = f"gives {got}, expected {' or '.join(allowed)}"
-    return Fault("wrong", "equals", "wrong answer", reason, tuple(allowed), got)
+    return Violation("wrong", "equals", "wrong answer", reason, tuple(allowed), got)
 
 
-def _structure(expected: Returns, outcome: Returned) -> Fault | None:
-    count = len(expected.outputs)
-    arrays = outcome.arrays
+def _must_raise(expected: Raises, outcome: Returned | Raised) -> Violation | None:
+    names = tuple(kind.__name__ for kind in expected.types)
+    if isinstance(outcome, Raised):
+        if set(names) & set(outcome.types):
+            return None
+        got, cause = f"raises {outcome.types[0]}", "wrong type of exception"
+    elif expected.or_returns:
+        return None
+    else:
+        got, cause = "returns", "does not raise"
+    return Violation("wrong", "raises", cause, f"{got}, expected {' or '.join(names)}", names, got)
+
+
+def _container(expected: Returns, outcome: Returned) -> Violation | None:
+    count, arrays = len(expected.outputs), outcome.arrays
     containers = expected.container.split(" or ")
     if arrays is None or len(arrays) != count or outcome.container not in containers:
         want = f"{expected.container} of {count}" if expected.container else "array"
         got = f"{outcome.kind} of {len(arrays)}" if arrays and outcome.container else outcome.kind
-        return _mismatch("type", "wrong type of result", "result", [want], got)
+        return _wrong("type", "wrong type of result", "result", [want], got)
     if expected.fields and outcome.fields != expected.fields:
-        names = ["fields " + " ".join(f or ("none",)) for f in (expected.fields, outcome.fields)]
-        return _mismatch("type", "wrong field names", "result", names[:1], names[1])
-    for i, (output, array) in enumerate(zip(expected.outputs, arrays, strict=True)):
+        want, got = (
+            " ".join(["fields", *(f or ["none"])]) for f in (expected.fields, outcome.fields)
+        )
+        return _wrong("type", "wrong field names", "result", [want], got)
+    return None
+
+
+def _has_shape(array: Array, output: Output) -> bool:
+    if array.shape == output.shape:
+        return True
+    lengths = zip(array.shape, output.shape, strict=False)
+    return array.ndim == len(output.shape) and all(want in (got, None) for got, want in lengths)
+
+
+def _structure(expected: Returns, outcome: Returned) -> Violation | None:
+    if found := _container(expected, outcome):
+        return found
+    for i, (output, array) in enumerate(zip(expected.outputs, outcome.arrays or (), strict=True)):
         subject = f"result[{i}]" if expected.container else "result"
         if output.dtypes and array.dtype not in output.dtypes:
-            return _mismatch("dtype", "wrong dtype", subject, list(output.dtypes), array.dtype)
-        if array.shape != output.shape and not (
-            len(array.shape) == len(output.shape)
-            and all(n in (m, None) for m, n in zip(array.shape, output.shape, strict=True))
-        ):
-            return _mismatch("shape", "wrong shape", subject, [str(output.shape)], str(array.shape))
+            return _wrong("dtype", "wrong dtype", subject, list(output.dtypes), array.dtype)
+        if not _has_shape(array, output):
+            return _wrong("shape", "wrong shape", subject, [str(output.shape)], str(array.shape))
     if outcome.stray_device:
-        expected_device = ["the device asked for"]
-        return _mismatch("device", "wrong device", "result", expected_device, outcome.stray_device)
+        asked = ["the device asked for"]
+        return _wrong("device", "wrong device", "result", asked, outcome.stray_device)
     if outcome.changed:
         reason = f"the input {outcome.changed} was changed"
-        return Fault("wrong", "unchanged", "changes its input", reason, subject=outcome.changed)
+        return Violation("wrong", "unchanged", "changes its input", reason, subject=outcome.changed)
     return None
 
 
@@ -122,61 +163,74 @@ def _cause(rule: Rule, miss: Miss) -> str:
         if not (math.isfinite(got) and math.isfinite(want)):
             return "wrong infinity or NaN"
         if rule.tolerance is None and abs(got - want) <= abs(want) * 2.0**-20:
-            return "not correctly rounded"
+            return MISROUNDED
     return "wrong value"
 
 
-def _broken(rule: Rule, miss: Miss | None) -> Fault:
-    if miss is None:
-        shape = rule.want.shape[:-1] if rule.is_complex else rule.want.shape
-        reason = f"{rule.subject} does not have the shape {shape}"
-        return Fault("wrong", "shape", "wrong value", reason, (str(shape),), "", rule.subject, rule)
-    allowed = tuple(dict.fromkeys(map(number, miss.allowed)))
-    what = {"": "", "real": "real part ", "imag": "imaginary part "}[miss.part]
-    what = f"gives {what}" if rule.subject == "result" else f"{rule.subject} has {what}"
-    margin = f" ± {miss.tolerance:.2g}" if miss.tolerance and math.isfinite(miss.allowed[0]) else ""
-    got = number(miss.got)
-    reason = f"{what}{got}, expected {' or '.join(allowed)}{margin}".replace("-nan", "nan")
-    cause = _cause(rule, miss)
-    return Fault(rule.grade.status, "value", cause, reason, allowed, got, rule.subject, rule, miss)
+def _no_subject(rule: Rule) -> Violation:
+    shape = rule.want.shape[:-1] if rule.is_complex else rule.want.shape
+    reason = f"{rule.subject} does not have the shape {shape}"
+    return Violation(
+        "wrong", "shape", "wrong value", reason, (str(shape),), subject=rule.subject, rule=rule
+    )
 
 
-def _values(expected: Returns, arrays: list[Array], inputs: dict[str, Array]) -> Verdict:
+def _missed(rule: Rule, miss: Miss) -> Violation:
+    allowed, got = tuple(dict.fromkeys(map(number, miss.allowed))), number(miss.got)
+    opening = "gives" if rule.subject == "result" else f"{rule.subject} has"
+    reason = f"{opening} {_PARTS[miss.part]}{got}, expected {' or '.join(allowed)}"
+    if miss.tolerance and math.isfinite(miss.allowed[0]):
+        reason += f" ± {miss.tolerance:.2g}"
+    return Violation(
+        status=rule.grade.status,
+        check="value",
+        cause=_cause(rule, miss),
+        reason=reason.replace("-nan", "nan"),
+        expected=allowed,
+        got=got,
+        subject=rule.subject,
+        rule=rule,
+        miss=miss,
+    )
+
+
+def _values(
+    expected: Returns, arrays: list[Array], inputs: dict[str, Array], by_kind: bool
+) -> Verdict:
     verdict = Verdict([], [])
-    single = None if expected.container else arrays[0].values.tobytes()
-    if expected.passed and single == expected.passed[0]:
-        return Verdict(*expected.passed[1])
     results = [array.wide for array in arrays]
     names: dict[str, Any] = {"result": results if expected.container else results[0]}
     if any(rule.subject != "result" for rule in expected.rules):
-        names |= {name: array.wide for name, array in inputs.items()}
+        names = {name: array.wide for name, array in inputs.items()} | names
         names |= zip(expected.fields, results, strict=False)
     for rule in expected.rules:
         got = observed(rule, names)
-        miss = None if got is None else first_miss(rule, got)
-        if got is None or miss:
-            verdict.faults.append(_broken(rule, miss))
-        if got is not None and rule.unit is not None:
-            found = errors(rule, got, 2.0 ** FORMATS[arrays[0].dtype].precision)
-            verdict.measured.extend([(rule, found)] if found else [])
-    if single is not None and not verdict.faults:
-        expected.passed = single, verdict
+        if got is None:
+            verdict.violations.append(_no_subject(rule))
+            continue
+        found = misses(rule, got, by_kind=by_kind and rule.grade.status == "wrong")
+        verdict.violations.extend(_missed(rule, miss) for miss in found)
+        if rule.unit is not None:
+            floats = next(array for array in arrays if array.dtype in FORMATS)
+            if measured := errors(rule, got, 2.0 ** FORMATS[floats.dtype].precision):
+                verdict.measured.append((rule, measured))
     return verdict
 
 
-def judge(expected: Expectation, outcome: Returned | Raised, inputs: dict[str, Array]) -> Verdict:
-    fault: Fault | None
+def judge(
+    expected: Expectation,
+    outcome: Returned | Raised,
+    inputs: dict[str, Array],
+    *,
+    by_kind: bool = False,
+) -> Verdict:
+    """All that is wrong with an outcome. ``by_kind`` tells wrong values apart, as `misses` does."""
     if isinstance(expected, Raises):
-        names = tuple(kind.__name__ for kind in expected.types)
-        if set(names) & set(outcome.types) if isinstance(outcome, Raised) else expected.or_returns:
-            return Verdict([], [])
-        got = f"raises {outcome.types[0]}" if isinstance(outcome, Raised) else "returns"
-        cause = "wrong type of exception" if isinstance(outcome, Raised) else "does not raise"
-        fault = Fault("wrong", "raises", cause, f"{got}, expected {' or '.join(names)}", names, got)
+        violation = _must_raise(expected, outcome)
     elif isinstance(outcome, Raised):
-        fault = _exception(outcome)
+        violation = _exception(outcome)
     elif isinstance(expected, Equals):
-        fault = _python_value(expected, outcome)
-    elif not (fault := _structure(expected, outcome)):
-        return _values(expected, outcome.arrays or [], inputs)
-    return Verdict([fault] if fault else [], [])
+        violation = _python_value(expected, outcome)
+    elif not (violation := _structure(expected, outcome)):
+        return _values(expected, outcome.arrays or [], inputs, by_kind)
+    return Verdict([violation] if violation else [], [])

@@ -15,6 +15,7 @@ from xcompat.inputs.floats import Values, arithmetic_mode
 from xcompat.paths import PACKAGE, cache_dir, replace_files
 
 P = ParamSpec("P")
+_QUICK = 128
 _ENTRY = msgspec.msgpack.Decoder(tuple[str, tuple[int, ...], bytes])
 
 
@@ -56,11 +57,21 @@ def _write(path: Path, values: Values) -> None:
         replace_files({path: _checksum(path.name, body) + body})
 
 
+def _is_quick(arguments: tuple[Any, ...]) -> bool:
+    """Whether these are a few real numbers, for which computing is faster than reading a file."""
+    vectors = [x for x in arguments if isinstance(x, np.ndarray)]
+    return bool(vectors) and all(
+        x.ndim == 1 and x.size <= _QUICK and x.dtype.kind == "f" for x in vectors
+    )
+
+
 def cached(compute: Callable[P, Values]) -> Callable[P, Values]:
     """Keep a function's results on disk. A damaged or read-only cache only costs time."""
 
     @functools.wraps(compute)
     def look_up(*args: P.args, **kwargs: P.kwargs) -> Values:
+        if _is_quick(args):
+            return compute(*args, **kwargs)
         key = _key(compute.__qualname__, (*args, *kwargs.items()))
         path = cache_dir() / f"reference/{key}"
         values = _read(path)

@@ -16,6 +16,9 @@ _DOUBLE = gmpy2.ieee(64)
 _DOWNWARD = gmpy2.context(_DOUBLE, round=gmpy2.RoundDown)
 _WIDE = gmpy2.context(precision=160)
 
+#: A function of Python floats, such as ``gmpy2.erf`` or ``math.erf``.
+Formula = Callable[..., Any]
+
 COMPARISONS: dict[str, Callable[..., bool]] = {
     "equal": operator.eq,
     "not_equal": operator.ne,
@@ -114,6 +117,30 @@ def python_floor_divide(x: Values, y: Values) -> Values:
         return _DOUBLE.rint_floor(_DOWNWARD.div(a, b))
 
     return mapped(divide, np.float64, x, y)
+
+
+def _or_none(formula: Formula, *numbers: float) -> Any:
+    try:
+        return formula(*numbers)
+    except (ArithmeticError, ValueError):
+        return None
+
+
+def in_domain(formula: Formula, *operands: Values) -> Values:
+    """Where a user's formula has an answer. Those of ``math`` raise outside their domain."""
+    with gmpy2.context(_DOUBLE):
+        return mapped(lambda *numbers: _or_none(formula, *numbers) is not None, bool, *operands)
+
+
+def by_formula(formula: Formula, dtype: str, *operands: Values) -> Values:
+    """A user's formula on flat operands, rounded to ``dtype``. It is never cached."""
+
+    def value(*numbers: float) -> Any:
+        found = _or_none(formula, *numbers)
+        return math.nan if found is None else found
+
+    with gmpy2.context(_DOUBLE):
+        return round_to(mapped(value, np.float64, *operands), dtype)
 
 
 def from_double(name: str, dtype: str, x: Values) -> Values:

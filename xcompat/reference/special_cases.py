@@ -63,6 +63,8 @@ _TABLES = {
     nan 0 -> nan 0 | nan any -> nan nan""",
 }
 _PARITY = {"asinh": -1, "atanh": -1, "sinh": -1, "tanh": -1, "cosh": 1}
+#: The functions that the standard defines by a hyperbolic one of ``x * 1j``.
+CIRCULAR = frozenset(("asin", "atan", "cos", "sin", "tan"))
 _TURNED = {"asin": "asinh", "atan": "atanh", "sin": "sinh", "tan": "tanh"}
 _BASES = {"log2": 2, "log10": 10}
 

@@ -1,11 +1,12 @@
 """Makes one call in a worker: inputs in, the function, results out."""
 
 import array
+import bdb
 import inspect
 import math
 import operator
-import re
 import sys
+import textwrap
 import types
 import warnings
 from collections.abc import Callable
@@ -13,36 +14,33 @@ from typing import Any
 
 import numpy as np
 
-from xcompat.adapters.base import Adapter, Function, Lawful
-from xcompat.adapters.survey import Survey, same_bits
+from xcompat.adapters.base import Adapter, TransferError
+from xcompat.adapters.capabilities import Capabilities
+from xcompat.adapters.compilers import Function, Unsupported
+from xcompat.adapters.transfers import fetch, same_bits, send_all
 from xcompat.authoring import Call
 from xcompat.inputs.arrays import Array
 from xcompat.inputs.floats import arithmetic_mode
 from xcompat.judge.claims import Returns
-from xcompat.judge.outcome import Excused, Outcome, Raised, Returned
+from xcompat.judge.outcome import Outcome, Raised, Returned, Skipped
 from xcompat.machine import publishable
-from xcompat.runner.protocol import Death
+from xcompat.runner.protocol import WorkerFailure
 
-_ABSENT = object()
-
-
-class Unfit(BaseException):
-    """The call just made has left this process unfit for others."""
-
-    def __init__(self, death: Death) -> None:
-        self.death = death
+READ_ONLY = Skipped("inapplicable", "the library's arrays cannot be changed in place")
 
 
-def resolve(root: Any, path: str) -> Any:
-    """The attribute at a dotted path, or None. An attribute that is None gives True."""
-    for name in path.split("."):
-        try:
-            root = getattr(root, name, _ABSENT)
-        except Exception:
-            return True  # It exists; its own cases will show what it raises.
-        if root is _ABSENT:
-            return None
-    return True if root is None else root
+class WorkerUnusable(BaseException):
+    """The call just made has left this process unusable for others."""
+
+    def __init__(self, failure: WorkerFailure) -> None:
+        self.failure = failure
+
+
+class _Skip(BaseException):
+    """Ends a call from inside xcompat's own helpers, past any handler in the library."""
+
+    def __init__(self, skipped: Skipped) -> None:
+        self.skipped = skipped
 
 
 def raised(error: BaseException) -> Raised:
@@ -64,8 +62,13 @@ def unchanged(got: Array, sent: Array) -> bool:
 
 
 class Executor:
-    def __init__(self, adapter: Adapter, survey: Survey) -> None:
-        self.adapter, self.survey = adapter, survey
+    """With ``interactive``, Ctrl-C and leaving a debugger end the run, and are blamed on nobody."""
+
+    def __init__(
+        self, adapter: Adapter, capabilities: Capabilities, *, interactive: bool = False
+    ) -> None:
+        self.adapter, self.capabilities = adapter, capabilities
+        self.interruptions = (KeyboardInterrupt, bdb.BdbQuit) if interactive else ()
         # Dynamo looks a function's globals up by their module's name.
         module = sys.modules["xcompat_calls"] = types.ModuleType("xcompat_calls")
         self.scope: dict[str, Any] = vars(module)
@@ -79,7 +82,7 @@ class Executor:
             "operator": operator,
             "signature": inspect.signature,
             "array": array.array,
-            "overwrite": adapter.overwrite,
+            "overwrite": self._overwrite,
         }
         self._functions: dict[tuple[str, ...], Function] = {}
         np.seterr(all="ignore")
@@ -87,65 +90,69 @@ class Executor:
         self._quiet = warnings.filters[0]
         self._state = self._global_state()
 
+    def _overwrite(self, result: Any, *value: Any) -> None:
+        for x in result if isinstance(result, tuple | list) else [result]:
+            try:
+                self.adapter.overwrite(x, *value)
+            except Exception as error:
+                raise _Skip(READ_ONLY) from error
+
     def _global_state(self) -> dict[str, Any]:
         ours = {"NumPy's error mode": np.geterr(), "the floating-point mode": arithmetic_mode()}
         return ours | self.adapter.state()
 
-    def check_fitness(self, outcome: Outcome) -> None:
+    def check_state(self) -> None:
         if warnings.filters[:1] != [self._quiet]:
             warnings.simplefilter("ignore")
-        if isinstance(outcome, Raised) and not self.survey.healthy():
-            reason = f"{outcome.types[0]}: {outcome.message} (the device failed from then on)"
-            raise Unfit(Death("error", "leaves the device unusable", reason))
         if (state := self._global_state()) != self._state:
             what = " and ".join(key for key in state if state[key] != self._state[key])
-            raise Unfit(Death("wrong", "changes global state", f"changes {what}", "state"))
+            self._state = state
+            failure = WorkerFailure("wrong", "changes global state", f"changes {what}", "state")
+            raise WorkerUnusable(failure)
+
+    def _check_device(self, error: BaseException) -> None:
+        if not self.capabilities.healthy():
+            found = raised(error.__cause__ or error if isinstance(error, _Skip) else error)
+            reason = f"{found.types[0]}: {found.message} (the device failed from then on)"
+            raise WorkerUnusable(WorkerFailure("error", "leaves the device unusable", reason))
 
     def function(self, call: Call) -> Function:
         key = (call.source, *call.inputs)
         if key not in self._functions:
-            *steps, result = call.source.split("\n")
-            lines = "\n    ".join(
-                [f"def call({', '.join(call.inputs)}):", *steps, f"return {result}"]
-            )
+            steps, _, result = call.source.rpartition("\n")
+            body = textwrap.indent(f"{steps}\nreturn {result}", "    ")
             made: dict[str, Any] = {}
-            exec(lines, self.scope, made)
+            exec(f"def call({', '.join(call.inputs)}):\n{body}", self.scope, made)
             self._functions[key] = made["call"]
         return self._functions[key]
 
-    def needs_wrapper(self, source: str) -> bool:
-        """Whether the call touches anything that array-api-compat adds or replaces."""
-        xp, native = self.adapter.xp, self.adapter.native
-        paths = re.findall(r"\bxp\.((?:linalg\.|fft\.)?\w+)|\bxp\b", source)
-        return native is not None and any(resolve(xp, p) is not resolve(native, p) for p in paths)
-
     def upload(self, call: Call) -> list[Any]:
         try:
-            arguments = [self.adapter.upload(x) for x in call.inputs.values()]
+            arguments = send_all(self.adapter, list(call.inputs.values()))
             self.adapter.synchronize()
         except Exception as error:
-            raise Lawful(f"the input could not be made: {raised(error).message}") from error
+            reason = f"the input could not be made: {raised(error).message}"
+            raise _Skip(Skipped("unjudged", reason)) from error
         return arguments
 
-    def transfers(self, call: Call) -> bool:
-        """Whether the inputs reach the library intact. If not, the call proves nothing."""
-        try:
-            pairs = zip(self.upload(call), call.inputs.values(), strict=True)
-            return all(unchanged(self.adapter.download(x), sent) for x, sent in pairs)
-        except Exception:
-            return False
-
     def outcome(self, action: Callable[[], Outcome]) -> Outcome:
-        """Whatever comes of code that enters the library."""
+        """Whatever comes of code that enters the library. After an error the device is checked."""
         try:
             return action()
-        except Lawful as excuse:
-            return Excused(publishable(str(excuse)))
-        except Exception as error:
+        except self.interruptions:
+            raise
+        except (Exception, _Skip) as error:
+            self._check_device(error)
+            if isinstance(error, _Skip):
+                return error.skipped
+            if isinstance(error, Unsupported):
+                return Skipped("unsupported", publishable(str(error)))
+            if isinstance(error, TransferError):
+                return Skipped("unjudged", publishable(str(error)))
             return raised(error)
         except BaseException as error:
             reason = f"{type(error).__name__}: {raised(error).message}"
-            raise Unfit(Death("crash", "exits the process", reason)) from error
+            raise WorkerUnusable(WorkerFailure("crash", "exits the process", reason)) from error
 
     def eagerly(self, call: Call) -> Outcome:
         function = self.function(call)
@@ -157,6 +164,7 @@ class Executor:
         return self.outcome(action)
 
     def collect(self, call: Call, arguments: list[Any], value: Any) -> Returned:
+        """Bring a result to the host, and see whether its inputs are as they were."""
         adapter = self.adapter
         adapter.synchronize()
         out = Returned(type(value).__name__)
@@ -166,12 +174,12 @@ class Executor:
             fields = getattr(value, "_fields", None) or getattr(value, "__match_args__", ())
             items, out.fields = list(value), tuple(map(str, fields))
         if all(map(adapter.is_array, items)):
-            out.arrays = [adapter.download(item) for item in items]
+            out.arrays = [fetch(adapter, item) for item in items]
         if not isinstance(call.expected, Returns):
             out.value = value
         elif out.arrays and (arguments or "device=device" in call.source):
             out.stray_device = next(filter(None, map(adapter.stray_device, items)), "")
             for (name, sent), x in zip(call.inputs.items(), arguments, strict=True):
-                if name != call.mutates and not unchanged(adapter.download(x), sent):
+                if name not in call.written and not unchanged(fetch(adapter, x), sent):
                     out.changed = name
         return out

@@ -1,18 +1,16 @@
 """Runs calls compiled, many to a graph."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from xcompat.adapters.base import Compiler
+from xcompat.adapters.compilers import Compiler
 from xcompat.authoring import Call
-from xcompat.judge.outcome import Excused, Outcome, Raised, Returned
+from xcompat.judge.outcome import Outcome, Raised, Returned, Skipped
 from xcompat.runner.executor import Executor
 
-#: Calls to a graph. A graph has a fixed cost of about twenty calls under inductor.
-GRAPH_SIZE = 80
 #: Seconds that compiling one graph may take. The time-out counts only from when it runs.
 COMPILE_LIMIT = 900.0
-NO_GRAPH = "no graph: nothing here is compiled"
 
 #: Tells the run that these calls are about to be compiled (True) or run (False).
 Announce = Callable[[list[int], bool], None]
@@ -23,7 +21,8 @@ Slot = list[int]
 def _slots(calls: dict[int, Call]) -> list[Slot]:
     slots: dict[Any, Slot] = {}
     for number, call in calls.items():
-        key = (call.source, *((k, x.dtype, x.shape, x.layout) for k, x in call.inputs.items()))
+        inputs = [(k, x.dtype, x.shape, x.layout, not x.base) for k, x in call.inputs.items()]
+        key = (call.source, *inputs)
         slots.setdefault(key, []).append(number)
     return list(slots.values())
 
@@ -31,6 +30,8 @@ def _slots(calls: dict[int, Call]) -> list[Slot]:
 class Graphs:
     def __init__(self, executor: Executor, compiler: Compiler) -> None:
         self.executor, self.compiler = executor, compiler
+        #: The calls that were seen to raise in eager mode.
+        self.raise_eagerly: set[int] = set()
 
     def _run(
         self, calls: dict[int, Call], slots: list[Slot], announce: Announce
@@ -50,7 +51,8 @@ class Graphs:
                 for number, given, ran in zip(chosen, arguments, graph(arguments), strict=True):
                     if number not in outcomes:
                         made = executor.collect(calls[number], given, ran.value)
-                        outcomes[number] = made if ran.compiled else Excused(NO_GRAPH)
+                        made.compiled = ran.compiled
+                        outcomes[number] = made
             return Returned("graph")
 
         ended = executor.outcome(action)
@@ -61,7 +63,7 @@ class Graphs:
         if isinstance(ended, dict):
             return ended[0]
         # To a compiler, a Python ``raise`` is just code that it cannot trace.
-        if isinstance(ended, Excused) and self.compiler.screens_eagerly:
+        if isinstance(ended, Skipped) and self.compiler.screens_eagerly:
             eager = self.executor.eagerly(call)
             return eager if isinstance(eager, Raised) else ended
         return ended
@@ -74,18 +76,19 @@ class Graphs:
         Calls that raise in eager mode are tried too, but in graphs of their own, where they are
         likely to spoil only each other.
         """
-        lots: dict[bool, dict[int, Call]] = {False: {}, True: {}}
-        for number, call in calls.items():
-            eager = None
-            if self.compiler.screens_eagerly:
-                announce([number, number], False)
-                eager = self.executor.eagerly(call)
-            lots[isinstance(eager, Raised)][number] = call
-        if not self.compiler.generates_code:
-            yield from dict.fromkeys(lots.pop(True)).items()
-        for lot in lots.values():
+        for number, call in calls.items() if self.compiler.screens_eagerly else ():
+            announce([number, number], False)
+            if isinstance(self.executor.eagerly(call), Raised):
+                self.raise_eagerly.add(number)
+        raising = {n: call for n, call in calls.items() if n in self.raise_eagerly}
+        lots = [{n: call for n, call in calls.items() if n not in raising}]
+        if self.compiler.generates_code:
+            lots.append(raising)
+        else:
+            yield from dict.fromkeys(raising).items()
+        for lot in lots:
             slots = _slots(lot)
-            count = -(-len(slots) // GRAPH_SIZE)
+            count = math.ceil(len(slots) / self.compiler.graph_size)
             for i in range(count):
                 part = slots[i * len(slots) // count : (i + 1) * len(slots) // count]
                 yield from self._split(calls, part, wanted, announce, screened=False)

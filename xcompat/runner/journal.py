@@ -21,12 +21,17 @@ class Header(Struct):
     suite: Suite
     selection: str
     versions: dict[str, dict[str, str]]
+    settings: dict[str, dict[str, str]] = {}
+    #: For each target, a digest of its library's files.
+    files: dict[str, str] = {}
 
 
 class Finished(Struct):
     target: str
     function: str
     results: list[Result]
+    transfers: list[Result]
+    problems: list[str]
     gave_up: str
 
 
@@ -34,11 +39,15 @@ def _difference(old: Header, new: Header) -> str:
     if old.suite != new.suite:
         return old.suite.difference(new.suite)
     if old.selection != new.selection:
-        return "the functions, dtypes or shard differ"
+        return "the functions, dtypes, shard or time-out differ"
     for target, versions in new.versions.items():
         for package, version in versions.items():
             if (was := old.versions.get(target, versions).get(package)) != version:
                 return f"{package} was {was} and is now {version}"
+        if old.files.get(target, new.files[target]) != new.files[target]:
+            return f"the files of {target} have changed"
+        if old.settings.get(target, new.settings[target]) != new.settings[target]:
+            return f"the settings of {target} have changed"
     return ""
 
 

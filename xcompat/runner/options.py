@@ -2,44 +2,74 @@
 
 import fnmatch
 import hashlib
+import numbers
 import os
 import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from xcompat import __version__
 from xcompat.errors import XcompatError, unknown
-from xcompat.paths import PACKAGE, case_files, shipped
+from xcompat.paths import case_files, shipped
+from xcompat.runner import digests
 from xcompat.runner.protocol import Entry, Settings
-from xcompat.scorecard.model import MAX_SHARDS, Suite
+from xcompat.scorecard.model import MAX_SHARDS, REVISION, Suite
 from xcompat.standard import names
 from xcompat.standard.dtypes import parse_dtype
 
 DEFAULT_TIMEOUT = 30.0
-#: The parts of xcompat that decide, with the case files, what is checked and what passes.
-_JUDGING = ("standard", "inputs", "reference", "judge", "authoring")
+MAX_JOBS = 1024
+
+PathLike = str | os.PathLike[str]
+
+
+def require_type(name: str, value: Any, kind: Any, wanted: str) -> None:
+    """Refuse an argument of the wrong type. To Python a bool is a number, but not here."""
+    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+        raise XcompatError(f"bad {name} {value!r}; give {wanted}")
+
+
+def _number(name: str, value: Any, kind: type, low: float, high: float, wanted: str) -> Any:
+    require_type(name, value, kind, wanted)
+    if not low <= value <= high:
+        raise XcompatError(f"bad {name} {value!r}; give {wanted}")
+    return int(value) if kind is numbers.Integral else float(value)
 
 
 def _parse_shard(text: str) -> tuple[int, int]:
+    require_type("shard", text, str, 'text such as "1/4"')
     found = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)
     if not found or not 1 <= int(found[1]) <= int(found[2]) <= MAX_SHARDS:
         raise XcompatError(f"bad shard {text!r}; write I/N with 1 <= I <= N <= {MAX_SHARDS}")
     return int(found[1]), int(found[2])
 
 
-def items(texts: str | Iterable[str]) -> list[str]:
+def _parse_folder(path: PathLike) -> Path:
+    require_type("folder of cases", path, str | os.PathLike, "a path")
+    folder = Path(path)
+    if not (folder.exists() and case_files(folder)):
+        raise XcompatError(f"no case files (*.py) in {folder}")
+    return folder
+
+
+def _several(name: str, values: Any, kind: Any) -> list[Any]:
+    """One value, or any number of them, as a list."""
+    if values is None or isinstance(values, kind):
+        return [] if values is None else [values]
+    require_type(name, values, Iterable, "one, or a list of them")
+    return list(values)
+
+
+def items(texts: str | Iterable[str] | None, name: str = "name") -> list[str]:
     """The words of a repeated option, each of which may be a list with commas."""
-    texts = [texts] if isinstance(texts, str) else texts
-    return list(dict.fromkeys(w.strip() for text in texts for w in text.split(",") if w.strip()))
-
-
-def _digest(files: Iterable[Path]) -> bytes:
-    digest = hashlib.sha256()
-    for file in files:
-        digest.update(file.name.encode() + b"\0".join(file.read_bytes().splitlines()))
-    return digest.digest()
+    words = []
+    for text in _several(name, texts, str):
+        require_type(name, text, str, "it as text")
+        words += filter(None, map(str.strip, text.split(",")))
+    return list(dict.fromkeys(words))
 
 
 @dataclass
@@ -48,69 +78,106 @@ class Options:
     dtypes: list[str] = field(default_factory=list)
     api_version: str = names.LATEST
     cases: Path | None = None
+    add_cases: list[Path] = field(default_factory=list)
     timeout: float = DEFAULT_TIMEOUT
     seed: int = 0
     deep: bool = False
     shard: tuple[int, int] | None = None
+    # These change how a run is made, and no verdict.
+    jobs: int | None = None
+    minutes: float | None = None
+    verbose: bool = False
+    in_process: bool = False
 
     @classmethod
     def parse(
         cls,
+        *,
         functions: str | Iterable[str] | None = None,
         dtypes: str | Iterable[str] | None = None,
         api_version: str | None = None,
-        cases: str | os.PathLike[str] | None = None,
+        cases: PathLike | None = None,
+        add_cases: PathLike | Iterable[PathLike] | None = None,
         timeout: float | None = None,
         seed: int = 0,
         deep: bool = False,
         shard: str | None = None,
+        jobs: int | None = None,
+        minutes: float | None = None,
+        verbose: bool = False,
+        in_process: bool = False,
     ) -> "Options":
         """Options as a user gives them. None stands for the default."""
-        timeout = DEFAULT_TIMEOUT if timeout is None else timeout
-        if not 0 < timeout <= 86400:
-            raise XcompatError(f"bad time-out {timeout}; give seconds, above 0 and up to a day")
-        if not 0 <= seed < 2**53:
-            raise XcompatError(f"bad seed {seed}; give a whole number from 0 to 2**53 - 1")
-        folder = None if cases is None else Path(cases)
-        if folder and not (folder.exists() and case_files(folder)):
-            raise XcompatError(f"no case files (*.py) in {folder}")
-        return cls(
-            items(functions or ()),
-            list(dict.fromkeys(map(parse_dtype, items(dtypes or ())))),
-            names.parse_version(names.LATEST if api_version is None else api_version),
-            folder,
-            timeout,
-            seed,
-            deep,
-            None if shard is None else _parse_shard(shard),
+        for name, flag in (("deep", deep), ("verbose", verbose), ("in_process", in_process)):
+            require_type(name, flag, bool, "True or False")
+        whole, real = numbers.Integral, numbers.Real
+        options = cls(
+            functions=items(functions, "function"),
+            dtypes=list(dict.fromkeys(map(parse_dtype, items(dtypes, "dtype")))),
+            add_cases=[*map(_parse_folder, _several("add_cases", add_cases, str | os.PathLike))],
+            seed=_number("seed", seed, whole, 0, 2**53 - 1, "a whole number from 0 to 2**53 - 1"),
+            deep=deep,
+            verbose=verbose,
+            in_process=in_process,
         )
+        if api_version is not None:
+            require_type("standard version", api_version, str, f'text such as "{names.LATEST}"')
+            options.api_version = names.parse_version(api_version)
+        if cases is not None:
+            options.cases = _parse_folder(cases)
+        if timeout is not None:
+            wanted = "seconds, above 0 and up to a day"
+            options.timeout = _number("time-out", timeout, real, 1e-9, 86400, wanted)
+        if shard is not None:
+            options.shard = _parse_shard(shard)
+        if jobs is not None:
+            options.jobs = _number("number of jobs", jobs, whole, 1, MAX_JOBS, f"1 to {MAX_JOBS}")
+        if minutes is not None:
+            wanted = "minutes, above 0 and up to a year"
+            options.minutes = _number("time limit", minutes, real, 1e-9, 525_600, wanted)
+        return options
 
     @property
-    def folder(self) -> Path:
-        return (self.cases or shipped("cases")).absolute()
+    def folders(self) -> list[Path]:
+        folders = (self.cases or shipped("cases"), *self.add_cases)
+        return list(dict.fromkeys(folder.absolute() for folder in folders))
 
     def settings(self) -> Settings:
-        return Settings(str(self.folder), self.api_version, self.seed, self.deep, self.timeout)
+        return Settings(
+            cases=tuple(map(str, self.folders)),
+            api_version=self.api_version,
+            seed=self.seed,
+            deep=self.deep,
+            timeout=self.timeout,
+            verbose=self.verbose,
+        )
 
     def suite(self) -> Suite:
-        cases = _digest(case_files(self.folder))
-        judging = _digest(f for part in _JUDGING for f in case_files(PACKAGE / part))
-        built_in = not self.cases or cases == _digest(case_files(shipped("cases")))
-        digest = hashlib.sha256(cases + judging).hexdigest()[:16]
-        return Suite(__version__, digest, self.api_version, self.seed, self.deep, built_in)
+        cases = digests.of_cases([file for folder in self.folders for file in case_files(folder)])
+        own_cases = bool(self.cases or self.add_cases)
+        return Suite(
+            xcompat=__version__,
+            digest=hashlib.sha256(cases + digests.of_xcompat()).hexdigest()[:16],
+            api_version=self.api_version,
+            seed=self.seed,
+            deep=self.deep,
+            built_in=not own_cases or cases == digests.of_cases(case_files(shipped("cases"))),
+            revision=REVISION,
+        )
+
+    def _matching(self, pattern: str, known: list[str]) -> list[str]:
+        glob = pattern.removeprefix("xp.")
+        found = [name for name in known if fnmatch.fnmatchcase(name.lower(), glob.lower())]
+        if not found and names.since(glob) > self.api_version:
+            raise XcompatError(f"{glob} is not in version {self.api_version} of the standard")
+        if not found:
+            raise unknown("function", pattern, known)
+        return found
 
     def select(self, catalogue: list[Entry]) -> list[Entry]:
         """The functions and dtypes to run."""
         known = [entry.function for entry in catalogue]
-        wanted = set() if self.functions else set(known)
-        for pattern in self.functions:
-            glob = pattern.removeprefix("xp.")
-            found = [name for name in known if fnmatch.fnmatchcase(name.lower(), glob.lower())]
-            if not found and names.since(glob) > self.api_version:
-                raise XcompatError(f"{glob} is not in version {self.api_version} of the standard")
-            if not found:
-                raise unknown("function", pattern, known)
-            wanted.update(found)
+        wanted = {name for glob in self.functions or ["*"] for name in self._matching(glob, known)}
         chosen = []
         for entry in catalogue:
             dtypes = [d for d in entry.dtypes if not self.dtypes or set(d) & set(self.dtypes)]
@@ -123,10 +190,16 @@ class Options:
     def command(self, target: str) -> str:
         """The command that repeats the run. It names no folder but the cases' own."""
         words = ["xcompat", "run", target, "--api-version", self.api_version]
-        words += ["--seed", str(self.seed), *["--deep"] * self.deep]
+        words += ["--seed", str(self.seed)]
+        if self.deep:
+            words.append("--deep")
         words += [word for name in self.functions for word in ("-k", name)]
         words += [word for name in self.dtypes for word in ("--dtype", name)]
-        words += ["--cases", self.folder.name] if self.cases else []
-        words += ["--timeout", f"{self.timeout:g}"] if self.timeout != DEFAULT_TIMEOUT else []
-        words += ["--shard", "{}/{}".format(*self.shard)] if self.shard else []
+        if self.cases:
+            words += ["--cases", self.cases.resolve().name]
+        words += [word for path in self.add_cases for word in ("--add-cases", path.resolve().name)]
+        if self.timeout != DEFAULT_TIMEOUT:
+            words += ["--timeout", f"{self.timeout:g}"]
+        if self.shard:
+            words += ["--shard", "{}/{}".format(*self.shard)]
         return shlex.join(words)

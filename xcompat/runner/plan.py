@@ -1,45 +1,97 @@
-"""Turns the cases of a function into numbered calls."""
+"""Turns the cases of a function into numbered calls, each with its expectation."""
 
-import dataclasses
+import traceback
+import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from xcompat.authoring import Call, Context
-from xcompat.authoring.calls import on_views
+from xcompat.authoring.calls import completed
 from xcompat.authoring.context import Traits
 from xcompat.authoring.registry import Case, describe
-from xcompat.judge.claims import Equals, Grade, Raises, Returns
+from xcompat.inputs.arrays import Layout
+from xcompat.judge.claims import OWN, Equals, Grade, Raises, Returns
+from xcompat.judge.outcome import Skipped
 from xcompat.machine import publishable
-from xcompat.runner.ledger import Ledger, Line, skip
+from xcompat.paths import shipped
+from xcompat.program.model import Code, Program
 from xcompat.runner.protocol import Entry, Settings, Task
+from xcompat.runner.results import VIEWS, ResultBuilder, ResultSet
 
 #: Call numbers leave room for this many calls for each choice of dtypes.
 _ROOM = 1 << 20
 #: How many sets of data ``--deep`` draws.
 _DEEP_SEEDS = 2
+#: The layouts in which a call is repeated, for vectors and for other arrays.
+_VECTOR_VIEWS: tuple[Layout, ...] = ("reversed", "strided", "reversed", "offset")
+_MATRIX_VIEWS: tuple[Layout, ...] = (
+    "transposed",
+    "reversed",
+    "transposed",
+    "strided",
+    "transposed",
+)
 
 
-class Step(NamedTuple):
-    """``plain`` is the step that this one repeats on a view."""
+class Planned(NamedTuple):
+    """A call, its number in the task, and the results that it has a part in."""
 
     number: int
     call: Call
-    lines: dict[Grade, Line]
-    dtypes: tuple[str, ...]
-    plain: "Step | None"
+    builders: dict[Grade, ResultBuilder]
+    case: Case
+    context: Context
+
+    @property
+    def own(self) -> ResultBuilder:
+        return self.builders[OWN]
 
 
 class Group(NamedTuple):
     """The calls of one choice of dtypes, their results, and any errors in their cases."""
 
-    ledger: Ledger
-    steps: list[Step]
+    results: ResultSet
+    planned: list[Planned]
     problems: list[str]
+
+
+def _on_views(call: Call) -> Call | None:
+    """The call again with its inputs as views, which must not change what it returns."""
+    arrays = call.inputs.values()
+    if call.level != "must" or call.eager_only or call.isolated or call.repeats > 1:
+        return None
+    if not isinstance(call.expected, Returns) or any(x.layout != "contiguous" for x in arrays):
+        return None
+    size, rank = max(((x.size, x.ndim) for x in arrays), default=(0, 0))
+    if size <= 1 or any(x.base for x in arrays):
+        return None
+    # The layout follows from the call alone, so that no other call can change it.
+    data = b"".join(str(x.shape).encode() for x in arrays)
+    layouts = _MATRIX_VIEWS if rank > 1 else _VECTOR_VIEWS
+    layout = layouts[zlib.crc32(data + f"{call.topic}{call.source}".encode()) % len(layouts)]
+    inputs = {name: x.laid_out(layout) if x.shape else x for name, x in call.inputs.items()}
+    program = call.program.with_inputs(inputs)
+    return replace(call, topic=VIEWS, program=program, section="", eager_only=True)
+
+
+def calls_of(case: Case, context: Context) -> Iterator[Call]:
+    """The calls of one turn of a case, complete with their expectations."""
+    for call in case.body(context):
+        if not isinstance(call, Call):
+            raise TypeError("a case has to yield what t.call() or t.code() gives")
+        if not isinstance(call.expected, Returns | Raises | Equals | None):
+            raise TypeError(".expect() takes what exactly(), close_to() and their like give")
+        done = completed(call, context.standard)
+        yield done
+        if context.leads and (viewed := _on_views(done)):
+            yield viewed
 
 
 class Planner:
     def __init__(self, cases: list[Case], settings: Settings) -> None:
         self.settings = settings
+        self._built_in = shipped("cases").resolve()
         self._cases: dict[str, list[Case]] = {}
         for case in cases:
             if case.since <= settings.api_version and (settings.deep or not case.deep):
@@ -49,53 +101,46 @@ class Planner:
         def covered(cases: list[Case]) -> list[tuple[str, ...]]:
             return list(dict.fromkeys(dtypes for case in cases for dtypes in case.dtypes))
 
-        return [
-            Entry(
-                function,
-                covered(cases),
-                {str(c.file): covered([d for d in cases if d.file == c.file]) for c in cases},
-            )
-            for function, cases in self._cases.items()
-        ]
+        entries = []
+        for function, cases in self._cases.items():
+            files = dict.fromkeys(case.file for case in cases)
+            by_file = {str(f): covered([c for c in cases if c.file == f]) for f in files}
+            entries.append(Entry(function, covered(cases), by_file))
+        return entries
 
     def groups(self, task: Task, traits: Traits) -> Iterator[Group]:
         settings = self.settings
         cases = [c for c in self._cases[task.function] if task.file in ("", str(c.file))]
+        built_in = {c.file: c.file.resolve().is_relative_to(self._built_in) for c in cases}
         for position, dtypes in enumerate(task.dtypes):
             if dtypes in task.done:
                 continue
-            group = Group(Ledger(task.target, task.function, dtypes), [], [])
+            group = Group(ResultSet(task.target, task.function, dtypes), [], [])
             for case in (case for case in cases if dtypes in case.dtypes):
-                context = Context(
-                    task.function,
-                    dtypes,
-                    dtypes == case.leader,
-                    settings.api_version,
-                    settings.deep,
-                    (settings.seed, 0),
-                    traits,
-                )
-                self._add(group, case, context, position * _ROOM)
+                for turn in range(_DEEP_SEEDS if settings.deep and not case.deep else 1):
+                    context = Context(
+                        function=task.function,
+                        dtypes=dtypes,
+                        leads=dtypes == case.leader,
+                        version=settings.api_version,
+                        deep=settings.deep,
+                        key=(settings.seed, turn),
+                        target=traits,
+                    )
+                    self._add(group, case, context, position * _ROOM, built_in[case.file])
             yield group
 
-    def _enter(self, group: Group, call: Call, first: int, plain: Step | None = None) -> Step:
-        lines = group.ledger.enter(call)
-        group.steps.append(Step(first + len(group.steps), call, lines, group.ledger.dtypes, plain))
-        return group.steps[-1]
-
-    def _add(self, group: Group, case: Case, context: Context, first: int) -> None:
+    def _add(self, group: Group, case: Case, context: Context, first: int, built_in: bool) -> None:
         try:
-            for turn in range(_DEEP_SEEDS if context.deep and not case.deep else 1):
-                seeded = (
-                    dataclasses.replace(context, key=(context.key[0], turn)) if turn else context
-                )
-                for call in case.body(seeded):
-                    if not isinstance(getattr(call, "expected", None), Returns | Raises | Equals):
-                        raise TypeError("a case has to yield calls that end in .expect(...)")
-                    plain = self._enter(group, call, first)
-                    for view in on_views(call, len(group.steps)) if context.leads else ():
-                        self._enter(group, view, first, plain)
+            for call in calls_of(case, context):
+                builders = group.results.enter(call, built_in=built_in)
+                number = first + len(group.planned)
+                group.planned.append(Planned(number, call, builders, case, context))
         except (Exception, SystemExit) as error:
+            if self.settings.verbose:
+                traceback.print_exc()
             problem = publishable(describe(error, case.file, case.body))
             group.problems.append(problem)
-            skip(group.ledger.enter(Call("case-error", "", {})), problem)
+            marker = Call("case-error", Program({}, (Code(""),)))
+            builder = group.results.enter(marker, built_in=False)[OWN]
+            builder.skip(marker, Skipped("unjudged", problem))

@@ -1,19 +1,21 @@
-"""Keeps workers busy with tasks, and replaces those that die."""
+"""Keeps workers busy with tasks, and replaces those that crash."""
 
 import queue
 import tempfile
 import time
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from xcompat import machine
 from xcompat.paths import cache_dir
+from xcompat.runner.journal import Finished
 from xcompat.runner.process import Worker
 from xcompat.runner.protocol import (
     Beat,
-    Death,
     Message,
     Phase,
     Progress,
@@ -22,20 +24,25 @@ from xcompat.runner.protocol import (
     Retirement,
     Settings,
     Task,
+    WorkerFailure,
 )
 from xcompat.scorecard.model import Result
 from xcompat.targets import TargetName
 
-#: Each process on a GPU holds a context of some hundreds of megabytes.
+#: The GPU memory to allow for each worker: its context, the libraries' handles and its arrays.
+GPU_BYTES_PER_WORKER = 2 * 2**30
+#: How many workers share a GPU whose memory is not known.
 WORKERS_PER_GPU = 4
 #: A worker is replaced between tasks once it holds this much memory, and ended at the limit.
 RECYCLE_BYTES, MEMORY_LIMIT = 1100 * 2**20, 4 * 2**30
 #: A GPU's libraries alone take gigabytes.
 _GPU_MEMORY_FACTOR = 4
-#: After this many deaths with nothing passing between them, the rest of a function is not run.
-DEATHS_IN_A_ROW = 12
+#: After this many crashes with nothing passing between them, the rest of a function is not run.
+CRASHES_IN_A_ROW = 12
 #: After giving up on this many functions, and on most that it tried, a target stops.
 ABANDONED_FUNCTIONS = 4
+#: Idle workers are kept, up to this many more than there are jobs.
+_SPARE_WORKERS = 4
 _WATCH_EVERY = 0.05
 
 
@@ -45,18 +52,58 @@ class Job:
 
     task: Task
     results: list[Result] = field(default_factory=list)
+    transfers: list[Result] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    deaths_in_a_row: int = 0
-    blameless_deaths: int = 0
+    crashes_in_a_row: int = 0
+    #: Whether a worker has ended while it was in none of the library's code.
+    ended_unexplained: bool = False
+
+    def add(self, progress: Progress) -> None:
+        self.results += progress.results
+        self.transfers += progress.transfers
+        self.problems += progress.problems
+        self.task.done += progress.dtypes
+        if any(r.status == "pass" and r.topic != "signature" for r in progress.results):
+            self.crashes_in_a_row = 0
+
+    def interrupted(self, beat: Beat, failure: WorkerFailure) -> bool:
+        """Note what the next try needs in order to get further. False if there is to be none."""
+        task = self.task
+        if beat.phase == Phase.CALL:
+            task.failures[beat.first] = failure
+            self.crashes_in_a_row += 1
+            if self.crashes_in_a_row >= CRASHES_IN_A_ROW:
+                task.give_up = f"not run: {CRASHES_IN_A_ROW} calls in a row ended their worker"
+        elif beat.phase == Phase.GRAPH:
+            task.alone.append((beat.first, beat.last))
+        elif beat.phase == Phase.SHRINKING and beat.first not in task.unshrunk:
+            task.unshrunk.append(beat.first)
+        elif self.ended_unexplained:
+            what = f"running {task.function}: {failure.reason}"
+            self.problems.append(f"error in xcompat or a case, {what}")
+            return False
+        else:
+            self.ended_unexplained = True
+        return True
+
+    def finished(self) -> Finished:
+        return Finished(
+            target=self.task.target,
+            function=self.task.function,
+            results=self.results,
+            transfers=self.transfers,
+            problems=self.problems,
+            gave_up=self.task.give_up,
+        )
 
 
 @dataclass
-class _Lane:
+class _Queue:
     """One target's share of the pool."""
 
-    greeting: Ready | Refusal | None = None
+    handshake: Ready | Refusal | None = None
     waiting: deque[Job] = field(default_factory=deque)
-    deadly_probes: list[int] = field(default_factory=list)
+    fatal_probes: list[int] = field(default_factory=list)
     failed_starts: int = 0
     finished: int = 0
     abandoned: int = 0
@@ -74,13 +121,17 @@ def _usable_cache(scratch: Path) -> Path:
     return folder
 
 
+def _memory_factor(worker: Worker) -> int:
+    return _GPU_MEMORY_FACTOR if worker.target.on_gpu else 1
+
+
 class Pool:
     def __init__(self, settings: Settings, jobs: int) -> None:
         self._settings, self._jobs = settings, jobs
         self._scratch = tempfile.TemporaryDirectory(prefix="xcompat-", ignore_cleanup_errors=True)
         self._cache = _usable_cache(Path(self._scratch.name))
         self._inbox: queue.SimpleQueue[tuple[Worker, Message | None]] = queue.SimpleQueue()
-        self._lanes: dict[TargetName, _Lane] = {}
+        self._queues: dict[TargetName, _Queue] = {}
         self._workers: dict[Worker, Job | None] = {}
         self._finished: deque[Job] = deque()
         self._started = 0
@@ -99,71 +150,92 @@ class Pool:
 
     def open(self, targets: list[TargetName], *, spares: bool = False) -> None:
         """Begin to start a worker for each target; with ``spares``, one for every core."""
-        self._lanes |= {target: _Lane() for target in targets if target not in self._lanes}
+        self._queues |= {target: _Queue() for target in targets if target not in self._queues}
         self._fill()
-        for target in targets * self._jobs if spares else ():
+        first = [target for target in targets if target.mode == "eager"] or targets
+        for target in first * self._jobs if spares else ():
             if self._has_room(target):
                 self._start(target)
 
-    def greetings(self) -> dict[TargetName, Ready | Refusal]:
+    def handshakes(self) -> dict[TargetName, Ready | Refusal]:
         """Wait until each opened target has said whether it can run."""
-        while any(lane.greeting is None for lane in self._lanes.values()):
+        while any(own.handshake is None for own in self._queues.values()):
             self._step()
-        return {target: lane.greeting for target, lane in self._lanes.items() if lane.greeting}
+        return {target: own.handshake for target, own in self._queues.items() if own.handshake}
 
-    def run(self, tasks: list[tuple[TargetName, Task]]) -> Iterator[Job]:
-        """Each task's job, as it is finished."""
+    def run(
+        self, tasks: list[tuple[TargetName, Task]], *, stop: Callable[[], bool] = lambda: False
+    ) -> Iterator[Job]:
+        """Each task's job, as it is finished, until ``stop`` says so. Eager targets go first."""
         for target, task in tasks:
-            self._lanes[target].waiting.append(Job(task))
+            self._queues[target].waiting.append(Job(task))
         for _ in tasks:
             while not self._finished:
+                if stop():
+                    return
                 self._step()
             self._fill()
             yield self._finished.popleft()
+
+    @cached_property
+    def _workers_per_gpu(self) -> int:
+        memory = machine.gpu_memory()
+        return max(memory // GPU_BYTES_PER_WORKER, 1) if memory else WORKERS_PER_GPU
 
     def _active(self) -> list[Worker]:
         return [worker for worker, job in self._workers.items() if job or not worker.ready]
 
     def _has_room(self, target: TargetName) -> bool:
         active = self._active()
+        if len(active) >= self._jobs:
+            return False
         sharing = sum(worker.target.device == target.device for worker in active)
-        return len(active) < self._jobs and not (target.on_gpu and sharing >= WORKERS_PER_GPU)
+        return not target.on_gpu or sharing < self._workers_per_gpu
+
+    def _due(self, target: TargetName) -> int:
+        """How many of the target's tasks may start now. Compiled modes wait for eager ones."""
+        eager = (own for name, own in self._queues.items() if name.mode == "eager")
+        if target.mode != "eager" and any(own.waiting for own in eager):
+            return 0
+        return len(self._queues[target].waiting)
 
     def _start(self, target: TargetName) -> None:
         idle = [w for w in self._workers if w not in self._active()]
         for worker in idle:
-            if worker.target.on_gpu or len(self._workers) >= self._jobs + 4:
+            if worker.target.on_gpu or len(self._workers) >= self._jobs + _SPARE_WORKERS:
                 self._dismiss(worker)
         self._started += 1
         heartbeat = Path(self._scratch.name, f"heartbeat-{self._started}")
-        probes = self._lanes[target].deadly_probes
+        probes = self._queues[target].fatal_probes
         worker = Worker(target, self._settings, self._cache, heartbeat, probes, self._inbox)
         self._workers[worker] = None
 
-    def _dismiss(self, worker: Worker) -> Death:
+    def _dismiss(self, worker: Worker) -> WorkerFailure:
         del self._workers[worker]
         return worker.close()
 
     def _fill(self) -> None:
         """Give tasks to idle workers, then start workers where most tasks are waiting."""
         for worker, job in self._workers.items():
-            waiting = self._lanes[worker.target].waiting
-            if worker.ready and not job and waiting and self._has_room(worker.target):
-                self._workers[worker] = job = waiting.popleft()
+            target = worker.target
+            if worker.ready and not job and self._due(target) and self._has_room(target):
+                self._workers[worker] = job = self._queues[target].waiting.popleft()
                 worker.heartbeat.mark(Phase.OURS, float("inf"))
                 worker.send(job.task)
-        while True:
-            starting = Counter(worker.target for worker in self._workers if not worker.ready)
+        while wanting := self._wanting_workers():
             present = Counter(worker.target for worker in self._workers)
-            short = [
-                target
-                for target, lane in self._lanes.items()
-                if (lane.greeting is None) + len(lane.waiting) > starting[target]
-                and self._has_room(target)
-            ]
-            if not short:
-                return
-            self._start(max(short, key=lambda t: len(self._lanes[t].waiting) / (present[t] + 0.1)))
+            self._start(
+                max(wanting, key=lambda target: self._due(target) / (present[target] + 0.1))
+            )
+
+    def _wanting_workers(self) -> list[TargetName]:
+        starting = Counter(worker.target for worker in self._workers if not worker.ready)
+        wanting = []
+        for target, own in self._queues.items():
+            needed = 1 if own.handshake is None else self._due(target)
+            if needed > starting[target] and self._has_room(target):
+                wanting.append(target)
+        return wanting
 
     def _step(self) -> None:
         self._fill()
@@ -180,84 +252,60 @@ class Pool:
                 self._watch(worker)
 
     def _watch(self, worker: Worker) -> None:
-        limit = MEMORY_LIMIT * (_GPU_MEMORY_FACTOR if worker.target.on_gpu else 1)
+        limit = MEMORY_LIMIT * _memory_factor(worker)
         if self._watched_at > worker.heartbeat.read().deadline:
-            worker.death = Death("timeout", "hangs", "no answer within the time limit")
+            worker.kill(WorkerFailure("timeout", "hangs", "no answer within the time limit"))
         elif worker.memory() > limit:
-            worker.death = Death("crash", "exhausts memory", f"took over {limit >> 30} GiB")
-        else:
-            return
-        worker.kill()
+            worker.kill(WorkerFailure("crash", "exhausts memory", f"took over {limit >> 30} GiB"))
 
     def _handle(self, worker: Worker, message: Message | None) -> None:
-        lane, job = self._lanes[worker.target], self._workers[worker]
+        own, job = self._queues[worker.target], self._workers[worker]
         if isinstance(message, Ready):
-            worker.ready, lane.failed_starts = True, 0
-            lane.greeting = lane.greeting or message
+            worker.ready, own.failed_starts = True, 0
+            own.handshake = own.handshake or message
         elif isinstance(message, Refusal):
             self._dismiss(worker)
-            self._refused(lane, message)
+            self._refused(own, message)
         elif isinstance(message, Progress):
             assert job is not None
-            self._progressed(worker, job, message)
+            job.add(message)
+            if message.last:
+                self._release(worker, job)
         else:
-            beat = worker.heartbeat.read()
-            death = self._dismiss(worker)
-            if job:
-                self._died(
-                    lane, job, beat, message.death if isinstance(message, Retirement) else death
-                )
-            elif beat.phase == Phase.PROBE and lane.deadly_probes.count(beat.first) < self._jobs:
-                lane.deadly_probes.append(beat.first)
-            elif not worker.ready:
-                self._refused(lane, Refusal(f"it did not start: {death.reason}"))
+            self._ended(worker, message)
 
-    def _refused(self, lane: _Lane, refusal: Refusal) -> None:
-        lane.greeting = lane.greeting or refusal
-        lane.failed_starts += 1
-        while lane.failed_starts > 2 and lane.waiting:
-            job = lane.waiting.popleft()
+    def _release(self, worker: Worker, job: Job) -> None:
+        self._finish(self._queues[worker.target], job)
+        self._workers[worker] = None
+        if worker.memory() > RECYCLE_BYTES * _memory_factor(worker):
+            self._dismiss(worker)
+
+    def _ended(self, worker: Worker, retirement: Retirement | None) -> None:
+        own, job = self._queues[worker.target], self._workers[worker]
+        beat = worker.heartbeat.read()
+        failure = self._dismiss(worker)
+        if job and job.interrupted(beat, retirement.failure if retirement else failure):
+            own.waiting.appendleft(job)
+        elif job:
+            self._finish(own, job)
+        elif beat.phase == Phase.PROBE and own.fatal_probes.count(beat.first) < self._jobs:
+            own.fatal_probes.append(beat.first)
+        elif not worker.ready:
+            self._refused(own, Refusal(f"it did not start: {failure.reason}"))
+
+    def _refused(self, own: _Queue, refusal: Refusal) -> None:
+        own.handshake = own.handshake or refusal
+        own.failed_starts += 1
+        while own.failed_starts > 2 and own.waiting:
+            job = own.waiting.popleft()
             job.problems.append(f"{job.task.target} could not be restarted: {refusal.reason}")
             self._finished.append(job)
 
-    def _progressed(self, worker: Worker, job: Job, progress: Progress) -> None:
-        job.results += progress.results
-        job.problems += progress.problems
-        job.task.done += progress.dtypes
-        if any(r.status == "pass" and r.topic != "signature" for r in progress.results):
-            job.deaths_in_a_row = 0
-        if progress.last:
-            self._finish(self._lanes[worker.target], job)
-            self._workers[worker] = None
-            factor = _GPU_MEMORY_FACTOR if worker.target.on_gpu else 1
-            if worker.memory() > RECYCLE_BYTES * factor:
-                self._dismiss(worker)
-
-    def _finish(self, lane: _Lane, job: Job) -> None:
+    def _finish(self, own: _Queue, job: Job) -> None:
         self._finished.append(job)
-        lane.finished += 1
-        lane.abandoned += bool(job.task.give_up)
-        if lane.abandoned >= ABANDONED_FUNCTIONS and 2 * lane.abandoned > lane.finished:
-            for waiting in lane.waiting:
-                waiting.task.give_up = "not run: the library dies in most functions"
-
-    def _died(self, lane: _Lane, job: Job, beat: Beat, death: Death) -> None:
-        """Put the job back, with what its next try needs in order to get further."""
-        task = job.task
-        if beat.phase == Phase.CALL:
-            task.deaths[beat.first] = death
-            job.deaths_in_a_row += 1
-            if job.deaths_in_a_row >= DEATHS_IN_A_ROW:
-                task.give_up = f"not run: {DEATHS_IN_A_ROW} calls in a row ended their worker"
-        elif beat.phase == Phase.GRAPH:
-            task.alone.append((beat.first, beat.last))
-        elif beat.phase == Phase.SHRINKING and beat.first not in task.unshrunk:
-            task.unshrunk.append(beat.first)
-        elif job.blameless_deaths:
-            job.problems.append(
-                f"error in xcompat or a case, running {task.function}: {death.reason}"
-            )
-            return self._finish(lane, job)
-        else:
-            job.blameless_deaths += 1
-        return lane.waiting.appendleft(job)
+        own.finished += 1
+        if job.task.give_up:
+            own.abandoned += 1
+        if own.abandoned >= ABANDONED_FUNCTIONS and 2 * own.abandoned > own.finished:
+            for waiting in own.waiting:
+                waiting.task.give_up = "not run: the library crashes in most functions"

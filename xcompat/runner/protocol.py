@@ -19,21 +19,24 @@ OUR_LIMIT = 180.0
 class Settings(Struct, frozen=True):
     """What every worker of a run is told."""
 
-    cases: str
+    #: The folders of cases.
+    cases: tuple[str, ...]
     api_version: str
     seed: int = 0
     deep: bool = False
     timeout: float = 30.0
+    verbose: bool = False
 
 
 class Start(Struct):
     target: str
     settings: Settings
     heartbeat: str
-    deadly_probes: list[int]
+    #: The probes that have ended an earlier worker.
+    fatal_probes: list[int]
 
 
-class Death(Struct):
+class WorkerFailure(Struct):
     """How a call ended an earlier worker."""
 
     status: Status
@@ -46,7 +49,8 @@ class Task(Struct):
     """All cases of one function on one target, and what earlier tries at it have shown.
 
     Calls are numbered in the order of the cases. ``done`` lists dtypes whose results are in.
-    ``alone`` lists calls of a graph that ended a worker, ``unshrunk`` calls whose shrinking did.
+    ``failures`` lists the calls that ended a worker, ``alone`` those of a graph that did, and
+    ``unshrunk`` those whose shrinking did.
     With ``give_up``, calls that have not run are skipped for that reason.
     """
 
@@ -54,7 +58,7 @@ class Task(Struct):
     function: str
     dtypes: list[tuple[str, ...]]
     done: list[tuple[str, ...]] = []
-    deaths: dict[int, Death] = {}
+    failures: dict[int, WorkerFailure] = {}
     alone: list[tuple[int, int]] = []
     unshrunk: list[int] = []
     give_up: str = ""
@@ -71,10 +75,13 @@ class Entry(Struct):
 
 
 class Ready(Struct, tag=True):
+    """The target can run. ``files`` are those of the library, its own folder first."""
+
     target: Target
     hardware: dict[str, str]
     catalogue: list[Entry]
     problems: list[str]
+    files: list[str]
 
 
 class Refusal(Struct, tag=True):
@@ -85,18 +92,22 @@ class Refusal(Struct, tag=True):
 
 
 class Progress(Struct, tag=True):
-    """Results for some dtypes of the task. ``last`` ends the task."""
+    """Results for some dtypes of the task. ``last`` ends the task.
+
+    ``transfers`` are failures of other functions: those that moved this task's arrays.
+    """
 
     dtypes: list[tuple[str, ...]]
     results: list[Result]
+    transfers: list[Result]
     problems: list[str]
     last: bool
 
 
 class Retirement(Struct, tag=True):
-    """What the heartbeat names has left the worker unfit for others."""
+    """What the heartbeat names has left the worker unusable for other calls."""
 
-    death: Death
+    failure: WorkerFailure
 
 
 Message: TypeAlias = Ready | Refusal | Progress | Retirement

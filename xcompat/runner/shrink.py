@@ -1,133 +1,132 @@
-"""Smaller calls that may fail the same way, and a failure written down as an example."""
+"""Finds a smaller call that fails in the same way."""
 
-import dataclasses
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from xcompat.authoring import Call
-from xcompat.inputs.arrays import Array, array
-from xcompat.inputs.floats import Values, round_to
+from xcompat.authoring.calls import completed
+from xcompat.inputs.arrays import Array
+from xcompat.inputs.floats import Values
 from xcompat.inputs.samples import MEDIUM
 from xcompat.judge.claims import Returns
-from xcompat.judge.outcome import Returned
-from xcompat.judge.verdict import Fault, number
+from xcompat.judge.verdict import Violation
+from xcompat.operations.record import Standard, Unspecified
+from xcompat.program.model import Program
 from xcompat.reference import positions
-from xcompat.scorecard.model import Example, Input
-from xcompat.standard.dtypes import HALF
 
-#: The periods of long sample data, and of its strided form.
-_PERIODS = (1, 2, 61, 122)
+#: Makes a call, and gives its violation if that is like the one being shrunk.
+Retry = Callable[[Call], Violation | None]
+
+#: So few input elements read well in a reproducer as they are.
+SHORT = 32
+#: How many smaller calls may be made. Under a compiler, each is a compilation.
+_TRIES, _COMPILED_TRIES = 16, 2
 
 
-def _picked(call: Call, expected: Returns, at: Values, keep_layout: bool) -> Call:
+def size_of(call: Call) -> int:
+    return sum(x.size for x in call.inputs.values())
+
+
+def picked(call: Call, expected: Returns, at: Values, *, keep_layout: bool) -> Call:
+    """A pointwise call for only the elements of its result at these flat positions."""
     shape = tuple(n or 0 for n in expected.outputs[0].shape)
     inputs = {}
     for name, x in call.inputs.items():
-        small = x.pick(positions.broadcast(x.shape, shape).reshape(-1)[at]) if x.shape else x
-        inputs[name] = small.laid_out(x.layout) if keep_layout and x.shape else small
+        if not x.shape:
+            inputs[name] = x
+            continue
+        small = x.pick(at if x.shape == shape else positions.broadcast(x.shape, shape).ravel()[at])
+        inputs[name] = small.laid_out(x.layout) if keep_layout else small
     claims = expected.map(lambda rule: rule.pick(at), at.shape)
-    return dataclasses.replace(call, inputs=inputs, expected=claims)
+    return replace(call, program=call.program.with_inputs(inputs), expected=claims, repeats=1)
 
 
-def candidates(call: Call, fault: Fault, *, thorough: bool) -> Iterator[Call]:
+def _one_element(call: Call, violation: Violation, *, thorough: bool) -> Iterator[Call]:
     """A pointwise call cut down to the element that failed, the shortest first.
 
     One element alone takes a library's scalar path, so a fault of the vector body needs more
     copies of it, and one that depends on neighbours needs those.
     """
     expected = call.expected
-    if not call.pointwise or not isinstance(expected, Returns):
-        return
+    assert isinstance(expected, Returns)
     shape = tuple(n or 0 for n in expected.outputs[0].shape)
-    size, index = math.prod(shape), fault.miss.position if fault.miss else 0
+    size, index = math.prod(shape), violation.miss.position if violation.miss else 0
     if size <= 1:
         return
-    if thorough or not fault.miss:
-        yield _picked(call, expected, np.array([index]), False)
     viewed = any(x.layout != "contiguous" for x in call.inputs.values())
+    if thorough or not violation.miss:
+        yield picked(call, expected, np.array([index]), keep_layout=False)
     if thorough and viewed:
-        yield _picked(call, expected, np.full(2, index), True)
+        yield picked(call, expected, np.full(2, index), keep_layout=True)
     if size > MEDIUM:
-        yield _picked(call, expected, np.full(MEDIUM, index), viewed and not thorough)
-    yield _picked(call, expected, np.full(shape, index), True)
+        yield picked(call, expected, np.full(MEDIUM, index), keep_layout=viewed and not thorough)
+    if call.repeats == 1:
+        yield picked(call, expected, np.full(shape, index), keep_layout=True)
     if size > 2 * MEDIUM:
         start = index // 64 * 64
-        yield _picked(call, expected, np.arange(start, min(start + 64, size)), True)
+        yield picked(call, expected, np.arange(start, min(start + 64, size)), keep_layout=True)
 
 
-def in_float32(call: Call) -> Call:
-    """The same call with every 16-bit float widened."""
-    source = call.source
-    for half in HALF:
-        source = source.replace(f"xp.{half}", "xp.float32")
-    inputs = {
-        name: Array(x.values.astype(np.float32), "float32", x.layout) if x.dtype in HALF else x
-        for name, x in call.inputs.items()
-    }
-    return dataclasses.replace(call, source=source, inputs=inputs)
+def _cut(x: Array, length: int, part: slice) -> Array:
+    """``x`` with each axis of this length cut down."""
+    key = tuple(part if n == length else slice(None) for n in x.shape)
+    return Array(np.array(x.values[key], order="C"), x.dtype, x.layout)
 
 
-def cast_back(outcome: Returned, expected: Returns) -> Returned:
-    arrays = list(outcome.arrays or ())
-    for i, (x, output) in enumerate(zip(arrays, expected.outputs, strict=False)):
-        half = next((dtype for dtype in output.dtypes if dtype in HALF), None)
-        if half and x.dtype == "float32":
-            arrays[i] = array(round_to(x.wide, half), half)
-    return dataclasses.replace(outcome, arrays=arrays)
+def _simpler(program: Program, *, with_keywords: bool) -> Iterator[Program]:
+    """Programs that are simpler in one respect. Not all of them are valid."""
+    inputs = program.inputs
+    if any(x.layout != "contiguous" or x.base for x in inputs.values()):
+        yield program.with_inputs({name: Array(x.values, x.dtype) for name, x in inputs.items()})
+    if sum(x.size for x in inputs.values()) > SHORT:
+        for length in sorted({n for x in inputs.values() for n in x.shape if n > 2}, reverse=True):
+            shorter = [new for new in dict.fromkeys((2, MEDIUM, length // 2)) if 2 <= new < length]
+            for part in [cut for new in shorter for cut in (slice(new), slice(-new, None))]:
+                yield program.with_inputs({k: _cut(x, length, part) for k, x in inputs.items()})
+    if with_keywords and (step := program.only_step):
+        for name in step.keywords:
+            rest = step._replace(keywords={k: v for k, v in step.keywords.items() if k != name})
+            used = {k: x for k, x in inputs.items() if k in rest.variables()}
+            yield Program(used, (rest,))
 
 
-def _tokens(values: Values) -> list[str]:
-    return [number(value) for value in values.tolist()]
+def _valid(call: Call, standard: Standard) -> Iterator[Call]:
+    """The simpler calls whose answer the standard fixes just as firmly."""
+    for program in _simpler(call.program, with_keywords=call.isolated and call.level == "must"):
+        try:
+            smaller = completed(replace(call, program=program, expected=None), standard)
+        except (Unspecified, TypeError):  # A keyword that was dropped may be a required one.
+            continue
+        if smaller.level == call.level:
+            yield smaller
 
 
-def _input(name: str, x: Array) -> Input:
-    memory = None if x.layout == "contiguous" else x.memory()
-    flat = memory.buffer if memory else x.values.reshape(-1)
-    made = Input(name, x.dtype, list(x.shape), flat.size, [])
-    if memory:
-        made.strides, made.offset = list(memory.strides), memory.offset
-    raw = np.ascontiguousarray(flat).view(f"V{flat.itemsize}")
-    for period in (p for p in _PERIODS if flat.size > 4 * p):
-        for start in (period, 2 * period):  # A patch may lie within either repeat.
-            odd = np.flatnonzero(raw != np.resize(raw[start : start + period], flat.size))
-            if len(odd) <= min(flat.size // 8, 24):
-                made.pattern = _tokens(flat[start : start + period])
-                made.patches = dict(zip(odd.tolist(), _tokens(flat[odd]), strict=True))
-                return made
-    made.pattern = _tokens(flat)
-    return made
+def _by_steps(
+    call: Call, retry: Retry, standard: Standard, tries: int
+) -> Iterator[tuple[Call, Violation]]:
+    """Each smaller failing call in turn, for as long as there is one."""
+    candidates = _valid(call, standard)
+    for _ in range(tries):
+        if (smaller := next(candidates, None)) is None:
+            return
+        if violation := retry(smaller):
+            yield smaller, violation
+            candidates = _valid(smaller, standard)
 
 
-def example(call: Call, fault: Fault, needs_wrapper: bool) -> Example:
-    inputs = [_input(name, x) for name, x in call.inputs.items()]
-    made = Example(call.source, inputs, fault.check, list(fault.expected), subject=fault.subject)
-    made.needs_wrapper = needs_wrapper
-    if fault.check != "runs":
-        made.got = fault.got
-    if miss := fault.miss:
-        made.index, made.part, made.signed = miss.position, miss.part, miss.signed
-        made.tolerance = miss.tolerance if math.isfinite(miss.tolerance) else 0.0
-    return made
-
-
-def arguments_at(call: Call, index: int) -> str:
-    """The input behind one element of the result, in words."""
-    if not call.pointwise or not isinstance(call.expected, Returns):
-        shapes = ", ".join(f"{name}: {x.shape}" for name, x in call.inputs.items())
-        return f"{call.source} with {shapes}" if shapes else call.source
-    one = _picked(call, call.expected, np.array(index), False)
-    return ", ".join(repr(x.values.item()) for x in one.inputs.values())
-
-
-def reason(call: Call, fault: Fault) -> str:
-    """The fault in words that can stand alone. An exception speaks for itself."""
-    if fault.check in ("runs", "state") or fault.status == "missing":
-        return fault.reason
-    line = call.source.splitlines()[-1 if fault.check == "equals" else 0]
-    line = line if len(line) < 80 else f"{line[:76]} …"
-    if fault.miss and call.pointwise:
-        line += f" for {arguments_at(call, fault.miss.position)}"
-    is_verb = fault.reason.startswith(("gives", "raises", "returns"))
-    return f"{line} {fault.reason}" if is_verb else f"{line}: {fault.reason}"
+def shrunk(
+    call: Call, violation: Violation, retry: Retry, standard: Standard, *, compiled: bool
+) -> tuple[Call, Violation] | None:
+    """The smallest call found that fails alike, which was seen to fail on its own."""
+    if call.pointwise and isinstance(call.expected, Returns):
+        for smaller in _one_element(call, violation, thorough=not compiled):
+            if found := retry(smaller):
+                return smaller, found
+        return None
+    if not call.evaluated or call.repeats > 1:
+        return None
+    steps = list(_by_steps(call, retry, standard, _COMPILED_TRIES if compiled else _TRIES))
+    return steps[-1] if steps else None

@@ -52,6 +52,7 @@ class Input(Record):
 
     Its memory holds `size` elements: `pattern` repeated, then `patches` put in by position.
     A number is text, as in "-0.0", "nan" or "1.5 -2.0" (complex). Strides count elements.
+    With a `base`, it is a view of the memory of the input of that name.
     """
 
     name: str
@@ -62,13 +63,15 @@ class Input(Record):
     patches: dict[int, str] = {}
     strides: list[int] | None = None
     offset: Count = 0
+    base: str = ""
 
 
 class Example(Record):
     """The smallest failing call that was found, and the one claim about it that failed.
 
     `subject` is the part of the result that `check` is about. For a value, `index` and `part`
-    pick one number of it, which has to be within `tolerance` of one of `expected`.
+    pick one number of it, which has to be within `tolerance` of one of `expected`. `setup`
+    defines the function that is called, if it is outside the standard.
     """
 
     source: str
@@ -82,6 +85,7 @@ class Example(Record):
     tolerance: float = 0.0
     signed: bool = False
     needs_wrapper: bool = False
+    setup: str = ""
 
 
 class Accuracy(Record):
@@ -183,6 +187,8 @@ class Target(Record):
     name: Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_.-]*:\w+:\w+$", max_length=200)]
     versions: dict[str, str]
     module: str = ""
+    #: For a mode of a library that is not built in: the dotted name of the function that compiles.
+    compiler: str = ""
     claimed_api_version: str = ""
     settings: dict[str, str] = {}
     runs: list[Run] = []

@@ -128,6 +128,7 @@ _SHORT_FORMS = {
 }
 
 
+@cache
 def parse_dtype(text: str) -> str:
     """The dtype that a user means by ``F16``, ``half`` or ``torch.float16``. Digits are bits."""
     name = text.strip().lower().rpartition(".")[2]

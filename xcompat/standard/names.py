@@ -47,6 +47,17 @@ OPERATORS = {
     "remainder": ("__mod__", "%"),
     "subtract": ("__sub__", "-"),
 }
+#: The methods that are reached through a Python function, and those written as a symbol.
+BUILTIN_OF = {
+    "__abs__": "abs",
+    "__bool__": "bool",
+    "__complex__": "complex",
+    "__float__": "float",
+    "__index__": "operator.index",
+    "__int__": "int",
+}
+SYMBOL_OF = {method: symbol for method, symbol in OPERATORS.values() if method not in BUILTIN_OF}
+SYMBOL_OF["__matmul__"] = "@"
 
 _PAGES = {
     "accuracy": "design_topics/accuracy",
@@ -66,11 +77,16 @@ def section_of(name: str) -> str:
     return SECTION.get(name, OUTSIDE)
 
 
+def is_attribute(name: str) -> bool:
+    """Whether the name is read and not called, as ``x.T`` and ``xp.pi`` are."""
+    return name in SECTION and _SECTIONS[SECTION[name]][name] == "attribute"
+
+
 def parameters(name: str, version: str) -> list[str] | None:
     """The parameters of ``name``, ``/`` and ``*`` included; None for an attribute."""
-    text = _SECTIONS[SECTION[name]][name]
-    if text == "attribute":
+    if is_attribute(name):
         return None
+    text = _SECTIONS[SECTION[name]][name]
     later = _TABLE["added_parameters"].get(name, {})
     return [p for p in text.split(", ") if p and later.get(p, version) <= version]
 

@@ -3,16 +3,16 @@
 import builtins
 import re
 
+from xcompat.adapters.spelling import Spelling
 from xcompat.reports.repro import safety
-from xcompat.reports.repro.dialects import Dialect
 from xcompat.scorecard.model import Example
 
 
-def _subject(example: Example, dialect: Dialect) -> tuple[list[str], str, str]:
+def _subject(example: Example, spelling: Spelling) -> tuple[list[str], str, str]:
     """Lines that prepare the subject, the subject, and the list of its numbers."""
     subject = example.subject
     if re.fullmatch(r"result(\[\d+\])?", subject, re.ASCII):
-        return [], subject, dialect.flat.format(subject)
+        return [], subject, spelling.flat.format(subject)
     inputs = [x.name for x in example.inputs]
     used = dict.fromkeys(re.findall(r"(?<![\w.])[A-Za-z]\w*", subject))
     names = [name for name in used if name not in ("np", "abs", "None")]
@@ -20,7 +20,7 @@ def _subject(example: Example, dialect: Dialect) -> tuple[list[str], str, str]:
     lines = []
     for name in names:
         array = name if name in ("result", *inputs) else f"result.{name}"
-        lines.append(f"{name}_ = np.reshape({dialect.flat.format(array)}, tuple({array}.shape))")
+        lines.append(f"{name}_ = np.reshape({spelling.flat.format(array)}, tuple({array}.shape))")
     subject = re.sub(rf"(?<![\w.])({'|'.join(names)})\b", r"\1_", subject)
     return lines, subject, f"np.ravel({subject}).tolist()"
 
@@ -36,11 +36,11 @@ def _is(token: str, example: Example) -> str:
     return f"got == {want}"
 
 
-def _value(example: Example, dialect: Dialect) -> list[str]:
-    lines, _, flat = _subject(example, dialect)
+def _value(example: Example, spelling: Spelling) -> list[str]:
+    lines, _, flat = _subject(example, spelling)
     test = " or ".join(dict.fromkeys(_is(token, example) for token in example.expected))
     wanted = " or ".join(map(safety.number, example.expected))
-    part = f".{example.part}" * bool(example.part)
+    part = f".{example.part}" if example.part else ""
     return [
         *lines,
         f"got = {flat}[{example.index}]{part}",
@@ -69,25 +69,25 @@ def exceptions(example: Example) -> str:
     return f"({names})" if "," in names else names
 
 
-def before(example: Example, dialect: Dialect) -> str:
+def before(example: Example, spelling: Spelling) -> str:
     """An expression whose value the call must leave as it is; "" if there is none."""
     if example.check == "unchanged":
-        return f"str({dialect.flat.format(safety.identifier(example.subject))})"
+        return f"str({spelling.flat.format(safety.identifier(example.subject))})"
     if example.check == "state":
         return "np.geterr(), xp.asarray(1.0).dtype, xp.zeros(1).dtype, float('5e-324') > 0"
     return ""
 
 
-def after(example: Example, dialect: Dialect) -> list[str]:
+def after(example: Example, spelling: Spelling) -> list[str]:
     """The lines that follow the call."""
     expected = example.expected
     match example.check:
         case "value":
-            return _value(example, dialect)
+            return _value(example, spelling)
         case "dtype":
-            got = f'str({_subject(example, dialect)[1]}.dtype).rpartition(".")[2]'
+            got = f'str({_subject(example, spelling)[1]}.dtype).rpartition(".")[2]'
         case "shape":
-            lines, subject, _ = _subject(example, dialect)
+            lines, subject, _ = _subject(example, spelling)
             return [*lines, f"got = str(tuple(({subject}).shape))", _among(expected)]
         case "equals":
             got = "repr(result)"
@@ -102,7 +102,7 @@ def after(example: Example, dialect: Dialect) -> list[str]:
             ]
         case "unchanged" | "state":
             return [
-                f"got = {before(example, dialect)}",
+                f"got = {before(example, spelling)}",
                 'assert got == before, f"got {got}, was {before}"',
             ]
         case _:

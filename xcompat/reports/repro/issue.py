@@ -22,7 +22,7 @@ def expectation(result: Result) -> str:
     if example is None or example.check == "runs":
         return "the call returns a result"
     allowed = " or ".join(example.expected)
-    margin = f", within {example.tolerance:.2g}" * bool(example.tolerance)
+    margin = f", within {example.tolerance:.2g}" if example.tolerance else ""
     return {
         "raises": f"the call raises {allowed}",
         "unchanged": "the input is left as it was",
@@ -50,7 +50,7 @@ def issue(card: Scorecard, result: Result, target: Target, *, trusted: bool = Fa
         for word, part in (("on", name.device), ("under", name.mode))
         if part not in ("cpu", "eager")
     )
-    dtypes = f" for {' with '.join(result.dtypes)}" * bool(result.dtypes)
+    dtypes = f" for {' with '.join(result.dtypes)}" if result.dtypes else ""
     page = link(result.function, result.section, card.suite.api_version)
     cited = f": <{quote(page, safe=':/')}>" if page and result.level != "extra" else "."
     sections = {

@@ -26,7 +26,7 @@ _NODES = (
     *(ast.operator, ast.unaryop, ast.boolop, ast.cmpop),
 )
 _NAMES = frozenset(
-    """xp np device inf nan operator signature array overwrite triangular_solve result abs
+    """xp np device inf nan operator signature array overwrite result abs
     bool callable complex float int isinstance len list set tuple type""".split()
 )
 _ATTRIBUTES = frozenset(
@@ -45,8 +45,8 @@ _WORDS = frozenset(
         *ALL,
         *KINDS,
         *("boolean indexing", "data-dependent shapes", "max dimensions", "indexing"),
-        *"""backward ortho forward left right reduced complete fro nuc xy ij none transpose
-        conjugate f h 1999.01 2021.12""".split(),
+        *"""backward ortho forward left right reduced complete fro nuc xy ij
+        f h 1999.01 2021.12""".split(),
     ]
 )
 _REAL = r"-?(?:nan|inf|\d{1,40}(?:\.\d{1,40})?(?:e[+-]?\d{1,3})?)"
@@ -65,6 +65,13 @@ def module(text: str) -> str:
     return ".".join(identifier(part.lstrip("_")) and part for part in text.split("."))
 
 
+def compiler(text: str) -> str:
+    """The dotted name of a function that a script may hand its call to."""
+    if "." not in text:
+        raise Unsafe(f"{text[:40]!r} is not the name of a compiler")
+    return module(text)
+
+
 def dtype(text: str) -> str:
     if text not in ALL:
         raise Unsafe(f"{text[:40]!r} is not a dtype")
@@ -80,8 +87,8 @@ def number(token: str) -> str:
 
 
 @lru_cache(maxsize=2**14)
-def code(source: str, inputs: tuple[str, ...]) -> str:
-    """``source``, if it uses nothing but its inputs and the known names."""
+def code(source: str, inputs: tuple[str, ...], words: frozenset[str] = frozenset()) -> str:
+    """``source``, if it uses nothing but its inputs, the known names, and these further words."""
     if not re.fullmatch(r"[ -\"$-:<-\[\]-~\n]{1,20000}", source):
         raise Unsafe("the call has characters that no case uses")
     try:
@@ -100,7 +107,7 @@ def code(source: str, inputs: tuple[str, ...]) -> str:
                 raise Unsafe(f"the call uses the name {name[:40]!r}")
             case ast.Attribute(attr=name) if name not in _ATTRIBUTES:
                 raise Unsafe(f"the call uses the attribute {name[:40]!r}")
-            case ast.Constant(str() | bytes() as text) if text not in _WORDS:
+            case ast.Constant(str() | bytes() as text) if text not in _WORDS and text not in words:
                 raise Unsafe(f"the call uses the text {text[:40]!r}")
             case _ if not isinstance(node, _NODES):
                 raise Unsafe(f"the call uses {type(node).__name__}")

@@ -3,27 +3,30 @@
 import re
 import textwrap
 from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
 
+from xcompat.adapters.spelling import TO_NUMPY, Spelling
 from xcompat.errors import XcompatError
+from xcompat.quoting import shipped_mapping
 from xcompat.reports import formatting
 from xcompat.reports.repro import checks, safety
-from xcompat.reports.repro.dialects import DIALECTS, TO_NUMPY, Dialect, solver
 from xcompat.scorecard.model import Example, Input, Result, Target
-from xcompat.targets import TORCH_BACKENDS, TargetName
+from xcompat.targets import BUILT_IN, TargetName
 
 # Nothing from a scorecard may stand in the first two lines, where it could declare an encoding.
 PREAMBLE = (
     "# A reproducer from xcompat.\n# It exits 1 while the fault is there, and 0 once it is fixed."
 )
+_NUMPY = "import numpy as np"
 _IMPORTS = {
     r"\binf\b|\bnan\b": "from math import inf, nan",
     r"\boperator\.": "import operator",
     r"\bsignature\(": "from inspect import signature",
     r"(?<!\.)\barray\(": "from array import array",
     r"\bml_dtypes\.": "import ml_dtypes",
-    r"\bnp\.": "import numpy as np",
+    r"\bnp\.": _NUMPY,
 }
 _GUARD = """\
 import subprocess
@@ -35,10 +38,25 @@ if len(sys.argv) == 1:  # The call runs in a child process, since it may crash o
     except subprocess.TimeoutExpired:
         sys.exit("the call did not return")
     sys.exit(0 if status == 42 else f"the process ended with status {{status}}")"""
+_OVERWRITE = """\
+def overwrite(result, value=False):
+    for x in result if isinstance(result, (tuple, list)) else [result]:
+        {}"""
+#: A lazy library raises only when the values are asked for.
+_FORCED = "[to_numpy(part) for part in (result if isinstance(result, tuple) else [result])]"
 
 
-def _dialect(name: TargetName) -> Dialect:
-    return DIALECTS.get(name.family, DIALECTS[""])
+class Pieces(NamedTuple):
+    """A script after its opening comment. Many scripts share each piece, and any may be empty."""
+
+    guard: str
+    prelude: str
+    inputs: str
+    action: str
+
+
+def spelling_of(name: TargetName) -> Spelling:
+    return BUILT_IN[name.family].spelling if name.family in BUILT_IN else Spelling()
 
 
 def _values(x: Input) -> str:
@@ -49,132 +67,148 @@ def _values(x: Input) -> str:
     return f"({listed} * {repeats + 1})[:{x.size}]" if rest else f"{listed} * {repeats}"
 
 
-def _input(x: Input, name: TargetName) -> str:
-    dialect, variable = _dialect(name), safety.identifier(x.name)
-    lines, values, shape = [], _values(x), tuple(x.shape)
+def _vector(x: Input, spelling: Spelling, placed: str) -> tuple[list[str], str]:
+    """Lines that prepare an input's memory, and the expression for it."""
+    lines, values = [], _values(x)
     if x.patches or len(values) > 60:
-        wrapped = textwrap.wrap(
+        lines = textwrap.wrap(
             f"values = {values}",
-            96,
+            width=96,
             subsequent_indent="    ",
             break_long_words=False,
             break_on_hyphens=False,
         )
-        lines = [*wrapped, *(f"values[{at}] = {safety.number(v)}" for at, v in x.patches.items())]
+        lines += [f"values[{at}] = {safety.number(value)}" for at, value in x.patches.items()]
         values = "values"
-    placed = ", device=device" * (name.device != "cpu")
-    made = dialect.array.format(values=values, dtype=safety.dtype(x.dtype), placed=placed)
-    made = made.replace("np.bfloat16", "ml_dtypes.bfloat16")
-    if x.strides is not None and dialect.strided:
-        view = dialect.strided.format(
-            x=variable, shape=shape, strides=tuple(x.strides), offset=x.offset
+    made = spelling.vector.format(values=values, dtype=safety.dtype(x.dtype), placed=placed)
+    return lines, made.replace("np.bfloat16", "ml_dtypes.bfloat16")
+
+
+def _input(x: Input, shared: set[str], name: TargetName) -> list[str]:
+    spelling, variable, shape = spelling_of(name), safety.identifier(x.name), tuple(x.shape)
+    placed = "" if name.device == "cpu" else ", device=device"
+    lines, made = _vector(x, spelling, placed)
+    if x.strides is not None:
+        memory = safety.identifier(x.base or x.name)
+        if x.base or x.name in shared:
+            memory += "_memory"
+        lines = [] if x.base else [*lines, f"{memory} = {made}"]
+        made = spelling.view.format(
+            x=memory, shape=shape, strides=tuple(x.strides), offset=x.offset
         )
-        lines += [f"{variable} = {made}"]
-        made = view
     elif shape != (x.size,):
         made += f".reshape({shape})"
-    return "\n".join(
-        [*lines, f"{variable} = " + (made if dialect.native else f"xp.asarray({made}{placed})")]
-    )
+    return [*lines, f"{variable} = {spelling.adopt.format(x=made, placed=placed)}"]
 
 
-def _call(example: Example, trusted: bool, name: TargetName) -> list[str]:
-    inputs = tuple(x.name for x in example.inputs)
-    *steps, last = (example.source if trusted else safety.code(example.source, inputs)).split("\n")
+def _inputs(inputs: list[Input], name: TargetName) -> str:
+    shared = {x.base for x in inputs}
+    owners_first = sorted(inputs, key=lambda x: bool(x.base))
+    return "\n".join(line for x in owners_first for line in _input(x, shared, name))
+
+
+def _compiled(target: Target, name: TargetName) -> str:
+    if name.mode in spelling_of(name).compiled:
+        return spelling_of(name).compiled[name.mode]
+    return f"{safety.compiler(target.compiler)}(call)"
+
+
+def _call(example: Example, source: str, target: Target, name: TargetName) -> list[str]:
+    *steps, last = source.split("\n")
     if name.mode == "eager":
         return [*steps, f"result = {last}"]
-    given = ", ".join(inputs)
-    compiled = "jax.jit(call)"
-    if name.mode in TORCH_BACKENDS:
-        compiled = f'torch.compile(call, backend="{TORCH_BACKENDS[name.mode]}", fullgraph=True)'
+    given = ", ".join(x.name for x in example.inputs)
     body = [f"    {line}" for line in (*steps, f"return {last}")]
-    return [f"def call({given}):", *body, "", f"result = {compiled}({given})"]
+    return [f"def call({given}):", *body, "", f"result = {_compiled(target, name)}({given})"]
 
 
-def _action(example: Example, trusted: bool, name: TargetName, deadly: bool) -> str:
-    dialect, lines = _dialect(name), _call(example, trusted, name)
-    if example.check == "raises" or deadly:
-        caught = "Exception" if deadly else checks.exceptions(example)
-        tried = textwrap.indent("\n".join(lines), "    ")
-        if deadly:
-            waited = "    str(result)\n"
-            return (
-                f"try:\n{tried}\n{waited}except {caught} as error:\n    print(error)\nsys.exit(42)"
-            )
+def _action(example: Example, lines: list[str], spelling: Spelling, *, fatal: bool) -> str:
+    tried = textwrap.indent("\n".join(lines), "    ")
+    if fatal:
+        handler = "except Exception as error:\n    print(error)"
+        return f"try:\n{tried}\n    str(result)\n{handler}\nsys.exit(42)"
+    if example.check == "raises":
+        caught = checks.exceptions(example)
         otherwise = f'    raise AssertionError("got a result, expected {caught}")'
         return f"try:\n{tried}\nexcept {caught}:\n    pass\nelse:\n{otherwise}"
-    if kept := checks.before(example, dialect):
-        lines.insert(0, f"before = {kept}")
-    # A lazy library, or a GPU, raises only when the values are asked for.
-    lazy = not dialect.native and name.family != "strict"
-    shown = "[to_numpy(part) for part in (result if isinstance(result, tuple) else [result])]"
-    return "\n".join(
-        [*lines, *(checks.after(example, dialect) or [f"print({shown if lazy else 'result'})"])]
-    )
+    if kept := checks.before(example, spelling):
+        lines = [f"before = {kept}", *lines]
+    shown = f"print({_FORCED if spelling.lazy else 'result'})"
+    return "\n".join([*lines, *(checks.after(example, spelling) or [shown])])
 
 
 @lru_cache(maxsize=2**14)
 def _needs(code: str) -> frozenset[str]:
     """The imports and helpers that some code calls for."""
     code = re.sub(r"\d[-+\d.,e ]{8,}", "0 ", code)  # Inputs are mostly numbers.
-    helpers = re.findall(
-        r"\b(?:to_numpy|overwrite|triangular_solve)(?=\()|(?<![.\w])(?:xp|device)\b(?!=)", code
-    )
+    helpers = re.findall(r"\b(?:to_numpy|overwrite)(?=\()|(?<![.\w])(?:xp|device)\b(?!=)", code)
     return frozenset([*helpers, *(line for use, line in _IMPORTS.items() if re.search(use, code))])
 
 
 @lru_cache(maxsize=2**10)
-def _prelude(name: TargetName, module: str, wrapper: bool, needs: frozenset[str]) -> str:
-    dialect = _dialect(name)
+def _prelude(
+    name: TargetName, namespace: str, compiler: str, needs: frozenset[str], setup: str
+) -> str:
+    spelling = spelling_of(name)
+    safety.identifier(name.device)
     if "to_numpy" in needs:
-        needs |= {"import numpy as np"}
-    namespace = safety.module(module if wrapper or not dialect.native else dialect.native)
-    lines = [*sorted(set(_IMPORTS.values()) & needs), *dialect.imports]
-    lines += [f"import {namespace} as xp"] * ("xp" in needs or not dialect.native)
-    if name.library == "jax":
-        lines += ["", 'jax.config.update("jax_enable_x64", True)']
+        needs |= {_NUMPY}
+    imports = [*sorted(set(_IMPORTS.values()) & needs), *spelling.imports]
+    if "xp" in needs or not spelling.native:
+        imports.append(f"import {safety.module(namespace)} as xp")
+    if compiler:
+        imports.append(f"import {safety.compiler(compiler).rpartition('.')[0]}")
+    blocks = ["\n".join(imports), "\n".join(spelling.setup(name))]
     if "device" in needs:
-        kind, index = re.fullmatch(r"(.*?)(\d*)", safety.identifier(name.device)).groups()  # type: ignore[union-attr]
-        comma_index = f", {int(index or 0)}" * name.on_gpu
-        device = dialect.device.format(
-            name=name.device, kind=kind, index=int(index or 0), comma_index=comma_index
-        )
-        plain = not dialect.native and name.device == "cpu"
-        lines += ["", f"device = {'xp.asarray(0).device' if plain else device}"]
-    helpers = {
-        "to_numpy": TO_NUMPY,
-        "overwrite": f"def overwrite(x):\n    {dialect.overwrite}",
-        "triangular_solve": solver(dialect.solver),
-    }
-    return "\n\n".join(["\n".join(lines), *(text for key, text in helpers.items() if key in needs)])
+        blocks.append(f"device = {spelling.device(name)}")
+    if "to_numpy" in needs:
+        blocks.append(TO_NUMPY)
+    if "overwrite" in needs:
+        blocks.append(_OVERWRITE.format(spelling.overwrite))
+    return "\n\n".join(filter(None, [*blocks, setup]))
 
 
 class Scripts:
-    """Writes the scripts of one scorecard, as pieces that many of them share.
+    """Writes the scripts of one scorecard.
 
     Only if ``trusted`` may a call go beyond the standard's names, as a user's own case can.
     """
 
     def __init__(self, *, trusted: bool = False) -> None:
         self._trusted = trusted
-        self._made: dict[tuple[object, ...], str] = {}
+        self._inputs: dict[tuple[str, bytes], str] = {}
+        self._actions: dict[tuple[object, ...], tuple[str, str]] = {}
 
-    def pieces(self, result: Result, name: TargetName, module: str) -> list[str]:
-        """The script after its opening comment, ending in inputs and call. Raises `Unsafe`."""
-        example, made = result.example, self._made
+    def _admitted(self, result: Result, example: Example, name: TargetName) -> tuple[str, str]:
+        """The call's source, and what defines its function if that is outside the standard."""
+        mapping = shipped_mapping(name.family, result.function)
+        if self._trusted:
+            return example.source, example.setup or (mapping.source if mapping else "")
+        names = tuple(x.name for x in example.inputs)
+        if mapping is None:
+            return safety.code(example.source, names), ""
+        return safety.code(example.source, (*names, result.function), mapping.words), mapping.source
+
+    def pieces(self, result: Result, target: Target) -> Pieces:
+        """Raises `Unsafe`."""
+        example, name = result.example, target.parts
         assert example is not None
-        deadly = result.status in ("crash", "timeout")
-        key: tuple[object, ...] = (name.family, name.device, msgspec.msgpack.encode(example.inputs))
-        if (inputs := made.get(key)) is None:
-            inputs = made[key] = "\n".join(_input(x, name) for x in example.inputs)
-        key = (name.family, name.mode, deadly, example.source, example.check, example.subject)
-        key += (example.index, example.part, example.tolerance, example.signed, *example.expected)
-        key += (None, *(x.name for x in example.inputs))
-        if (action := made.get(key)) is None:
-            action = made[key] = _action(example, self._trusted, name, deadly)
-        prelude = _prelude(name, module, example.needs_wrapper, _needs(inputs) | _needs(action))
-        guard = _GUARD.format(30 if name.mode == "eager" else 300) if deadly else ""
-        return [piece for piece in (guard, prelude, inputs, action) if piece]
+        spelling, fatal = spelling_of(name), result.status in ("crash", "timeout")
+        inputs_key = f"{name.family}:{name.device}", msgspec.msgpack.encode(example.inputs)
+        if inputs_key not in self._inputs:
+            self._inputs[inputs_key] = _inputs(example.inputs, name)
+        bare = msgspec.structs.replace(example, inputs=[], got="")
+        key = name, fatal, msgspec.msgpack.encode(bare), *(x.name for x in example.inputs)
+        if key not in self._actions:
+            source, setup = self._admitted(result, example, name)
+            lines = _call(example, source, target, name)
+            self._actions[key] = _action(example, lines, spelling, fatal=fatal), setup
+        inputs, (action, setup) = self._inputs[inputs_key], self._actions[key]
+        namespace = target.module if example.needs_wrapper else spelling.native or target.module
+        needs = _needs(inputs) | _needs(action) | _needs(setup)
+        prelude = _prelude(name, namespace, target.compiler, needs, setup)
+        guard = _GUARD.format(30 if name.mode == "eager" else 300) if fatal else ""
+        return Pieces(guard, prelude, inputs, action)
 
 
 def script(result: Result, target: Target, *, trusted: bool = False) -> str:
@@ -182,7 +216,7 @@ def script(result: Result, target: Target, *, trusted: bool = False) -> str:
         state = f"is {result.status}" if not result.failed else "has no recorded example"
         raise XcompatError(f"{result.id} {state}, so there is no failure to reproduce")
     try:
-        pieces = Scripts(trusted=trusted).pieces(result, target.parts, target.module)
+        pieces = Scripts(trusted=trusted).pieces(result, target)
     except safety.Unsafe as error:
         raise XcompatError(
             f"no script for {result.id}, as it could run other code: {error}"
@@ -190,4 +224,4 @@ def script(result: Result, target: Target, *, trusted: bool = False) -> str:
         ) from error
     notes = (result.id, f"{formatting.library(target)}: {result.reason}")
     comment = "\n".join([PREAMBLE, *(f"# {formatting.printable(note)}" for note in notes)])
-    return "\n\n".join([comment, *pieces]) + "\n"
+    return "\n\n".join([comment, *filter(None, pieces)]) + "\n"

@@ -7,7 +7,17 @@ import numpy as np
 from xcompat.inputs.arrays import Array
 from xcompat.inputs.floats import Values
 from xcompat.judge.claims import Returns, close_to, exactly
-from xcompat.standard.dtypes import COMPLEX, FLOATING, FORMATS, HALF, Defaults, accumulated, promote
+from xcompat.operations.record import require
+from xcompat.standard.dtypes import (
+    COMPLEX,
+    FLOATING,
+    FORMATS,
+    HALF,
+    Defaults,
+    accumulated,
+    limits,
+    promote,
+)
 
 #: Up to this many terms, a 16-bit float may be its own accumulator.
 _SHORT = 80
@@ -30,18 +40,31 @@ def accumulation(count: int, dtype: str) -> float:
     return 4 + count / 2
 
 
+def fitting(want: Values, dtype: str) -> Returns:
+    """Expect these Python integers. The standard leaves open what happens if they do not fit."""
+    low, high = limits(dtype)
+    require(not want.size or low <= want.min() <= want.max() <= high, "the result overflows")
+    return exactly(want, dtype)
+
+
+def is_whole(x: Array) -> bool:
+    return x.dtype not in FLOATING or bool((x.wide == np.rint(x.wide)).all())
+
+
 def summed(
     want: Values, dtype: str, sizes: Callable[[], Values], count: int, terms: Array, hard: str = ""
 ) -> Returns:
     """Expect sums of ``count`` terms each; ``sizes`` gives the sums of their absolute values."""
     if dtype not in FLOATING:
-        return exactly(want, dtype)
-    scale = np.asarray(sizes(), float)
-    whole = terms.dtype not in FLOATING or bool((terms.wide == np.rint(terms.wide)).all())
+        return fitting(want, dtype)
+    scale, whole = np.asarray(sizes(), float), is_whole(terms)
+    top = scale[np.isfinite(scale)].max(initial=0)
+    require(top <= FORMATS[dtype].max, "whether the sum overflows depends on its order")
     ulps = 4 if whole and count > _SHORT else accumulation(count, dtype)
     if terms.dtype in COMPLEX:
         scale = np.where(np.isfinite(scale), scale, 4.0 * count)
-    return close_to(want, dtype, ulps=ulps, scale=scale, hard=hard)
+    expected = close_to(want, dtype, ulps=ulps, scale=scale, hard=hard)
+    return expected._replace(exact=whole and top <= 2 ** FORMATS[dtype].precision)
 
 
 def largest(matrices: Values) -> Values:

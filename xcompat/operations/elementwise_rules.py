@@ -2,16 +2,28 @@
 
 import functools
 import operator
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 
 from xcompat.inputs.arrays import Array
 from xcompat.inputs.floats import Values, join, round_to, subnormal, ulp
-from xcompat.judge.claims import ACCURACY, GROSS, Grade, Returns, Rule, returns, rule, split
+from xcompat.judge.claims import (
+    ACCURACY,
+    GROSS,
+    ZERO_SIGN,
+    Grade,
+    Returns,
+    Rule,
+    returns,
+    rule,
+    split,
+)
 from xcompat.reference import complex as complex_reference
 from xcompat.reference import integers, real, special_cases
+from xcompat.reference.real import Formula
 from xcompat.standard.dtypes import COMPLEX, FLOATING, FORMATS, HALF, promote, real_of
+from xcompat.standard.names import SECTION
 
 #: Allowed error in ULP, for functions that the standard lets a library approximate.
 BUDGET = {
@@ -24,11 +36,11 @@ BUDGET = {
 }
 
 SPECIAL = Grade("special")
-_ZERO_SIGN = Grade("zero-sign", "extra")
+_IEEE_ZERO_SIGN = Grade("zero-sign", "extra")
 _BRANCH_CUTS = Grade("branch-cuts", "should", section="complex_numbers")
 _LARGE = ACCURACY._replace(topic="accuracy-large")
 _SMALL = ACCURACY._replace(topic="accuracy-small")
-_SYMMETRY = Grade("zero-sign", "should")
+_C99 = Grade("special-c99", "should")
 _RANGE = Grade("range", "extra", "inaccurate")
 
 _APPROXIMATE = frozenset(
@@ -36,8 +48,14 @@ _APPROXIMATE = frozenset(
     logaddexp pow sin sinh tan tanh""".split()
 )
 _ROUNDING = ("ceil", "floor", "round", "trunc")
+#: The standard lists no special case for these, so it does not fix the sign of a zero.
+_UNLISTED = ("conj", "imag", "negative", "positive", "real")
 _TEXTBOOK = ("multiply", "divide", "square", "reciprocal")
 _CUT = frozenset("acos acosh asin asinh atan atanh log log10 log1p log2 pow sqrt".split())
+_CUT_ON_IMAGINARY_AXIS = ("asinh", "atan")
+
+#: A real function, by its name, on flat double-precision operands, rounded to a dtype.
+Compute = Callable[..., Values]
 
 
 def _any(masks: list[Values]) -> Values:
@@ -58,6 +76,11 @@ def _flushed(want: Values, dtype: str) -> Values:
 def _underflow(dtype: str) -> float:
     """What flushing an intermediate can cost. Nothing flushes on the way to a float16."""
     return 0.0 if dtype == "float16" else 4 * FORMATS[dtype].tiny
+
+
+def _measured(unit: Values, allowed: Values, dtype: str) -> Values:
+    """The unit of the accuracy report: NaN where the error allowed is that of flushing to zero."""
+    return np.where(allowed > BUDGET[dtype] * unit, np.nan, unit)
 
 
 def _listed(name: str, xs: list[Values], want: Values, edge: Values) -> Values:
@@ -84,14 +107,14 @@ def _by_range(claim: Rule, dtype: str, xs: list[Values], judged: Values) -> list
         near = _any([(np.abs(p) < spec.eps**0.5) for p in (xs[0].real, xs[0].imag)])
         regions |= {ACCURACY: regions[ACCURACY] & ~near, _SMALL: regions[ACCURACY] & near}
     return [
-        replace(claim, grade=grade, where=np.stack([at, at], -1) if claim.is_complex else at)
+        claim._replace(grade=grade, where=np.stack([at, at], -1) if claim.is_complex else at)
         for grade, at in regions.items()
         if grade == ACCURACY or at.any()
     ]
 
 
 def _across_overflow(
-    name: str, dtype: str, xs: list[Values], want: Values, finite: Values
+    compute: Compute, dtype: str, xs: list[Values], want: Values, finite: Values
 ) -> list[Values]:
     """A result within the budget of the threshold of overflow may fall on either side of it."""
     spec = FORMATS[dtype]
@@ -100,24 +123,27 @@ def _across_overflow(
     if dtype == "float64":
         near &= np.isfinite(want)
     elif near.any():
-        unary_half = dtype in HALF and len(xs) == 1
-        compute = real.from_double if unary_half else real.evaluate
-        near[near] = np.abs(compute(name, "float64", *(x[near] for x in xs))) < spec.max * (
-            1 + margin
-        )
+        unrounded = compute("float64", *(x[near] for x in xs))
+        near[near] = np.abs(unrounded) < spec.max * (1 + margin)
     other = np.copysign(np.where(np.isinf(want), spec.max, np.inf), want)
     return [np.where(near, other, want)] if near.any() else []
 
 
 def _approximate(
-    name: str, dtype: str, xs: list[Values], want: Values, judged: Values, also: list[Values]
+    name: str,
+    compute: Compute,
+    dtype: str,
+    xs: list[Values],
+    want: Values,
+    judged: Values,
+    also: list[Values],
 ) -> list[Rule]:
     edge = _any([(x == 0) | ~np.isfinite(x) for x in xs])
     if name == "pow":  # The standard lists nothing for pow(1, NaN).
         judged = judged & ~((xs[0] == 1) & (xs[1] != xs[1]))
     listed = _listed(name, xs, want, edge)
     unit = ulp(want, dtype)
-    also = [*also, *_across_overflow(name, dtype, xs, want, ~edge)]
+    also = [*also, *_across_overflow(compute, dtype, xs, want, ~edge)]
     if name == "logaddexp":  # The sum cancels near zero, and exp magnifies the error of x - y.
         gap = np.fmin(np.abs(xs[0] - xs[1]), 2000)
         unit = unit + FORMATS[dtype].eps * (1 + gap) * np.exp(-gap)
@@ -127,10 +153,11 @@ def _approximate(
         (_moderate(xs, want) & ~near_pole | (edge & (np.abs(want) < 2**10))) & ~listed & judged
     )
     gross = np.maximum(4 * allowed, GROSS * np.maximum(np.abs(want), 2**-4))
+    accuracy = rule(want, allowed, also=also, unit=_measured(unit, allowed, dtype))
     return [
         rule(want, gross, where=ordinary, also=also),
         rule(want, where=listed & judged, also=also, signed=True, grade=SPECIAL),
-        *_by_range(rule(want, allowed, also=also, unit=unit), dtype, xs, ~listed & judged),
+        *_by_range(accuracy, dtype, xs, ~listed & judged),
     ]
 
 
@@ -138,19 +165,21 @@ def _exact(
     name: str, dtype: str, xs: list[Values], want: Values, judged: Values, also: list[Values]
 ) -> list[Rule]:
     edge = _any([(x == 0) | ~np.isfinite(x) for x in xs])
-    signed = name not in ("sign", "maximum", "minimum")
+    signed = name not in ("sign", "maximum", "minimum", *_UNLISTED)
     unit, tolerance, extra = ulp(want, dtype), None, []
     if name == "floor_divide":
         also = [*also, round_to(real.python_floor_divide(xs[0], xs[1]), dtype)]
         # Python's algorithm rounds twice, which shows once a quotient has no fraction left.
         tolerance = np.where(np.isfinite(want) & (unit >= 0.25), np.maximum(2 * unit, 1), 0)
+    if name in _UNLISTED:
+        extra = [rule(want, where=judged & (want == 0), signed=True, grade=ZERO_SIGN)]
     if name == "copysign":
         signs = real.evaluate("signbit", dtype, xs[1])
         extra = [rule(signs, subject="np.signbit(result)", where=judged, grade=SPECIAL)]
     # IEEE 754 keeps the sign in ceil(-0.5), where the standard is silent. A division's is listed.
     apart = name in (*_ROUNDING, "floor_divide", "remainder")
     if apart:
-        grade = _ZERO_SIGN if name in _ROUNDING else _ZERO_SIGN._replace(level=None)
+        grade = _IEEE_ZERO_SIGN if name in _ROUNDING else ZERO_SIGN._replace(level=None)
         zeros = judged & ~edge & (want == 0)
         extra = [rule(want, where=zeros, also=also, signed=True, grade=grade)]
     return [
@@ -163,12 +192,20 @@ def _exact(
 
 
 def _real_rules(
-    name: str, dtype: str, xs: list[Values], want: Values, judged: Values, also: list[Values]
+    name: str,
+    compute: Compute,
+    dtype: str,
+    xs: list[Values],
+    want: Values,
+    judged: Values,
+    also: list[Values],
 ) -> list[Rule]:
     if want.dtype == bool:
         return [rule(want, where=judged, also=also)]
-    build = _approximate if name in _APPROXIMATE else _exact
-    return build(name, dtype, xs, want, judged, [_flushed(want, dtype), *also])
+    also = [_flushed(want, dtype), *also]
+    if name in _APPROXIMATE or name not in SECTION:
+        return _approximate(name, compute, dtype, xs, want, judged, also)
+    return _exact(name, dtype, xs, want, judged, also)
 
 
 def _component_unit(name: str, dtype: str, zs: list[Values], want: Values) -> Values:
@@ -193,10 +230,21 @@ def _listed_complex(name: str, zs: list[Values]) -> tuple[list[Rule], Values]:
         return [rule(nans, where=listed, grade=SPECIAL)], listed
     value, other, rough, mirrored, found = special_cases.look_up(name, zs[0])
     tolerance, direct = rough * GROSS, mirrored == 0
-    claims = [Rule(value, tolerance, found == 1, (other,), direct, grade=SPECIAL, is_complex=True)]
+    listed = Rule(value, tolerance, found == 1, (other,), direct, grade=SPECIAL, is_complex=True)
+    claims = [listed]
+    if name in special_cases.CIRCULAR:
+        # These are to behave as, say, ``-1j * sinh(x * 1j)``. Taken as written, the products lose
+        # the sign of zero and turn an infinity into NaN. C99, which does neither, is recommended.
+        infinite = ~np.isfinite(zs[0])[:, None] | ~np.isfinite(value).all(axis=1, keepdims=True)
+        as_written = np.where(infinite, np.nan, value)
+        claims = [
+            listed._replace(also=(other, as_written), signed=False),
+            listed._replace(signed=False, grade=_C99),
+        ]
+        direct = np.zeros_like(direct)
     # f(conj(z)) "must equal" conj(f(z)), and -0 equals +0: only C99 makes the sign binding.
     if (zeros := ~direct & (value == 0)).any():
-        claims.append(Rule(value, None, zeros, (other,), True, grade=_SYMMETRY, is_complex=True))
+        claims.append(Rule(value, None, zeros, (other,), True, grade=ZERO_SIGN, is_complex=True))
     return claims, found[:, 0] == 1
 
 
@@ -218,26 +266,39 @@ def _complex_formula(
         far = _any([(np.abs(z) > edge) | ((np.abs(z) < 1 / edge) & (z != 0)) for z in zs])
         rules.append(rule(want, allowed, where=judged & far, grade=_RANGE))
         judged = judged & ~far
-    if name in _CUT:
+    also = [join(_flushed(want.real, dtype), _flushed(want.imag, dtype))]
+    if name in _CUT:  # The side of a cut has a rule of its own, and is no matter of accuracy.
         on_axis = ((zs[0].real == 0) | (zs[0].imag == 0)) & _moderate(zs, want)
         rules.append(rule(want, gross, where=judged & on_axis, grade=_BRANCH_CUTS))
-    flushed = join(_flushed(want.real, dtype), _flushed(want.imag, dtype))
-    return rules + _by_range(rule(want, allowed, also=[flushed], unit=unit), dtype, zs, judged)
+        if name == "pow":
+            judged = judged & ~((zs[0].imag == 0) & (zs[0].real < 0))
+        elif name in _CUT_ON_IMAGINARY_AXIS:
+            also.append(np.where(zs[0].real == 0, -want.conj(), want))
+        else:
+            also.append(np.where(zs[0].imag == 0, want.conj(), want))
+    unit = join(*(_measured(part(unit), part(allowed), dtype) for part in (np.real, np.imag)))
+    return rules + _by_range(rule(want, allowed, also=also, unit=unit), dtype, zs, judged)
 
 
 def _complex_rules(name: str, dtype: str, zs: list[Values], judged: Values) -> list[Rule]:
     want = complex_reference.evaluate(name, dtype, *zs)
     if name == "abs":
-        return _real_rules("hypot", real_of(dtype), [zs[0].real, zs[0].imag], want, judged, [])
+        parts, hypot = [zs[0].real, zs[0].imag], functools.partial(real.evaluate, "hypot")
+        return _real_rules("hypot", hypot, real_of(dtype), parts, want, judged, [])
+    if want.dtype == bool:
+        return [rule(want, where=judged)]
     if want.dtype.kind != "c":
-        return [rule(want, where=judged, signed=True)]
+        return [rule(want, where=judged), rule(want, where=judged, signed=True, grade=ZERO_SIGN)]
     if name not in (*complex_reference.COMPONENTWISE, "conj"):
         return _complex_formula(name, dtype, zs, want, judged)
     edge = _any([(z.real == 0) | (z.imag == 0) | ~np.isfinite(z) for z in zs])
     also = [join(_flushed(want.real, dtype), _flushed(want.imag, dtype))]
     special = rule(want, where=judged & edge, also=also, signed=True, grade=SPECIAL)
     if name == "round":
-        special.signed = split(zs[0]) == 0
+        special = special._replace(signed=split(zs[0]) == 0)
+    if name in _UNLISTED:
+        signs = special._replace(where=(split(want) == 0) & judged[:, None], grade=ZERO_SIGN)
+        return [rule(want, where=judged & ~edge, also=also), special._replace(signed=False), signs]
     if name in ("add", "subtract"):  # Complex arithmetic need not be correctly rounded.
         unit = join(ulp(want.real, dtype), ulp(want.imag, dtype))
         return [rule(want, unit, where=judged & ~edge, also=also, unit=unit), special]
@@ -259,10 +320,11 @@ def promoted(operands: tuple[Array, ...]) -> str:
     return dtype
 
 
-def expected_of(name: str, operands: tuple[Array, ...]) -> Returns:
+def expected_of(name: str, operands: tuple[Array, ...], formula: Formula | None = None) -> Returns:
     """The claims about ``name`` of flat operands of one length. Integers wrap around.
 
-    The standard leaves subnormal input open, so those elements are not judged.
+    The standard leaves subnormal input open, so those elements are not judged. A function outside
+    the standard comes with its ``formula``.
     """
     dtype, size = promoted(operands), operands[0].values.size
     xs = [operand.wide for operand in operands]
@@ -272,18 +334,24 @@ def expected_of(name: str, operands: tuple[Array, ...]) -> Returns:
     if dtype in COMPLEX:
         rules = _complex_rules(name, dtype, [x.astype(np.complex128) for x in xs], judged)
     else:
-        rules = _real_rules(name, dtype, xs, real.evaluate(name, dtype, *xs), judged, [])
+        compute: Compute = functools.partial(real.evaluate, name)
+        if formula:
+            compute = functools.partial(real.by_formula, formula)
+            judged = judged & real.in_domain(formula, *xs)
+        rules = _real_rules(name, compute, dtype, xs, compute(dtype, *xs), judged, [])
     return _result(name, dtype, size, rules)
 
 
-def expected_of_all(name: str, operand: Array) -> Returns:
+def expected_of_all(name: str, operand: Array, formula: Formula | None = None) -> Returns:
     """The claims about every value of a 16-bit float. A subnormal may count as zero."""
     assert operand.dtype in HALF
     dtype, x = operand.dtype, operand.wide
-    want = real.from_double(name, dtype, x)
+    compute: Compute = functools.partial(real.from_double, name)
+    judged = np.ones(x.size, bool)
+    if formula:
+        compute, judged = functools.partial(real.by_formula, formula), real.in_domain(formula, x)
+    want = compute(dtype, x)
     at_zero, small = want.copy(), subnormal(x, dtype)
-    at_zero[small] = real.from_double(name, dtype, 0 * x[small])
-    rules = _real_rules(name, dtype, [x], want, np.ones(x.size, bool), [at_zero])
-    for claim in rules:
-        claim.exhaustive = True
-    return _result(name, dtype, x.size, rules)
+    at_zero[small] = compute(dtype, 0 * x[small])
+    rules = _real_rules(name, compute, dtype, [x], want, judged, [at_zero])
+    return _result(name, dtype, x.size, [claim._replace(exhaustive=True) for claim in rules])

@@ -7,11 +7,11 @@ from typing import Any
 
 import torch
 import torch._dynamo
-from torch._dynamo.exc import TorchDynamoException, Unsupported, UserError
+from torch._dynamo import exc
 from torch.utils._pytree import tree_leaves
 
-from xcompat.adapters.base import Function, Graph, Lawful, Ran, Unavailable
-from xcompat.targets import TORCH_BACKENDS
+from xcompat.adapters.base import Unavailable
+from xcompat.adapters.compilers import Function, Graph, Ran, Unsupported
 
 #: What loading a damaged entry of inductor's cache raises.
 _DAMAGE = (OSError, ImportError, SyntaxError, EOFError, UnicodeError, pickle.UnpicklingError)
@@ -20,10 +20,8 @@ _DAMAGE = (OSError, ImportError, SyntaxError, EOFError, UnicodeError, pickle.Unp
 def _causes(error: BaseException | None) -> list[BaseException]:
     if error is None:
         return []
-    return [
-        error,
-        *_causes(getattr(error, "inner_exception", None) or error.__cause__ or error.__context__),
-    ]
+    inner = getattr(error, "inner_exception", None) or error.__cause__ or error.__context__
+    return [error, *_causes(inner)]
 
 
 class _Traced(Exception):
@@ -31,15 +29,18 @@ class _Traced(Exception):
 
 
 class TorchCompiler:
+    #: Under inductor, a graph has a fixed cost of about twenty calls.
+    graph_size = 80
     screens_eagerly = True
+    reports_unsupported = True
 
-    def __init__(self, mode: str, device: Any) -> None:
+    def __init__(self, mode: str, backend: str, device: Any) -> None:
         torch._dynamo.config.suppress_errors = False
         # After each compilation, dynamo flushes the CPU's caches to time its guards for a log.
         # That takes longer than tracing a small graph, and has no bearing on the code it makes.
         if hasattr(torch._dynamo.guards, "profile_guard_manager"):
             torch._dynamo.guards.profile_guard_manager = lambda *_: 0.0
-        self._backend = torch._dynamo.lookup_backend(TORCH_BACKENDS[mode])
+        self._backend = torch._dynamo.lookup_backend(backend)
         self.generates_code = mode == "inductor"
         try:
             probe = self.build([lambda x: x * x + 1], lambda: None)
@@ -88,27 +89,25 @@ class TorchCompiler:
             versions = [[x._version for x in given] for given in arguments]
             values = self._guarded(graph, arguments)
             outputs = {id(x) for x in tree_leaves(made)}
-            return [
-                Ran(
-                    value,
-                    any(id(x) in outputs for x in tree_leaves(value))
-                    or (bool(made) and before != [x._version for x in given]),
-                )
-                for value, given, before in zip(values, arguments, versions, strict=True)
-            ]
+            ran = []
+            for value, given, before in zip(values, arguments, versions, strict=True):
+                is_output = any(id(x) in outputs for x in tree_leaves(value))
+                wrote_input = bool(made) and before != [x._version for x in given]
+                ran.append(Ran(value, is_output or wrote_input))
+            return ran
 
         return run
 
     def _guarded(self, graph: Function, arguments: list[list[Any]]) -> list[Any]:
         try:
             return list(graph(arguments))
-        except (Unsupported, UserError) as error:
-            raise Lawful(f"graph break: {str(error).splitlines()[0]}") from error
+        except (exc.Unsupported, exc.UserError) as error:
+            raise Unsupported(f"graph break: {str(error).splitlines()[0]}") from error
         except Exception as error:
             causes = _causes(error)
             if not (self.generates_code and any(isinstance(e, _DAMAGE) for e in causes)):
                 # Dynamo's own message buries the cause under a dump of the graph.
-                inner = [e for e in causes if not isinstance(e, TorchDynamoException)]
+                inner = [e for e in causes if not isinstance(e, exc.TorchDynamoException)]
                 if inner and inner[0] is not error:
                     error.args = (str(inner[0]).partition("\n\n")[0],)
                 raise

@@ -1,0 +1,62 @@
+"""The interface of a compiled mode, and the one that serves any ``compile(function)``."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+Function: TypeAlias = Callable[..., Any]
+
+
+class Unsupported(Exception):
+    """A call cannot be compiled, for a reason that the standard allows."""
+
+
+class Ran(NamedTuple):
+    """What a call in a graph returned, and whether compiled code made it."""
+
+    value: Any
+    compiled: bool
+
+
+#: Runs a compiled graph: takes each call's arguments, gives each call's result.
+Graph: TypeAlias = Callable[[list[list[Any]]], list[Ran]]
+
+
+class Compiler(Protocol):
+    #: How many calls to put into one graph.
+    graph_size: int
+    #: Whether an eager try is a cheap way to guess which calls would spoil a graph.
+    screens_eagerly: bool
+    #: Whether a graph costs much more than tracing it.
+    generates_code: bool
+    #: Whether it raises `Unsupported` for a shape that depends on values. If not, any exception
+    #: from such a call is taken for that.
+    reports_unsupported: bool
+
+    def trace(self, function: Function, arguments: list[Any]) -> None:
+        """Do the cheap first part of compiling one call, and raise what that raises."""
+
+    def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
+        """One graph of all the functions. It calls ``on_compiled`` once compiling is over."""
+
+
+class DecoratorCompiler:
+    """Compiles each call on its own, just as a reproducer does."""
+
+    graph_size = 1
+    screens_eagerly = False
+    generates_code = False
+    reports_unsupported = False
+
+    def __init__(self, decorator: Callable[[Function], Function]) -> None:
+        self._decorator = decorator
+
+    def trace(self, function: Function, arguments: list[Any]) -> None:
+        self._decorator(function)(*arguments)
+
+    def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
+        compiled = [self._decorator(function) for function in functions]
+
+        def run(arguments: list[list[Any]]) -> list[Ran]:
+            return [Ran(f(*given), True) for f, given in zip(compiled, arguments, strict=True)]
+
+        return run

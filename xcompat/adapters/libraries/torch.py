@@ -1,0 +1,157 @@
+"""PyTorch, eager and under torch.compile."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from xcompat.adapters.base import Adapter, Unavailable
+from xcompat.adapters.compilers import Compiler
+from xcompat.adapters.devices import cuda_index, gpu, require_kernel
+from xcompat.adapters.spelling import Spelling
+
+if TYPE_CHECKING:
+    from xcompat.inputs.arrays import Array, Shape
+    from xcompat.targets import TargetName
+
+#: The torch.compile backend of each mode.
+_BACKENDS = {"dynamo": "eager", "aot_eager": "aot_eager", "inductor": "inductor"}
+
+
+def tensor(array: "Array") -> Any:
+    """A new CPU tensor. NumPy has no bfloat16, so that goes by its bits."""
+    torch = sys.modules["torch"]
+    if array.dtype == "bfloat16":
+        return torch.from_numpy(array.bits()).view(torch.bfloat16)
+    return torch.from_numpy(array.values.copy())
+
+
+def host(x: Any) -> Any:
+    torch = sys.modules["torch"]
+    if x.dtype is torch.bfloat16:
+        from xcompat.inputs.arrays import from_bits
+
+        return from_bits(x.resolve_neg().view(torch.int16).numpy(force=True))
+    return x.numpy(force=True)
+
+
+def _device_source(target: "TargetName") -> str:
+    if target.on_gpu:
+        return f'torch.device("cuda", {target.device_number})'
+    return 'torch.device("cpu")'
+
+
+def _setup_source(target: "TargetName") -> list[str]:
+    return [f"torch.cuda.set_device({target.device_number})"] if target.device_number else []
+
+
+class TorchAdapter(Adapter):
+    module = "torch"
+    modes: ClassVar[Mapping[str, str]] = dict.fromkeys(_BACKENDS, "torch.compile")
+    aliases = ("pytorch",)
+    mode_aliases: ClassVar[Mapping[str, str]] = {"compile": "inductor", "aot": "aot_eager"}
+    devices = ("cpu", "cuda")
+    install = "pip install torch"
+    position = 2
+    has_native = True
+    spelling = Spelling(
+        imports=("import torch",),
+        native="torch",
+        vector="torch.tensor({values}, dtype=torch.{dtype}{placed})",
+        view="{x}.as_strided({shape}, {strides}, {offset})",
+        adopt="{x}",
+        flat="{}.flatten().tolist()",
+        lazy=False,
+        device=_device_source,
+        setup=_setup_source,
+        compiled={
+            mode: f'torch.compile(call, backend="{backend}", fullgraph=True)'
+            for mode, backend in _BACKENDS.items()
+        },
+    )
+    layouts = ("transposed", "strided", "offset", "broadcast")
+
+    @classmethod
+    def environment(cls, target: "TargetName", cache: Path) -> Mapping[str, str | None]:
+        return {
+            # With these set, torch.compile would run eagerly or hide a compiler's failure.
+            "TORCHDYNAMO_DISABLE": None,
+            "TORCH_COMPILE_DISABLE": None,
+            "TORCHDYNAMO_SUPPRESS_ERRORS": None,
+            "TORCHINDUCTOR_COMPILE_THREADS": "1",
+            "TORCHINDUCTOR_CACHE_DIR": str(cache / "inductor"),
+            "TRITON_CACHE_DIR": str(cache / "triton"),
+            "PYTORCH_KERNEL_CACHE_PATH": str(cache / "torch-kernels"),
+        }
+
+    def __init__(self, target: "TargetName", api_version: str) -> None:
+        super().__init__(target, api_version)
+        self.xp = self.wrapped()
+        self.device = self._find_device()
+        self.on_default_device = not target.on_gpu
+        require_kernel("PyTorch", lambda: (self.native.ones(2, device=self.device) + 1).tolist())
+
+    def _find_device(self) -> Any:
+        torch = self.native
+        if self.target.device == "cpu":
+            return torch.device("cpu")
+        index = cuda_index(self.target.device, "PyTorch")
+        if torch.version.cuda is None:
+            raise Unavailable(f"PyTorch {torch.__version__} is a build without CUDA")
+        if index >= torch.cuda.device_count() or not torch.cuda.is_available():
+            raise Unavailable(
+                "PyTorch finds no such CUDA device: no GPU, or no or too old a driver"
+            )
+        torch.cuda.set_device(index)
+        return torch.device("cuda", index)
+
+    def make_compiler(self) -> Compiler:
+        from xcompat.adapters.libraries._torch_compile import TorchCompiler
+
+        return TorchCompiler(self.target.mode, _BACKENDS[self.target.mode], self.device)
+
+    def upload(self, array: "Array") -> Any:
+        return tensor(array) if self.on_default_device else tensor(array).to(self.device)
+
+    def view(self, buffer: Any, shape: "Shape", strides: "Shape", offset: int) -> Any:
+        return buffer.as_strided(shape, strides, offset)
+
+    def download(self, x: Any) -> Any:
+        return host(x)
+
+    def is_array(self, x: Any) -> bool:
+        return isinstance(x, self.native.Tensor)
+
+    def stray_device(self, x: Any) -> str:
+        return "" if x.device == self.device else str(x.device)
+
+    def synchronize(self) -> None:
+        if not self.on_default_device:
+            self.native.cuda.synchronize(self.device)
+
+    def overwrite(self, x: Any, value: Any = 0) -> None:
+        x[...] = value
+
+    def settings(self) -> dict[str, str]:
+        backends = self.native.backends
+        found = {
+            "float32 matmul precision": self.native.get_float32_matmul_precision(),
+            "cpu capability": backends.cpu.get_cpu_capability(),
+        }
+        if self.target.on_gpu:
+            for kind in ("fp16", "bf16"):
+                name = f"allow_{kind}_reduced_precision_reduction"
+                found[name] = str(getattr(backends.cuda.matmul, name))
+        return found
+
+    def hardware(self) -> dict[str, str]:
+        if not self.target.on_gpu:
+            return {}
+        card = self.native.cuda.get_device_properties(self.device)
+        return gpu(card.name, f"{card.major}.{card.minor}", str(self.native.version.cuda))
+
+    def state(self) -> dict[str, Any]:
+        return {"default dtype": self.native.get_default_dtype()}
+
+
+ADAPTER = TorchAdapter

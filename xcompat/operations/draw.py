@@ -1,0 +1,251 @@
+"""The choices from which a domain makes one valid call.
+
+A domain is a plain function that asks for one named choice after another, and may offer different
+options depending on what was chosen before. So a call is valid by construction, and the same
+domain serves every way of choosing: covering arrays, a replay with one choice changed, or chance.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+from typing import Any, NamedTuple, TypeVar
+
+from xcompat.inputs.arrays import LAYOUTS, Array, Layout, Shape
+from xcompat.inputs.samples import HUGE, LONG, MEDIUM, Kind, sample
+from xcompat.operations.record import Arguments, Operation, Standard
+from xcompat.program.model import DEVICE, Form
+from xcompat.standard import dtypes as dt
+
+T = TypeVar("T")
+
+
+class Role(Enum):
+    """What a choice changes, which decides the other choices that it is crossed with."""
+
+    #: A shape or a kind of dtype. Each new one costs JAX and CuPy a compilation.
+    STRUCTURE = "structure"
+    #: An argument that is not an array. It costs a compilation too.
+    KEYWORD = "keyword"
+    #: One dtype of a kind. It only has to meet each keyword.
+    DTYPE = "dtype"
+    #: Values or memory layout, which cost no compilation.
+    DATA = "data"
+
+
+class Choice(NamedTuple):
+    name: str
+    labels: tuple[str, ...]
+    role: Role
+
+
+#: Picks one of a choice's labels.
+Chooser = Callable[[Choice], str]
+
+
+class _Omitted:
+    def __repr__(self) -> str:
+        return "omitted"
+
+
+#: The value of a keyword that is left out of the call.
+OMITTED: Any = _Omitted()
+
+#: The kinds of dtype that are crossed with every other choice. The 16-bit floats are outside the
+#: standard, and are left to the hand-written cases.
+DTYPE_KINDS = {
+    "float32": ("float32",),
+    "signed": ("int32", "int8", "int64", "int16"),
+    "complex": dt.COMPLEX,
+    "bool": dt.BOOL,
+    "unsigned": dt.UNSIGNED,
+    "float64": ("float64",),
+}
+#: For each dtype, two others with which it promotes.
+PARTNERS = {
+    "int8": ("int32", "uint8"), "int16": ("int64", "uint8"), "int32": ("int64", "int8"),
+    "int64": ("int16", "int32"), "uint8": ("int16", "int8"), "uint16": ("int32", "uint8"),
+    "uint32": ("uint64", "uint16"), "uint64": ("uint8", "uint32"),
+    "float32": ("float64", "complex64"), "float64": ("complex64", "float32"),
+    "complex64": ("float64", "float32"), "complex128": ("float32", "complex64"),
+}  # fmt: skip
+
+#: The lengths that an axis can be stretched to. A covering array takes the first two; the others
+#: are taken only on request.
+LENGTHS = {"medium": MEDIUM, "long": LONG, "2**16": HUGE, "2**20": 2**20 + 63}
+ON_REQUEST = frozenset(("2**16", "2**20"))
+POSITIVE_RANKS = (1, 2, 3, 4, 5)
+_SHAPES: dict[int, Shape] = {
+    2: (3, 4), 3: (2, 3, 4), 1: (7,), 0: (), 4: (2, 3, 2, 2), 5: (2, 2, 3, 1, 2),
+}  # fmt: skip
+
+
+def arguments(*args: Any, form: Form = "", **keywords: Any) -> Arguments:
+    """What a domain returns. Arguments that are `OMITTED` are left out."""
+    given = {name: value for name, value in keywords.items() if value is not OMITTED}
+    return Arguments(tuple(arg for arg in args if arg is not OMITTED), given, form)
+
+
+def partners(dtype: str, among: Sequence[str]) -> list[str]:
+    return [other for other in PARTNERS.get(dtype, ()) if other in among]
+
+
+class Draw:
+    """One series of choices. The first option of each is the plainest.
+
+    Attributes
+    ----------
+    function : str
+        The function being called.
+    dtype : str
+        The dtype of the leading argument; "" for a function that has none.
+    dtypes : tuple of str
+        That dtype, and the other operand's if it differs: those of the result to file it under.
+    made : dict
+        The label that was picked for each choice so far.
+    """
+
+    def __init__(
+        self,
+        operation: Operation,
+        standard: Standard,
+        chooser: Chooser,
+        *,
+        seed: object = 0,
+        on_default_device: bool = True,
+    ) -> None:
+        self.function = operation.name
+        self.version, self.defaults = standard
+        self.seed = seed
+        self.made: dict[str, str] = {}
+        self._operation, self._chooser = operation, chooser
+        self._on_default_device = on_default_device
+        self.dtype = self._choose_dtype()
+        self.dtypes: tuple[str, ...] = (self.dtype,) if self.dtype else ()
+
+    def _choose_dtype(self) -> str:
+        valid = self._operation.dtypes
+        kinds = {kind: [d for d in own if d in valid] for kind, own in DTYPE_KINDS.items()}
+        if not any(kinds.values()):
+            return valid[0] if valid else ""
+        members = self.choose("kind", {kind: own for kind, own in kinds.items() if own})
+        return self.choose("dtype", members, Role.DTYPE)
+
+    def choose(
+        self, name: str, options: Mapping[str, T] | Sequence[T], role: Role = Role.STRUCTURE
+    ) -> T:
+        """One of the options. A mapping labels them; else each is labelled by its own text.
+
+        Label a value that depends on earlier choices by what it stands for, such as ``"last"``.
+        """
+        if not isinstance(options, Mapping):
+            options = {str(option): option for option in options}
+        label = self.made[name] = self._chooser(Choice(name, tuple(options), role))
+        return options[label]
+
+    def option(self, name: str, options: Mapping[str, T] | Sequence[T]) -> T:
+        """One of the values of an argument that is not an array."""
+        return self.choose(name, options, Role.KEYWORD)
+
+    def keyword(self, name: str, *values: Any) -> Any:
+        """`OMITTED`, or one of the values."""
+        return self.option(name, (OMITTED, *values))
+
+    def device(self) -> Any:
+        """The ``device`` of a creation function, which needs it unless that is the default one."""
+        return OMITTED if self._on_default_device else DEVICE
+
+    def other_dtype(self, *, narrower: bool = False) -> str:
+        """The dtype of a second operand: the same, or one that promotes with it, or to it."""
+        options = {"same": self.dtype}
+        for other in partners(self.dtype, self._operation.dtypes):
+            if dt.promote(self.dtype, other) == self.dtype:
+                options.setdefault("narrower", other)
+            elif not narrower:
+                options.setdefault("wider", other)
+        other = self.choose("other dtype", options)
+        if other != self.dtype:
+            self.dtypes = (self.dtype, other)
+        return other
+
+    def shape(self, ranks: Sequence[int] = tuple(_SHAPES), *, empty: bool = True) -> Shape:
+        """A shape of one of these ranks: plain, square, or with one axis of length 0, 1 or more."""
+        base = _SHAPES[self.choose("rank", [rank for rank in _SHAPES if rank in ranks])]
+        if not base:
+            return base
+        lengths: dict[str, int | None] = {"short": None, "one": 1, **LENGTHS}
+        if empty:
+            lengths["empty"] = 0
+        if len(base) in (2, 3):
+            lengths["square"] = None
+        length = self.choose("length", lengths)
+        if length is None:
+            return (3,) * len(base) if self.made["length"] == "square" else base
+        if length > MEDIUM:  # The other axes are kept short, since the reference is in Python.
+            base = (2, *[1] * (len(base) - 2), 2)[: len(base)]
+        at = self.choose("which axis", {"last": len(base) - 1, "first": 0})
+        return (*base[:at], length, *base[at + 1 :])
+
+    def axis(self, ndim: int, name: str = "axis", **others: Any) -> Any:
+        """A valid axis, counted from either end, or one of the labelled ``others``."""
+        options = {label.replace("_", " "): value for label, value in others.items()}
+        if ndim:
+            options |= {"first": 0, "last negative": -1}
+        if ndim > 1:
+            options |= {"second": 1, "first negative": -ndim}
+        return self.option(name, options)
+
+    def axes(self, ndim: int, name: str = "axis") -> Any:
+        """The ``axis`` of a reduction: left out, one axis, or a tuple of them in any order."""
+        if ndim > 1:
+            return self.axis(ndim, name, omitted=OMITTED, tuple=(-1, 0), tuple_of_one=(1,))
+        return self.axis(ndim, name, omitted=OMITTED)
+
+    def data(self, kinds: Sequence[Kind], name: str = "data") -> Kind:
+        return self.choose(name, kinds, Role.DATA)
+
+    def sample(self, shape: Shape, kind: Kind = "mixed", dtype: str = "", other: int = 0) -> Array:
+        """Seeded data, with no choice made. Another ``other`` gives other data."""
+        return sample(dtype or self.dtype, shape, kind, (self.seed, other))
+
+    def laid_out(self, x: Array, name: str = "layout", *, broadcast: bool = True) -> Array:
+        """``x`` in one of the memory layouts. A ``broadcast`` one repeats its first slice."""
+        layouts: list[Layout] = ["contiguous"]
+        if x.size > 1:
+            layouts += LAYOUTS
+            if x.ndim == 1:
+                layouts.remove("transposed")
+            if not broadcast:
+                layouts.remove("broadcast")
+        return x.laid_out(self.choose(name, layouts, Role.DATA))
+
+    def array(self, shape: Shape, kinds: Sequence[Kind] = ("mixed", "special")) -> Array:
+        """The leading argument: one of these kinds of data, in one of the layouts."""
+        return self.laid_out(self.sample(shape, self.data(kinds)))
+
+    def beside(self, x: Array, other: Array, *, overlap: bool = True) -> Array:
+        """A second array argument: ``other`` in some layout, ``x`` itself, or a view of ``x``.
+
+        The last two are offered only if the two arrays have the same shape and dtype.
+        """
+        options: dict[str, Callable[[], Array]] = {
+            "separate": lambda: self.laid_out(other, "other layout")
+        }
+        if (x.shape, x.dtype) == (other.shape, other.dtype):
+            options["same"] = x.again
+            if overlap and x.size > 1 and x.layout == "offset":
+                options["overlapping"] = lambda: x.overlapping("contiguous")
+            elif overlap and x.size > 1 and x.layout == "contiguous":
+                square = x.ndim > 1 and x.shape == x.shape[::-1]
+                options["overlapping"] = lambda: x.overlapping(
+                    "transposed" if square else "reversed"
+                )
+        return self.choose("sharing", options, Role.DATA)()
+
+
+def replay(labels: Mapping[str, str]) -> Chooser:
+    """Picks these labels where they are offered, and the plainest option elsewhere."""
+
+    def pick(choice: Choice) -> str:
+        label = labels.get(choice.name)
+        return label if label is not None and label in choice.labels else choice.labels[0]
+
+    return pick

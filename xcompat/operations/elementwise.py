@@ -1,0 +1,267 @@
+"""The elementwise functions, and the operators that stand for them."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from xcompat.inputs.arrays import Array, Shape, array
+from xcompat.inputs.floats import Values, subnormal
+from xcompat.judge.claims import Returns, exactly
+from xcompat.operations.bounds import is_whole
+from xcompat.operations.common import (
+    as_operand,
+    as_operands,
+    broadcast_shape,
+    promoted,
+    require_dtype,
+    require_normal,
+    stretched,
+)
+from xcompat.operations.draw import OMITTED, Draw, arguments
+from xcompat.operations.elementwise_rules import expected_of
+from xcompat.operations.record import OPERATIONS, Arguments, Standard, operation, require
+from xcompat.program.model import Form
+from xcompat.reference import integers, real
+from xcompat.reference.real import Formula
+from xcompat.standard import dtypes as dt
+from xcompat.standard.names import OPERATORS
+
+_UNARY = {
+    "acos acosh asin asinh atan atanh cos cosh exp expm1 log log10 log1p log2": dt.FLOATING,
+    "reciprocal sin sinh sqrt tan tanh": dt.FLOATING,
+    "abs isfinite isinf isnan negative positive round sign square conj real": dt.NUMERIC,
+    "ceil floor trunc": dt.REAL,
+    "bitwise_invert": dt.BOOL + dt.INTEGER,
+    "imag": dt.COMPLEX,
+    "logical_not": dt.BOOL,
+    "signbit": dt.REAL_FLOAT,
+}
+_BINARY = {
+    "add multiply pow subtract": dt.NUMERIC,
+    "divide": dt.FLOATING,
+    "equal not_equal": dt.ALL,
+    "floor_divide greater greater_equal less less_equal maximum minimum remainder": dt.REAL,
+    "atan2 copysign hypot logaddexp nextafter": dt.REAL_FLOAT,
+    "bitwise_and bitwise_or bitwise_xor": dt.BOOL + dt.INTEGER,
+    "bitwise_left_shift bitwise_right_shift": dt.INTEGER,
+    "logical_and logical_or logical_xor": dt.BOOL,
+}
+#: The number of operands of each elementwise function but ``clip``.
+ARITY: dict[str, int] = {}
+#: The formula of each one that is outside the standard.
+FORMULAS: dict[str, Formula] = {}
+#: The function that each operator stands for.
+FUNCTION_OF = {method: name for name, (method, _) in OPERATORS.items()}
+
+#: The sizes of the two integer operands for which no dtype overflows, nor divides by zero.
+_SAFE_RANGES = {
+    **dict.fromkeys("add floor_divide multiply remainder square subtract".split(), (4, 11, 1, 4)),
+    **dict.fromkeys("bitwise_left_shift pow".split(), (1, 3, 1, 3)),
+    "bitwise_right_shift": (1, 7, 1, 2),
+}
+_NO_NEGATIVES = ("bitwise_left_shift", "bitwise_right_shift", "pow")
+#: These never round, whatever their operands. The second kind does not for whole numbers.
+_NEVER_ROUND = frozenset(
+    """abs ceil conj copysign floor imag maximum minimum negative positive real round sign
+    trunc""".split()
+)
+_KEEP_WHOLE = frozenset("add divide floor_divide multiply remainder square subtract".split())
+_MAY_RETURN_INPUT = frozenset("abs ceil conj floor imag positive real round trunc".split())
+#: Past this many elements, the reference is computed once for each distinct one.
+_DEDUPLICATE_ABOVE = 256
+
+
+def has_assignment_form(function: str) -> bool:
+    """Whether this is an operator that has an in-place and a reflected form."""
+    name = FUNCTION_OF.get(function)
+    return name is not None and ARITY[name] == 2 and name not in real.COMPARISONS
+
+
+def _operand(draw: Draw, name: str, shape: Shape, dtype: str, side: int) -> Array:
+    """One operand. The standard defines the result for every element of it."""
+    kind = draw.data(("mixed", "special", "small"), ("data", "other data")[side])
+    if dtype not in dt.INTEGER:
+        return draw.sample(shape, kind, dtype, side)
+    if name in _SAFE_RANGES:
+        low, high = _SAFE_RANGES[name][2 * side : 2 * side + 2]
+        drawn = draw.sample(shape, "mixed", "int32", side).values
+        signed = dtype in dt.SIGNED and name not in _NO_NEGATIVES and kind != "small"
+        return array(
+            np.where(signed & (drawn < 0), -1, 1) * (low + drawn % (high - low + 1)), dtype
+        )
+    if name == "negative" and dtype in dt.UNSIGNED:
+        return array(np.zeros(shape), dtype)
+    overflows = name in ("abs", "negative") and kind == "special"
+    return draw.sample(shape, "mixed" if overflows else kind, dtype, side)
+
+
+def unary(draw: Draw) -> Arguments:
+    name = FUNCTION_OF.get(draw.function, draw.function)
+    return arguments(draw.laid_out(_operand(draw, name, draw.shape(), draw.dtype, 0)))
+
+
+def python_scalar(draw: Draw, dtype: str) -> Any:
+    """A scalar that mixes with ``dtype``. Some are equal in Python, and yet are not the same."""
+    if dtype == "bool":
+        return draw.option("scalar", (True, False))
+    if dtype in dt.INTEGER:
+        return draw.option("scalar", (3, 1))
+    return draw.option("scalar", (2.5, 1, 1.0))
+
+
+def _second_shape(operands: str, shape: Shape) -> Shape:
+    if operands == "broadcast":
+        return shape[1:] if len(shape) > 2 else (*shape[:-1], 1)
+    return () if operands == "0-d" else shape
+
+
+def binary(draw: Draw) -> Arguments:
+    name = FUNCTION_OF.get(draw.function, draw.function)
+    form: Form = ""
+    if has_assignment_form(draw.function):
+        forms: dict[str, Form] = {"operator": "", "in-place": "in-place", "reflected": "reflected"}
+        form = draw.choose("form", forms)
+    shape = draw.shape()
+    kinds = ["arrays", "0-d", "broadcast"] if shape else ["arrays"]
+    if draw.function != name or (draw.version >= "2024.12" and name not in FORMULAS):
+        kinds.append("scalar")
+    operands = draw.choose("operands", kinds)
+    unsigned_difference = name == "subtract" and draw.dtype in dt.UNSIGNED
+    x = draw.laid_out(_operand(draw, name, shape, draw.dtype, 0), broadcast=form != "in-place")
+    if operands == "scalar":
+        other = python_scalar(draw, draw.dtype)
+    else:
+        dtype = draw.dtype
+        if OPERATIONS[draw.function].promotes:
+            dtype = draw.other_dtype(narrower=form == "in-place")
+        other = _operand(draw, name, _second_shape(operands, shape), dtype, 1)
+        other = draw.beside(x, other, overlap=not unsigned_difference)
+    if operands == "arrays" or form == "in-place" or unsigned_difference:
+        return arguments(x, other, form=form)
+    if name == "bitwise_right_shift" or draw.choose("side", ("right", "left")) == "right":
+        return arguments(x, other, form=form)
+    draw.dtypes = draw.dtypes[::-1]
+    return arguments(other, x, form="" if operands == "scalar" else form)
+
+
+def _distinct(operands: list[Array]) -> tuple[Values, Values]:
+    """One position of each distinct tuple of operands, and which of them each element is."""
+    columns = [x.values.reshape(-1, 1).view(np.uint8) for x in operands]
+    rows = np.ascontiguousarray(np.concatenate(columns, axis=1))
+    _, first, inverse = np.unique(
+        rows.view(f"V{rows.shape[1]}").ravel(), return_index=True, return_inverse=True
+    )
+    return first, inverse
+
+
+def _is_exact(name: str, operands: tuple[Array, ...], expected: Returns) -> bool:
+    """Whether no rounding is involved, so that fusing the call cannot change its values."""
+    dtype = expected.outputs[0].dtypes[0]
+    if any(x.dtype in dt.FLOATING and subnormal(x.wide, x.dtype).any() for x in operands):
+        return False
+    if name in ("abs", "sign") and operands[0].dtype in dt.COMPLEX:
+        return False
+    if dtype not in dt.FLOATING or name in _NEVER_ROUND:
+        return True
+    if name == "divide" and not np.isin(operands[1].wide, (1, -1, 2, -2, 4, -4)).all():
+        return False
+    largest = np.abs(expected.rules[0].want).max(initial=0)
+    small = bool(largest <= 2 ** (dt.FORMATS[dtype].precision - 3))
+    return name in _KEEP_WHOLE and small and all(map(is_whole, operands))
+
+
+def reference(name: str, standard: Standard, *given: Any) -> Returns:
+    operands = as_operands(standard, *given)
+    dtype = promoted(*(x.dtype for x in operands))
+    require(len(given) == ARITY[name], f"{name} takes {ARITY[name]} operands")
+    require(dtype in OPERATIONS[name].dtypes, f"{name} is not defined for {dtype}")
+    if name == "nextafter":
+        require(operands[0].dtype == operands[1].dtype, "nextafter takes one dtype")
+    if name in ("conj", "real") and dtype not in dt.COMPLEX:
+        require(standard.version >= "2024.12", f"{name} of a real array is newer")
+    shape = broadcast_shape(*(x.shape for x in operands))
+    full = [stretched(x, shape) for x in operands]
+    first = inverse = np.arange(math.prod(shape))
+    if first.size > _DEDUPLICATE_ABOVE:
+        first, inverse = _distinct(full)
+    flat = tuple(x.pick(first) for x in full)
+    if dtype in dt.INTEGER:
+        values = [x.values for x in flat]
+        require(integers.defined(name, dtype, *values).all(), "the result is not defined")
+        exact = integers.evaluate(name, dtype, *values)
+        result = "bool" if name in real.PREDICATES else dtype
+        expected = exactly(exact.values[inverse].reshape(shape), result)
+        return expected if exact.fits.all() else expected._replace(level="extra")
+    expected = expected_of(name, flat, FORMULAS.get(name))
+    expected = expected._replace(exact=_is_exact(name, flat, expected))
+    return expected.map(lambda claim: claim.pick(inverse.reshape(shape)), shape)
+
+
+def _of_function(name: str, standard: Standard, *given: Any) -> Returns:
+    """Operators always took Python scalars, but functions only since 2024.12."""
+    arrays_only = all(isinstance(value, Array) for value in given)
+    require(arrays_only or standard.version >= "2024.12", "scalar operands are newer")
+    return reference(name, standard, *given)
+
+
+def define(name: str, dtypes: tuple[str, ...], arity: int, **facts: Any) -> None:
+    """Record an elementwise function, and its operator if it has one."""
+    ARITY[name] = arity
+    facts = {"promotes": arity == 2 and name != "nextafter", **facts}
+    facts |= {"pointwise": True, "view": name in _MAY_RETURN_INPUT}
+    domain = unary if arity == 1 else binary
+    operation(name, dtypes, domain, **facts)(partial(_of_function, name))
+    if name in OPERATORS:
+        operation(OPERATORS[name][0], dtypes, domain, **facts)(partial(reference, name))
+
+
+for _arity, _table in ((1, _UNARY), (2, _BINARY)):
+    for _names, _dtypes in _table.items():
+        for _name in _names.split():
+            define(_name, _dtypes, _arity)
+
+
+def _clip_arguments(draw: Draw) -> Arguments:
+    x = draw.array(draw.shape())
+    low, high = (2, 20) if draw.dtype in dt.INTEGER else (-1.5, 2)
+    bounds: dict[str, Any] = {}
+    for name, number, sign in (("min", low, -1), ("max", high, 1)):
+        form = draw.option(name, ("omitted", "scalar", "array", "0-d", "broadcast"))
+        shape = _second_shape(form, x.shape) if x.shape else ()
+        spread = np.abs(draw.sample(shape, "small", other=sign).wide) % 3
+        if form in ("omitted", "scalar"):
+            bounds[name] = OMITTED if form == "omitted" else number
+        else:
+            bounds[name] = array(number - spread if sign < 0 else number + spread, draw.dtype)
+    given = [name for name, bound in bounds.items() if bound is not OMITTED]
+    if len(given) == 1 and isinstance(bounds[given[0]], Array):  # A lone bound may be any array.
+        bounds[given[0]] = draw.beside(x, bounds[given[0]])
+    return arguments(x, **bounds)
+
+
+def _clamp(value: Any, low: Any, high: Any) -> Any:
+    if value != value or low != low or high != high:
+        return math.nan
+    require(low is None or high is None or low <= high, "min is greater than max")
+    value = value if high is None else min(value, high)
+    return value if low is None else max(value, low)
+
+
+@operation("clip", dt.REAL, _clip_arguments, pointwise=True, view=True)
+def clip(standard: Standard, x: Array, /, min: Any = None, max: Any = None) -> Returns:
+    require_dtype(x, dt.REAL)
+    bounds = [None if b is None else as_operand(b, x.dtype, standard) for b in (min, max)]
+    arrays = [x, *(bound for bound in bounds if bound)]
+    require(all(a.dtype == x.dtype for a in arrays), "the bounds have to be of the dtype of x")
+    require_normal(*arrays)
+    if standard.version < "2024.12":
+        require(all((a.values == a.values).all() for a in arrays[1:]), "a NaN bound is newer")
+    shape = broadcast_shape(*(a.shape for a in arrays))
+    columns = [
+        stretched(a, shape).values.ravel().tolist() if a else [None] * math.prod(shape)
+        for a in (x, *bounds)
+    ]
+    want = np.array(list(map(_clamp, *columns)), x.wide.dtype).reshape(shape)
+    return exactly(want, x.dtype, signed=False)

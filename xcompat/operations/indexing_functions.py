@@ -1,0 +1,77 @@
+"""`take` and `take_along_axis`."""
+
+from typing import Any
+
+import numpy as np
+
+from xcompat.inputs.arrays import Array, Shape, array
+from xcompat.inputs.samples import MEDIUM
+from xcompat.judge.claims import Returns
+from xcompat.operations.common import broadcast_shape, gathered, require_axes, require_dtype
+from xcompat.operations.draw import OMITTED, POSITIVE_RANKS, Draw, Role, arguments
+from xcompat.operations.record import Arguments, Standard, operation, require
+from xcompat.reference import positions
+from xcompat.standard import dtypes as dt
+
+
+def indices_into(draw: Draw, length: int, shape: Shape, other: int = 0) -> Array:
+    """Valid indices into an axis of this length, with repeats, in the default index dtype."""
+    drawn = draw.sample(shape, "positive", "int32", other).values.astype(int)
+    indices = (drawn * (length // 47 + 47) + length - 1) % max(length, 1)
+    signs = ("positive", "negative") if draw.version >= "2024.12" else ("positive",)
+    if draw.choose("indices", signs, Role.DATA) == "negative":
+        indices = indices - length * (drawn % 2)
+    return array(indices, draw.defaults.indexing)
+
+
+def require_in_range(indices: Array, length: int) -> None:
+    require_dtype(indices, dt.INTEGER)
+    values = indices.values.ravel().tolist()
+    require(all(-length <= index < length for index in values), "an index is out of range")
+
+
+def _take_arguments(draw: Draw) -> Arguments:
+    x = draw.array(draw.shape(POSITIVE_RANKS))
+    axis = draw.axis(1, omitted=OMITTED) if x.ndim == 1 else draw.axis(x.ndim)
+    length = x.shape[0 if axis is OMITTED else axis]
+    count = draw.choose("count", (5, 1, 0, MEDIUM) if length else (0,))
+    indices = indices_into(draw, length, (count,))
+    return arguments(x, draw.laid_out(indices, "layout of the indices"), axis=axis)
+
+
+@operation("take", dt.ALL, _take_arguments)
+def take(standard: Standard, x: Array, indices: Array, /, *, axis: int | None = None) -> Returns:
+    require(x.ndim == 1 or (x.ndim and axis is not None), "the axis is required")
+    require(indices.ndim == 1, "the indices have to be a vector")
+    require_axes(axis, x.ndim)
+    at = (axis or 0) % x.ndim
+    require_in_range(indices, x.shape[at])
+    negative = (indices.values < 0).any()
+    require(not negative or standard.version >= "2024.12", "negative indices are newer")
+    chosen = [index % x.shape[at] for index in indices.values.tolist()]
+    return gathered(x, positions.select(x.shape, {at: chosen}))
+
+
+def _take_along_axis_arguments(draw: Draw) -> Arguments:
+    x = draw.array(draw.shape(POSITIVE_RANKS))
+    axis = draw.axis(x.ndim, omitted=OMITTED)
+    at = (-1 if axis is OMITTED else axis) % x.ndim
+    counts = {"same": x.shape[at], "more": 5, "one": 1, "none": 0}
+    count = draw.choose("count", counts if x.shape[at] else {"none": 0})
+    others = x.shape
+    if x.ndim > 1:
+        others = draw.choose("other axes", {"same": x.shape, "broadcast": (1,) * x.ndim})
+    indices = indices_into(draw, x.shape[at], (*others[:at], count, *others[at + 1 :]))
+    return arguments(x, draw.laid_out(indices, "layout of the indices"), axis=axis)
+
+
+@operation("take_along_axis", dt.ALL, _take_along_axis_arguments)
+def take_along_axis(standard: Standard, x: Array, indices: Array, /, *, axis: int = -1) -> Returns:
+    require_axes(axis, x.ndim)
+    require(indices.ndim == x.ndim, "the indices have to be of the rank of x")
+    require_in_range(indices, x.shape[axis])
+    at = axis % x.ndim
+    broadcast_shape((*x.shape[:at], 1, *x.shape[at + 1 :]), indices.shape)
+    coordinates: list[Any] = list(np.indices(x.shape, sparse=True))
+    coordinates[at] = indices.values
+    return gathered(x, positions.by_coordinates(x.shape, coordinates))

@@ -1,0 +1,146 @@
+"""The functions that find elements."""
+
+import bisect
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from xcompat.inputs.arrays import Array, array, c_strides
+from xcompat.judge.claims import Returns, copied, exactly, several
+from xcompat.operations.common import (
+    as_operand,
+    as_operands,
+    broadcast_shape,
+    by_axes,
+    group_size,
+    promoted,
+    reduced,
+    require_dtype,
+    require_normal,
+    stretched,
+)
+from xcompat.operations.draw import OMITTED, POSITIVE_RANKS, Draw, Role, arguments
+from xcompat.operations.elementwise import python_scalar
+from xcompat.operations.record import Arguments, Standard, operation, require
+from xcompat.operations.statistical import reduction
+from xcompat.reference.positions import Axes
+from xcompat.standard import dtypes as dt
+
+
+def _place(
+    pick: Callable[..., Any],
+    standard: Standard,
+    x: Array,
+    /,
+    *,
+    axis: int | None = None,
+    keepdims: bool = False,
+) -> Returns:
+    require_dtype(x, dt.REAL)
+    require_normal(x)
+    require((x.values == x.values).all(), "the place of a NaN is open")
+    require(not isinstance(axis, tuple) and group_size(x, axis), "there is no element to pick")
+    want = reduced(lambda row: row.index(pick(row)), x, axis, keepdims)
+    return exactly(want, standard.defaults.indexing)
+
+
+_PLACES = reduction("mixed", "small", "negative", "limits", empty=False, tuples=False)
+operation("argmax", dt.REAL, _PLACES)(partial(_place, max))
+operation("argmin", dt.REAL, _PLACES)(partial(_place, min))
+
+
+@operation("count_nonzero", dt.ALL, reduction("sparse", "special", "positive"))
+def count_nonzero(
+    standard: Standard, x: Array, /, *, axis: Axes = None, keepdims: bool = False
+) -> Returns:
+    require_normal(x)
+    want = reduced(lambda row: sum(map(bool, row)), x, axis, keepdims)
+    return by_axes(exactly(want, standard.defaults.indexing), axis)
+
+
+def _nonzero_arguments(draw: Draw) -> Arguments:
+    return arguments(draw.array(draw.shape(POSITIVE_RANKS), ("sparse", "special")))
+
+
+@operation("nonzero", dt.ALL, _nonzero_arguments)
+def nonzero(standard: Standard, x: Array, /) -> Returns:
+    require(x.ndim, "a 0-d array has no indices")
+    require_normal(x)
+    flat = np.array([i for i, value in enumerate(x.values.ravel().tolist()) if value], int)
+    axes = zip(c_strides(x.shape), x.shape, strict=True)
+    indices = [flat // max(step, 1) % max(n, 1) for step, n in axes]
+    parts = [exactly(index, standard.defaults.indexing) for index in indices]
+    return several(parts)._replace(needs="data-dependent shapes")
+
+
+def _searchsorted_arguments(draw: Draw) -> Arguments:
+    [size] = draw.shape((1,))
+    kind = draw.data(("small", "mixed", "limits"))
+    items = draw.sample((size,), kind)
+    order = sorted(range(size), key=items.values.tolist().__getitem__)
+    sorter = OMITTED
+    if draw.option("sorter", ("omitted", "given")) == "given":
+        sorter = array(order, draw.defaults.indexing)
+    else:
+        items = items.pick(np.array(order, int))
+    items = draw.laid_out(items, broadcast=False)
+    shapes = {"vector": (9,), "matrix": (3, 4), "0-d": (), "empty": (0, 2), "same": (size,)}
+    scalar = ["scalar"] if draw.version >= "2025.12" else []
+    form = draw.choose("operands", [*shapes, *scalar])
+    wanted = 2 if form == "scalar" else draw.beside(items, draw.sample(shapes[form], kind, other=1))
+    return arguments(items, wanted, side=draw.keyword("side", "right", "left"), sorter=sorter)
+
+
+@operation("searchsorted", dt.REAL, _searchsorted_arguments)
+def searchsorted(
+    standard: Standard, x1: Array, x2: Any, /, *, side: str = "left", sorter: Array | None = None
+) -> Returns:
+    require_dtype(x1, dt.REAL)
+    require(isinstance(x2, Array) or standard.version >= "2025.12", "a scalar is newer")
+    wanted = as_operand(x2, x1.dtype, standard)
+    promoted(x1.dtype, wanted.dtype)
+    require_normal(x1, wanted)
+    items = x1.pick(sorter.values).values if sorter else x1.values
+    require(x1.ndim == 1 and (items[:-1] <= items[1:]).all(), "x1 has to be a sorted vector")
+    both = np.concatenate([items.astype(float), wanted.values.astype(float).ravel()])
+    require((both == both).all(), "the order of NaNs is open")
+    require(len(set(np.signbit(both[both == 0]).tolist())) < 2, "the order of zeros is open")
+    find, order = bisect.bisect_right if side == "right" else bisect.bisect_left, items.tolist()
+    found = [find(order, value) for value in wanted.values.ravel().tolist()]
+    expected = exactly(np.reshape(found, wanted.shape), standard.defaults.indexing)
+    # The standard names no rule for two dtypes here, but its conditions are on the values.
+    return expected if x1.dtype == wanted.dtype else expected._replace(level="should")
+
+
+def _where_arguments(draw: Draw) -> Arguments:
+    x = draw.array(draw.shape())
+    shapes = {"same": x.shape, "0-d": (), "broadcast": x.shape[1:]}
+    scalar = ["scalar"] if draw.version >= "2024.12" else []
+    form = draw.choose("operands", [*shapes, *scalar])
+    if form == "scalar":
+        other = python_scalar(draw, draw.dtype)
+    else:
+        other = draw.beside(x, draw.sample(shapes[form], dtype=draw.other_dtype(), other=1))
+    condition = draw.sample(draw.choose("condition", shapes), dtype="bool", other=2)
+    flags = draw.choose("flags", {"mixed": None, "true": True, "false": False}, Role.DATA)
+    if flags is not None:
+        condition = array(np.full(condition.shape, flags), "bool")
+    condition = draw.laid_out(condition, "layout of the condition")
+    if form == "same" or draw.choose("side", ("right", "left")) == "right":
+        return arguments(condition, x, other)
+    draw.dtypes = draw.dtypes[::-1]
+    return arguments(condition, other, x)
+
+
+@operation("where", dt.ALL, _where_arguments, promotes=True, pointwise=True)
+def where(standard: Standard, condition: Array, x1: Any, x2: Any, /) -> Returns:
+    require_dtype(condition, dt.BOOL)
+    arrays_only = isinstance(x1, Array) and isinstance(x2, Array)
+    require(arrays_only or standard.version >= "2024.12", "scalar operands are newer")
+    a, b = as_operands(standard, x1, x2)
+    dtype, shape = promoted(a.dtype, b.dtype), broadcast_shape(condition.shape, a.shape, b.shape)
+    both = np.stack([array(stretched(x, shape).values, dtype).values.ravel() for x in (b, a)])
+    rows = stretched(condition, shape).values.ravel().astype(int)
+    return copied(both[rows, np.arange(rows.size)].reshape(shape), dtype)

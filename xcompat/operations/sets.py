@@ -1,0 +1,97 @@
+"""`isin` and the `unique_*` functions, whose results may come in any order."""
+
+from collections import Counter
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from xcompat.inputs.arrays import Array
+from xcompat.judge.claims import Returns, exactly, returns, rule, several
+from xcompat.operations.common import as_operands, promoted, require_dtype, require_normal
+from xcompat.operations.draw import Draw, arguments
+from xcompat.operations.record import Arguments, Standard, operation
+from xcompat.standard import dtypes as dt
+
+_FIELDS = {
+    "unique_all": ("values", "indices", "inverse_indices", "counts"),
+    "unique_counts": ("values", "counts"),
+    "unique_inverse": ("values", "inverse_indices"),
+    "unique_values": (),
+}
+#: Puts one of the other fields into the order of the sorted values, without the NaNs.
+_IN_ORDER = "[values == values][np.argsort(values[values == values])]"
+
+
+def _unique_arguments(draw: Draw) -> Arguments:
+    return arguments(draw.array(draw.shape(), ("small", "close")))
+
+
+def _by_field(fields: tuple[str, ...], x: Array, indexing: str) -> Returns:
+    flat = x.values.ravel().tolist()
+    counts = Counter(v for v in flat if v == v)
+    values = sorted(counts, key=lambda v: (v.real, v.imag))
+    nans = [i for i, v in enumerate(flat) if v != v]
+    size, want = len(values) + len(nans), np.array(values, x.wide.dtype)
+    if not fields:
+        return returns(x.dtype, (size,), rule(want, subject="np.sort(result[result == result])"))
+    first = {value: i for i, value in reversed(list(enumerate(flat)))}
+    rules = {
+        "values": [rule(want, subject="np.sort(values[values == values])")],
+        "indices": [
+            rule(np.array([first[v] for v in values], int), subject=f"indices{_IN_ORDER}"),
+            rule(np.array(nans, int), subject="np.sort(indices[values != values])"),
+        ],
+        "inverse_indices": [rule(x.wide, subject="values[inverse_indices]")],
+        "counts": [
+            rule(np.array([counts[v] for v in values], int), subject=f"counts{_IN_ORDER}"),
+            rule(np.ones(len(nans), int), subject="counts[values != values]"),
+        ],
+    }
+    parts = [
+        returns(
+            x.dtype if field == "values" else indexing,
+            x.shape if field == "inverse_indices" else (size,),
+        )
+        for field in fields
+    ]
+    return several(parts, *(claim for field in fields for claim in rules[field]), fields=fields)
+
+
+def _unique(fields: tuple[str, ...], standard: Standard, x: Array, /) -> Returns:
+    require_normal(x)
+    expected = _by_field(fields, x, standard.defaults.indexing)
+    # That NaNs are distinct, and the two zeros are not, is only recommended.
+    parts = np.concatenate([x.wide.real.ravel(), x.wide.imag.ravel()]).astype(float)
+    recommended = np.isnan(parts).any() or np.signbit(parts[parts == 0]).any()
+    expected = expected._replace(needs="data-dependent shapes")
+    return expected._replace(level="should") if recommended else expected
+
+
+for _name, _fields in _FIELDS.items():
+    operation(_name, dt.ALL, _unique_arguments)(partial(_unique, _fields))
+
+
+def _isin_arguments(draw: Draw) -> Arguments:
+    kind = draw.data(("mixed", "small", "limits"))
+    x = draw.laid_out(draw.sample(draw.shape(), kind))
+    shapes = {"vector": (5,), "same": x.shape, "0-d": (), "empty": (0,), "matrix": (5, 4)}
+    form = draw.choose("operands", [*shapes, "scalar"])
+    other: Any = 2
+    if form != "scalar":
+        other = draw.beside(x, draw.sample(shapes[form], kind, draw.other_dtype(), other=1))
+    invert = draw.keyword("invert", True)
+    if form == "same" or draw.choose("side", ("right", "left")) == "right":
+        return arguments(x, other, invert=invert)
+    draw.dtypes = draw.dtypes[::-1]
+    return arguments(other, x, invert=invert)
+
+
+@operation("isin", dt.INTEGER, _isin_arguments, promotes=True)
+def isin(standard: Standard, x1: Any, x2: Any, /, *, invert: bool = False) -> Returns:
+    sought, among = as_operands(standard, x1, x2)
+    require_dtype(sought, dt.INTEGER)
+    promoted(sought.dtype, among.dtype)
+    members = set(among.values.ravel().tolist())
+    found = [(value in members) != invert for value in sought.values.ravel().tolist()]
+    return exactly(np.reshape(found, sought.shape), "bool")

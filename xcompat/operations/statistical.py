@@ -1,0 +1,263 @@
+"""Reductions and scans of numbers."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from xcompat.inputs.arrays import Array, Shape, array
+from xcompat.inputs.floats import Values, round_to
+from xcompat.inputs.samples import LONG, MEDIUM, Kind, near_one
+from xcompat.judge.claims import Returns, close_to, exactly
+from xcompat.operations.bounds import accumulation, fitting, result_dtype, summed
+from xcompat.operations.common import (
+    along,
+    by_axes,
+    group_size,
+    reduced,
+    require_dtype,
+    require_normal,
+)
+from xcompat.operations.draw import OMITTED, POSITIVE_RANKS, Draw, Role, arguments
+from xcompat.operations.record import Arguments, Domain, Standard, operation, require
+from xcompat.program.model import DType
+from xcompat.reference import reductions
+from xcompat.reference.positions import Axes
+from xcompat.standard import dtypes as dt
+
+#: For each dtype, a wider one to ask for, and one that is narrower or of another kind.
+_REQUESTS = {
+    "int8": ("int32", "float32"), "int16": ("int64", "float64"), "int32": ("int64", "float32"),
+    "int64": ("float64", "int32"), "uint8": ("int32", "float32"), "uint16": ("int64", "int32"),
+    "uint32": ("int64", "float64"), "uint64": ("float64", "int64"),
+    "float32": ("float64", "complex64"), "float64": ("complex128", "float32"),
+    "complex64": ("complex128", "complex64"), "complex128": ("complex128", "complex64"),
+}  # fmt: skip
+
+
+def reduction(*kinds: Kind, empty: bool = True, tuples: bool = True) -> Domain:
+    """The domain of ``f(x, axis=, keepdims=)``. ``empty`` says that no elements are valid too."""
+
+    def domain(draw: Draw) -> Arguments:
+        x = draw.array(draw.shape(empty=empty), kinds)
+        axis = draw.axes(x.ndim) if tuples else draw.axis(x.ndim, omitted=OMITTED)
+        return arguments(x, axis=axis, keepdims=draw.keyword("keepdims", True))
+
+    return domain
+
+
+def requested_dtype(draw: Draw) -> Any:
+    """The ``dtype`` keyword of a sum or a product."""
+    wider, other = _REQUESTS.get(draw.dtype, ("float32", "float32"))
+    options = {"omitted": OMITTED, "wider": DType(wider), "other": DType(other)}
+    if dt.bits(draw.dtype) >= 32:
+        options["same"] = DType(draw.dtype)
+    return draw.option("dtype keyword", options)
+
+
+def _terms(draw: Draw, shape: Shape) -> Array:
+    """Data whose sum or product fits every dtype that may be asked for."""
+    if "prod" in draw.function:
+        x = near_one(draw.dtype, shape, draw.seed)
+        if draw.choose("data", ("factors", "a zero"), Role.DATA) == "a zero" and x.size:
+            x = x.patched({x.size // 2: 0})
+        return draw.laid_out(x, broadcast=x.size < MEDIUM)
+    with_nan: tuple[Kind, ...] = ("hard",) if draw.dtype in dt.REAL_FLOAT else ()
+    return draw.array(shape, ("mixed", "small", "positive", *with_nan))
+
+
+def _total_arguments(draw: Draw) -> Arguments:
+    x = _terms(draw, draw.shape())
+    axis, keepdims = draw.axes(x.ndim), draw.keyword("keepdims", True)
+    return arguments(x, axis=axis, dtype=requested_dtype(draw), keepdims=keepdims)
+
+
+def _scan_arguments(draw: Draw) -> Arguments:
+    x = _terms(draw, draw.shape(POSITIVE_RANKS))
+    axis = draw.axis(1, omitted=OMITTED) if x.ndim == 1 else draw.axis(x.ndim)
+    initial = draw.keyword("include_initial", True)
+    return arguments(x, axis=axis, dtype=requested_dtype(draw), include_initial=initial)
+
+
+def _long(x: Array) -> str:
+    """Rounding errors grow with the length, so on long input none of them is plainly wrong."""
+    return "long" if x.size >= LONG else ""
+
+
+def as_accumulated(x: Array, dtype: DType | None, standard: Standard) -> tuple[Array, str]:
+    """The values of ``x`` once it is cast to the dtype of its sum or product, and that dtype."""
+    require_dtype(x, dt.NUMERIC)
+    name = dtype.name if dtype else result_dtype(x.dtype, standard.defaults, standard.version)
+    if dt.promote(x.dtype, name) == name:
+        return x, name
+    require(name != "bool" and (x.dtype in dt.REAL or name in dt.COMPLEX), "the cast is open")
+    if name in dt.FLOATING:
+        return array(round_to(x.wide.astype(np.result_type(x.wide, 1.0)), name), name), name
+    require(x.dtype in dt.INTEGER, "the cast is open")
+    fitting(x.values.astype(object), name)
+    return x, name
+
+
+def _sizes(x: Array) -> Array:
+    return Array(np.abs(x.wide.astype(np.result_type(x.wide, 1.0))), "float64")
+
+
+def _extreme(
+    pick: Callable[..., Any],
+    standard: Standard,
+    x: Array,
+    /,
+    *,
+    axis: Axes = None,
+    keepdims: bool = False,
+) -> Returns:
+    require_dtype(x, dt.REAL)
+    require_normal(x)
+    require(group_size(x, axis), "there is no element to pick")
+    want = reduced(partial(reductions.extreme, pick), x, axis, keepdims)
+    return by_axes(exactly(want, x.dtype, signed=False), axis)
+
+
+_EXTREMES = reduction("mixed", "negative", "special", "close", empty=False)
+operation("max", dt.REAL, _EXTREMES)(partial(_extreme, max))
+operation("min", dt.REAL, _EXTREMES)(partial(_extreme, min))
+
+
+@operation("sum", dt.NUMERIC, _total_arguments)
+def total(
+    standard: Standard,
+    x: Array,
+    /,
+    *,
+    axis: Axes = None,
+    dtype: DType | None = None,
+    keepdims: bool = False,
+) -> Returns:
+    x, name = as_accumulated(x, dtype, standard)
+    want = reduced(reductions.total, x, axis, keepdims)
+    sizes = partial(reduced, reductions.total, _sizes(x), axis, keepdims)
+    return by_axes(summed(want, name, sizes, group_size(x, axis), x, _long(x)), axis)
+
+
+def _mean_arguments(draw: Draw) -> Arguments:
+    x = _terms(draw, draw.shape())
+    return arguments(x, axis=draw.axes(x.ndim), keepdims=draw.keyword("keepdims", True))
+
+
+@operation("mean", dt.FLOATING, _mean_arguments)
+def mean(standard: Standard, x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Returns:
+    require_dtype(x, dt.FLOATING if standard.version >= "2024.12" else dt.REAL_FLOAT)
+    want, count = reduced(reductions.mean, x, axis, keepdims), group_size(x, axis)
+    if x.dtype in dt.COMPLEX:
+        require(np.isfinite(x.wide).all(), "libraries spread a NaN to both components")
+        if not count:
+            want[...] = complex(math.nan, math.nan)
+    sizes = partial(reduced, reductions.mean, _sizes(x), axis, keepdims)
+    return by_axes(summed(want, x.dtype, sizes, count, x, _long(x))._replace(exact=False), axis)
+
+
+def _multiplied(want: Values, dtype: str, x: Array, axis: Axes) -> Returns:
+    """Expect products along ``axis``. Only a factor other than 1 or -1 can round."""
+    if dtype not in dt.FLOATING:
+        return fitting(want, dtype)
+    if x.dtype in dt.COMPLEX:
+        require(np.isfinite(x.wide).all(), "complex products of infinities are open")
+    sizes = _sizes(x).values
+    exponents = np.abs(np.log2(np.where(np.isfinite(sizes) & (sizes > 0), sizes, 1)))
+    reach = np.max(exponents.sum(axis), initial=0)
+    require(reach < dt.FORMATS[dtype].max_exponent, "overflow depends on the order of the factors")
+    rounding = np.max(((x.wide != 1) & (x.wide != -1)).sum(axis), initial=0)
+    count = max(min(group_size(x, axis), MEDIUM), int(rounding))
+    return close_to(want, dtype, ulps=2 * accumulation(count, dtype))
+
+
+@operation("prod", dt.NUMERIC, _total_arguments)
+def product(
+    standard: Standard,
+    x: Array,
+    /,
+    *,
+    axis: Axes = None,
+    dtype: DType | None = None,
+    keepdims: bool = False,
+) -> Returns:
+    x, name = as_accumulated(x, dtype, standard)
+    want = reduced(reductions.product, x, axis, keepdims)
+    return by_axes(_multiplied(want, name, x, axis), axis)
+
+
+def _scan(
+    is_sum: bool,
+    standard: Standard,
+    x: Array,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: DType | None = None,
+    include_initial: bool = False,
+) -> Returns:
+    require(x.ndim == 1 or (x.ndim and axis is not None), "the axis is required")
+    x, name = as_accumulated(x, dtype, standard)
+    axis = axis or 0
+    count = group_size(x, axis)
+    running = reductions.running_totals if is_sum else reductions.running_products
+    start = [0 if is_sum else 1] if include_initial else []
+
+    def scanned(y: Array) -> Values:
+        return along(lambda row: start + running(row), y, axis, count + len(start))
+
+    if is_sum:
+        hard = "long" if count >= LONG else ""
+        return summed(scanned(x), name, lambda: scanned(_sizes(x)), count, x, hard)
+    return _multiplied(scanned(x), name, x, axis)
+
+
+operation("cumulative_sum", dt.NUMERIC, _scan_arguments)(partial(_scan, True))
+operation("cumulative_prod", dt.NUMERIC, _scan_arguments)(partial(_scan, False))
+
+
+def _spread_arguments(draw: Draw) -> Arguments:
+    x = draw.array(draw.shape(), ("mixed", "positive", "hard"))
+    axis, keepdims = draw.axes(x.ndim), draw.keyword("keepdims", True)
+    # With no degree of freedom left, the result is a special case, which is written by hand.
+    count = group_size(x, None if axis is OMITTED else axis)
+    correction = draw.keyword("correction", *(c for c in (1, 0.5, 2) if c < count))
+    return arguments(x, axis=axis, correction=correction, keepdims=keepdims)
+
+
+def _spread(
+    power: float,
+    standard: Standard,
+    x: Array,
+    /,
+    *,
+    axis: Axes = None,
+    correction: float = 0,
+    keepdims: bool = False,
+) -> Returns:
+    require_dtype(x, dt.REAL_FLOAT)
+    spec, finite = dt.FORMATS[x.dtype], np.abs(x.wide[np.isfinite(x.wide)])
+    largest = finite.max(initial=0)
+    require(largest < spec.max**0.5, "the squares overflow")
+    variance = partial(reductions.variance, correction=correction)
+    want = reduced(variance, x, axis, keepdims).astype(float)
+    squares = reduced(reductions.mean, Array(x.wide**2, "float64"), axis, keepdims).astype(float)
+    # A one-pass algorithm that is stable loses a factor of the mean over the deviation.
+    condition = np.sqrt(np.fmax(np.where(want > 0, squares / want, 1), 1))
+    ulps = 2 * accumulation(group_size(x, axis), x.dtype) + 2 * condition
+    hard = _long(x)
+    if x.dtype not in dt.HALF and largest and not spec.tiny**0.25 < largest < spec.max**0.25:
+        hard = "range"
+    expected = close_to(want**power, x.dtype, ulps=ulps, hard=hard)
+    # The mean of equal numbers may be rounded, which leaves deviations of a few ULP.
+    residue = np.where(want == 0, (squares * (ulps * spec.eps) ** 2) ** power, 0)
+    rules = [claim._replace(tolerance=claim.tolerance + residue) for claim in expected.rules]
+    if residue.any():
+        rules = [claim._replace(unit=None) for claim in rules]
+    return by_axes(expected._replace(rules=tuple(rules)), axis)
+
+
+operation("std", dt.REAL_FLOAT, _spread_arguments)(partial(_spread, 0.5))
+operation("var", dt.REAL_FLOAT, _spread_arguments)(partial(_spread, 1))

@@ -1,0 +1,1 @@
+"""Programs as data, and their two-way translation to Python source."""

@@ -1,0 +1,82 @@
+"""Quotes a function from its file, so that a reproducer can define it.
+
+A function outside the standard has a small mapping for each library. A script may quote those of
+the built-in cases, which are named ``LIBRARY_FUNCTION``, without trusting the scorecard.
+"""
+
+import ast
+import copy
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from xcompat.paths import case_files, shipped
+
+
+class Mapping(NamedTuple):
+    """The source that defines a function, and the strings in its file, which a call may pass."""
+
+    source: str
+    words: frozenset[str]
+
+
+@cache
+def _tree(file: Path) -> ast.Module:
+    return ast.parse(file.read_bytes())
+
+
+def _definitions(file: Path) -> dict[str, ast.FunctionDef]:
+    return {node.name: node for node in _tree(file).body if isinstance(node, ast.FunctionDef)}
+
+
+def _bare(definition: ast.FunctionDef, name: str) -> str:
+    """The definition without its annotations, whose names a script does not have."""
+    definition = copy.deepcopy(definition)
+    definition.name, definition.returns = name, None
+    for node in ast.walk(definition):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    return ast.unparse(definition)
+
+
+def quote(file: Path, function: str, name: str) -> str:
+    """A top-level function under a new name, after the functions of its file that it calls."""
+    definitions = _definitions(file)
+    needed = [function] if function in definitions else []
+    for caller in needed:
+        used = {node.id for node in ast.walk(definitions[caller]) if isinstance(node, ast.Name)}
+        needed += sorted((used & definitions.keys()) - set(needed))
+    quoted = (_bare(definitions[n], name if n == function else n) for n in reversed(needed))
+    return "\n\n".join(quoted)
+
+
+def imports(source: str) -> list[str]:
+    """The modules that some source imports."""
+    found = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            found += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            found.append(node.module)
+    return found
+
+
+@cache
+def _shipped_definitions() -> dict[str, Path]:
+    return {
+        name: file
+        for file in case_files(shipped("cases"))
+        for name in re.findall(r"(?m)^def (\w+)", file.read_text("utf-8"))
+    }
+
+
+@cache
+def shipped_mapping(library: str, function: str) -> Mapping | None:
+    """How the built-in cases call ``function`` on this library."""
+    file = _shipped_definitions().get(f"{library}_{function}")
+    if file is None:
+        return None
+    constants = (node.value for node in ast.walk(_tree(file)) if isinstance(node, ast.Constant))
+    words = frozenset(text for text in constants if isinstance(text, str) and text.isidentifier())
+    return Mapping(quote(file, f"{library}_{function}", function), words)

@@ -1,0 +1,134 @@
+"""What a library lacks, and which of those gaps the standard allows."""
+
+from typing import NamedTuple
+
+from xcompat.adapters.capabilities import IMMUTABLE_ERRORS, Capabilities
+from xcompat.authoring import Call
+from xcompat.inputs.arrays import array
+from xcompat.judge.claims import Returns
+from xcompat.judge.outcome import Raised, Skipped
+from xcompat.judge.verdict import Violation
+from xcompat.operations import OPERATIONS
+from xcompat.program.model import Code, Program
+from xcompat.runner.executor import Executor
+from xcompat.runner.namespace import names_used, resolve
+from xcompat.standard.dtypes import ALL, HALF
+from xcompat.standard.names import DATA_DEPENDENT, EXTENSIONS, SECTION
+
+NO_GRAPH = Skipped("inapplicable", "no graph: nothing here is compiled")
+IMMUTABLE = Skipped("unsupported", "arrays are immutable, as the standard allows")
+_NO_LAYOUT = Skipped("inapplicable", "the library has no such memory layout")
+_NO_MEMORY = Skipped("inapplicable", "the library's arrays have no memory that can be shared")
+_SHAPES = "data-dependent shapes"
+#: No library raises these in order to decline something.
+_BUGS = frozenset("ImportError NameError RecursionError SyntaxError ZeroDivisionError".split())
+
+
+class Missing(NamedTuple):
+    """Something required that is not there, and a call that shows it."""
+
+    violation: Violation
+    call: Call | None = None
+    dtype: str = ""
+
+
+def _declined(feature: str) -> Skipped:
+    return Skipped("unsupported", f"the library declares no {feature}, as the standard allows")
+
+
+def absent_function(executor: Executor, function: str) -> Missing | Skipped | None:
+    xp, section = executor.adapter.xp, SECTION.get(function)
+    owner = executor.capabilities.specimen() if section == "array_object" else xp
+    if resolve(owner, function) is not None:
+        return None
+    if section in EXTENSIONS and resolve(xp, section) is None:
+        return Skipped("unsupported", f"no {section} extension, which is optional", section)
+    if function == "__setitem__":
+        return IMMUTABLE
+    if function in DATA_DEPENDENT and executor.capabilities.declared.get(_SHAPES) is False:
+        return _declined(_SHAPES)
+    if section is None and function in OPERATIONS:
+        return Skipped("unsupported", f"no {function}, which is outside the standard")
+    return Missing(Violation("missing", "runs", "missing", f"{function} does not exist"))
+
+
+def _optional_dtype(dtype: str) -> Skipped:
+    return Skipped("unsupported", f"no {dtype}, which the standard does not require", dtype)
+
+
+def absent_dtype(capabilities: Capabilities, call: Call) -> Missing | Skipped | None:
+    """The same, for the arrays that a call takes and gives, and for the dtypes that it names."""
+    held = [x.dtype for x in call.inputs.values()]
+    if isinstance(call.expected, Returns):
+        held += [out.dtypes[0] for out in call.expected.outputs if len(out.dtypes) == 1]
+    for dtype in held:
+        if dtype not in capabilities.dtypes:
+            if dtype in HALF:
+                return _optional_dtype(dtype)
+            violation = Violation("missing", "dtype", f"no {dtype}", f"no {dtype} arrays", (dtype,))
+            return Missing(violation, Call("", Program({"x": array([1], dtype)}, (Code("x"),))), dtype)
+    for name in names_used(call.source):
+        if name in ALL and name not in capabilities.named:
+            if name in HALF:
+                return _optional_dtype(name)
+            violation = Violation("missing", "runs", f"no {name}", f"xp.{name} does not exist")
+            return Missing(violation, Call("", Program({}, (Code(f"xp.{name}"),))), name)
+    return None
+
+
+def before_calling(executor: Executor, call: Call) -> Skipped | None:
+    """Why making the call could show nothing about its function."""
+    adapter, expects_result = executor.adapter, isinstance(call.expected, Returns)
+    if call.needs == "views" and not adapter.layouts:
+        return _NO_MEMORY
+    # A generated call is about its other choices too, so it is made on contiguous arrays.
+    if not call.isolated:
+        for x in call.inputs.values():
+            if x.layout != "contiguous" and x.layout not in adapter.layouts:
+                return _NO_LAYOUT
+    if adapter.compiler and (call.eager_only or not expects_result):
+        return NO_GRAPH
+    if call.needs == "mutation" and executor.capabilities.immutable:
+        return IMMUTABLE if adapter.compiler or not expects_result else None
+    if call.needs == "other functions":
+        for name in names_used(call.source):
+            if resolve(adapter.xp, name) is None:
+                return Skipped("unsupported", f"needs {name}, which does not exist")
+    return None
+
+
+def too_many_dimensions(capabilities: Capabilities, call: Call) -> Skipped | None:
+    most = capabilities.declared.get("max dimensions")
+    ranks = [x.ndim for x in call.inputs.values()]
+    if isinstance(call.expected, Returns):
+        ranks += [len(output.shape) for output in call.expected.outputs]
+    if isinstance(most, int) and max(ranks, default=0) > max(most, 4):
+        return Skipped("unsupported", f"the library declares at most {most} dimensions")
+    return None
+
+
+def after_raising(executor: Executor, call: Call, outcome: Raised) -> Skipped | None:
+    """Why the standard lets this call raise what it did."""
+    capabilities, compiler, types = executor.capabilities, executor.adapter.compiler, outcome.types
+    if _BUGS.intersection(types):
+        return None
+    needs = {call.needs, call.expected.needs if call.expected else ""}
+    if "array repeats" in needs:
+        if capabilities.omits_array_repeats:
+            return Skipped("unsupported", "repeats may not be an array, as the standard allows")
+        needs.add(_SHAPES)
+    for feature in (_SHAPES, "boolean indexing"):
+        if feature in needs and capabilities.declared.get(feature) is False:
+            return _declined(feature)
+        if feature in needs and compiler and not compiler.reports_unsupported:
+            return Skipped("unsupported", f"no {feature} when compiled, as the standard allows")
+    refuses_assignment = any(kind.__name__ in types for kind in IMMUTABLE_ERRORS)
+    if "mutation" in needs and capabilities.immutable and refuses_assignment:
+        return IMMUTABLE
+    if "eager values" in needs and capabilities.lazy and "ValueError" in types:
+        return Skipped("unsupported", "a lazy library may refuse to give a Python value")
+    if "signature" in needs and "ValueError" in types:
+        return Skipped("unobservable", "the signature cannot be inspected")
+    if "export" in needs and "BufferError" in types:
+        return Skipped("unsupported", "the library declines the export, as the standard allows")
+    return too_many_dimensions(capabilities, call)
