@@ -1,5 +1,6 @@
 """Every job of the project. `nox -l` lists them; arguments after `--` go to the job's command."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -9,7 +10,7 @@ import nox
 
 ROOT = Path(__file__).parent
 sys.path.insert(0, str(ROOT))
-from xcompat.machine import cuda_driver  # noqa: E402  (It needs only the standard library.)
+from xcompat.machine import cuda_to_install  # noqa: E402  (It needs only the standard library.)
 
 nox.options.sessions = ["lint", "tests"]
 nox.options.default_venv_backend = "venv"
@@ -33,6 +34,9 @@ def install(session: nox.Session, *packages: str) -> None:
 
 
 def install_frameworks(session: nox.Session, *more: str) -> None:
+    """PyPI's PyTorch for Linux brings gigabytes of CUDA. TORCH_INDEX_URL chooses another build."""
+    if index := os.environ.get("TORCH_INDEX_URL"):
+        install(session, TORCH, "--index-url", index)
     install(session, TORCH, "-e", ".[scipy,strict,jax]", *more)
 
 
@@ -60,7 +64,8 @@ def conformance_compiled(session: nox.Session) -> None:
 @nox.session(name="conformance-cuda")
 def conformance_cuda(session: nox.Session) -> None:
     """Score PyTorch, JAX and CuPy on CUDA, eager and compiled, beside their CPU targets."""
-    cuda = cuda_driver()
+    # CUDA 12 below compute capability 7.5, though such a card's driver may report 13.
+    cuda = cuda_to_install()
     if cuda < 12:
         found = (
             f"the driver is for CUDA {cuda}" if cuda else "no NVIDIA GPU with a driver was found"
@@ -134,7 +139,7 @@ def older_torch(session: nox.Session) -> None:
 @nox.session
 def benchmark(session: nox.Session) -> None:
     """Time xcompat. With `-- --peer PATH`, an existing array-api-tests checkout too."""
-    peer = ["hypothesis", "ndindex", "pytest-json-report"] * ("--peer" in session.posargs)
+    peer = ["hypothesis", "ndindex", "pytest-json-report"] if "--peer" in session.posargs else []
     install_frameworks(session, "pytest", *peer)
     session.run("python", "tests/measure/benchmark.py", *session.posargs)
 
