@@ -18,7 +18,8 @@ DOCS = Path(__file__).parent
 
 
 def update_readme(card: xcompat.Scorecard) -> None:
-    shown = [target for target in card.targets if not target.parts.native]
+    # NumPy scores much the same alone. PyTorch and JAX do not, so both forms of each are shown.
+    shown = [target for target in card.targets if target.parts.library != "numpy-native"]
     table = "\n".join(formats.score_table(shown))
     readme = DOCS.parent / "README.md"
     marked = r"(?s)(?<=<!-- scores -->\n).*(?=<!-- /scores -->)"

@@ -1,9 +1,21 @@
 """Small scorecards, and ways to look into one."""
 
-from xcompat.scorecard.assemble import assemble
-from xcompat.scorecard.model import Example, Result, Run, Suite, Target
+import re
+from typing import get_args
 
-SUITE = Suite("0.1.0", "digest", "2025.12", 0, False, True)
+from xcompat.scorecard.assemble import assemble
+from xcompat.scorecard.model import REVISION, Example, Failure, Result, Run, Skip, Suite, Target
+from xcompat.standard.dtypes import ALL
+
+SUITE = Suite(
+    xcompat="0.1.0",
+    digest="digest",
+    api_version="2025.12",
+    seed=0,
+    deep=False,
+    built_in=True,
+    revision=REVISION,
+)
 
 
 def statuses(card, **wanted):
@@ -15,24 +27,36 @@ def statuses(card, **wanted):
     }
 
 
-def result(name, status="pass", level="must", **fields):
+def _status(signature):
+    return re.split("[-@]", signature)[0]
+
+
+def result(name, outcome="pass", level="must", **fields):
+    """``outcome`` is "pass", a kind of skip, or signatures with commas, the most severe first."""
     target, function, dtypes, _ = name.split("/")
-    if status not in ("pass", "skipped"):
+    status = _status(outcome.split(",")[0])
+    if outcome == "skipped" or outcome in get_args(Skip):
+        kind = "inapplicable" if outcome == "skipped" else outcome
+        status, fields = "skipped", {"skip": kind, "reason": "it cannot"} | fields
+    elif outcome != "pass":
         fields = {
             "cause": "no kernel",
             "reason": "it fails",
             "example": Example("xp.pi", [], "runs"),
+            "failures": [Failure(text, _status(text)) for text in outcome.split(",")],
         } | fields
     dtypes = () if dtypes == "any" else tuple(dtypes.split("+"))
     return Result(name, target, function, dtypes, level, status, **fields)
 
 
-def card(*results, suite=SUITE, version="1.0", **run):
+def card(*results, suite=SUITE, version="1.0", problems=(), about=None, **run):
+    """``about`` has fields for each target, and ``run`` for its run."""
+    fields = {"versions": {"lib": version}, "module": "numpy", "supported_dtypes": list(ALL)}
     targets = [
-        Target(name, {"lib": version}, "numpy", runs=[Run("xcompat run", "2027-01-01", {}, **run)])
+        Target(name, runs=[Run("xcompat run", "2027-01-01", {}, **run)], **fields | (about or {}))
         for name in dict.fromkeys(r.target for r in results)
     ]
-    return assemble(suite, targets, list(results), [])
+    return assemble(suite, targets, list(results), list(problems))
 
 
 HOSTILE = (

@@ -6,6 +6,7 @@ import textwrap
 import pytest
 from helpers import card, result
 
+from xcompat.commands.advise import Wanted, advise
 from xcompat.scorecard import files
 from xcompat.usage.scan import scan
 
@@ -110,16 +111,76 @@ def test_advice_ranks_targets_and_names_lines(cli, project):
         ("sin", "wrong", ["float64"], ["package/core.py:4"]),
         ("take", "error", ["uint16"], ["package/core.py:4"]),
     ]
-    assert "| jax:cuda:eager |" in cli(*project, "--markdown").stdout
+    assert "| jax:cuda:eager | lib 1.0 alone |" in cli(*project, "--markdown").stdout
 
 
-def test_narrowing_and_gating(cli, project):
+def test_narrowing_and_gating(cli, project, tmp_path):
     assert "compute in float32" in cli(*project, "--dtype", "f16").stdout
     assert "torch" not in cli(*project, "--device", "GPU").stdout
     cli(*project, "--require", "torch", status=1)
+    assert "broken.py:1" in cli(*project, "--require", "jax:cuda", status=2).stderr
+    (tmp_path / "package" / "broken.py").unlink()
     cli(*project, "--require", "torch", "--dtype", "float32")
     cli(*project, "--require", "jax:cuda")
     assert "unknown target" in cli(*project, "--require", "cupy", status=2).stderr
+
+
+def notebook(*cells):
+    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": "xp.cos(x)"}, *code]})
+
+
+def test_a_notebook_in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.ipynb").write_text(
+        notebook(
+            "%matplotlib inline\n!echo it's \\\n  on (\nimport array_api_strict as ns",
+            "%%bash\nns.tan(x) | less",
+            "%%time\nfiles = !ls\nif x:\n    %cd ..\ny = (x\n% ns.sin(x))\nns.sum?",
+            "%timeit -n 10 -o ns.take(x, x)\nz = %time ns.exp(x)",
+            "",
+            "pass\ndef (",
+        )
+    )
+    usage = scan(".")
+    assert {use.function: use.place for use in usage.uses} == {
+        "sin": "a.ipynb:cell 4:6",
+        "take": "a.ipynb:cell 5:1",
+        "exp": "a.ipynb:cell 5:2",
+    }
+    assert [problem.partition(": ")[0] for problem in usage.unparsed] == ["a.ipynb:cell 7:2"]
+
+
+SIN = "torch:cpu:eager/sin"
+SOUND = [result(f"{SIN}/float32/t"), result("torch:cpu:eager/add/int8/t")]
+NO_FLOAT16 = result(f"{SIN}/float16/t", "unsupported", "extra")
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "made", "dtypes", "status"),
+    [
+        ("a.py", "xp.sin(x)", card(*SOUND, NO_FLOAT16), [], 0),
+        ("a.py", "xp.sin(xp.add(x, x))", card(*SOUND), ["int8"], 0),
+        ("a.py", "xp.sin(x)", card(*SOUND, dtypes=["float32"]), ["float32"], 0),
+        ("a.ipynb", notebook("xp.sin(x)"), card(*SOUND), [], 0),
+        ("a.ipynb", notebook("xp.sin(x)"), card(result(f"{SIN}/float32/t", "wrong")), [], 1),
+        ("a.ipynb", "{}", card(*SOUND), [], 2),
+        ("a.py", "xp.sin(x", card(*SOUND), [], 2),
+        ("a.py", "np.sin(x)", card(*SOUND), [], 2),
+        ("a.py", "xp.cos(x)", card(*SOUND), [], 2),
+        ("a.py", "xp.sin(x)", card(*SOUND), ["float64"], 2),
+        ("a.py", "xp.sin(x)", card(*SOUND), ["int8"], 2),
+        ("a.py", "xp.sin(x)", card(*SOUND, NO_FLOAT16), ["float32,float16"], 2),
+        ("a.py", "xp.sin(x)", card(*SOUND, dtypes=["float32"]), [], 2),
+        ("a.py", "xp.sin(x)", card(*SOUND, result(f"{SIN}/float64/t", "unjudged")), [], 2),
+        ("a.py", "xp.sin(x)", card(*SOUND, problems=["bad case"], incomplete="errors"), [], 2),
+    ],
+)
+def test_require_passes_only_on_what_it_checked(tmp_path, name, source, made, dtypes, status):
+    (tmp_path / name).write_text(source)
+    (tmp_path / "card.json").write_bytes(files.encode(made))
+    wanted = Wanted(dtypes=dtypes, devices=[], targets=[], required=["torch"])
+    assert advise(str(tmp_path / name), [tmp_path / "card.json"], wanted, "terminal") == status
 
 
 def test_an_installed_package_against_the_published_scorecards(cli):

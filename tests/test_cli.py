@@ -11,7 +11,9 @@ from helpers import card, result, statuses
 
 import xcompat
 from xcompat import machine
+from xcompat.commands.gate import Gate
 from xcompat.scorecard import files
+from xcompat.scorecard.model import REVISION
 from xcompat.standard.dtypes import parse_dtype
 from xcompat.targets import parse_target
 
@@ -37,7 +39,11 @@ def test_a_run_writes_every_report(cli, tmp_path):
     )
     jsonschema.validate(data, schema)
     assert data["schema"] == 1
-    assert data["targets"][0]["versions"].keys() == {"numpy", "array_api_compat", "python"}
+    assert data["targets"][0]["versions"].keys() - {"scipy"} == {
+        "numpy",
+        "array_api_compat",
+        "python",
+    }
     assert (
         data["targets"][0]["runs"][0]["command"]
         == "xcompat run numpy:cpu:eager --api-version 2025.12 --seed 0 -k pow"
@@ -200,6 +206,60 @@ def test_diff_and_baseline_follow_a_library_over_two_versions(cli, library):
         "two versions of mylib:cpu:eager: mylib 1.0 -> 2.0"
         in cli("report", "old", "new", status=2).stderr
     )
+
+
+@pytest.mark.parametrize("command", [["run", "numpy", "-k", "sin"], ["report", "other.json"]])
+@pytest.mark.parametrize("known", ["d/scorecard.json", "d", "d/../d/scorecard.json", "link"])
+def test_out_never_overwrites_the_baseline(cli, tmp_path, command, known):
+    (tmp_path / "d").mkdir()
+    for name in ("d/scorecard.json", "other.json"):
+        (tmp_path / name).write_bytes(GOOD)
+    try:
+        (tmp_path / "link").symlink_to(tmp_path / "d" / "scorecard.json")
+    except OSError:
+        pytest.skip("this user may not make links")
+    done = cli(*command, "--out", "d", "--baseline", known, status=2)
+    assert "would overwrite the baseline" in done.stderr
+    assert [path.read_bytes() for path in (tmp_path / "d").iterdir()] == [GOOD]
+
+
+def test_report_and_diff_do_not_pass_on_what_was_not_run(cli, tmp_path):
+    def save(name, made):
+        (tmp_path / name).write_bytes(files.encode(made))
+
+    sin, cos = (result(f"numpy:cpu:eager/{name}/float32/t") for name in ("sin", "cos"))
+    save("1.json", card(sin, shard=(1, 2)))
+    save("2.json", card(cos, shard=(2, 2)))
+    save("errors.json", card(sin, cos, problems=["error in a case"]))
+    cli("report", "1.json", "2.json", "--out", "all", "--baseline", "known", "--update-baseline")
+    written = (tmp_path / "known").read_text()
+    for known in ("known", "all"):
+        cli("report", "1.json", "2.json", "--baseline", known)
+        assert "2/2 absent" in cli("report", "1.json", "--baseline", known, status=2).stdout
+        cli("report", "errors.json", "--baseline", known, status=2)
+    for new in ("1.json", "errors.json"):
+        assert "Not checked" in cli("diff", "all", new, status=2).stdout
+    cli("report", "errors.json", "--baseline", "known", "--update-baseline", status=2)
+    assert (tmp_path / "known").read_text() == written
+
+
+def test_run_gates_the_named_targets_or_else_all(cli, tmp_path):
+    (tmp_path / "known").write_text(f"gone revision={REVISION}\n")
+    some = ["-k", "bitwise_invert", "--dtype", "int8", "--baseline", "known"]
+    cli("run", "numpy", *some)
+    gate = Gate(tmp_path / "known", update=False, out=tmp_path, all_targets=True, whole=False)
+    assert gate.status(xcompat.load(tmp_path / "xcompat-out")) == 2
+
+
+@pytest.mark.parametrize("breakage", ["del linalg", "del square"])
+def test_deleting_something_is_a_regression(cli, library, breakage):
+    run = ["run", library(), "-k", "square", "-k", "linalg.det", "--dtype", "float32"]
+    cli(*run, "--out", "old", "--baseline", "known", "--update-baseline")
+    cli(*run, "--baseline", "known")
+    library(breakage)
+    for known in ("known", "old"):
+        cli(*run, "--out", "new", "--baseline", known, status=1)
+    assert "0 fixed" in cli("diff", "old", "new", status=1).stdout
 
 
 def test_repro_and_issue(cli, library, tmp_path):

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from helpers import hostile_card
+from helpers import card, hostile_card, result
 from playwright.sync_api import expect, sync_playwright
 
 import xcompat
@@ -101,6 +101,28 @@ def test_a_phone_in_the_dark(page, url):
     page.goto(url)
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 360
     expect(page.locator("body")).to_have_css("background-color", "rgb(18, 22, 27)")
+
+
+def test_the_figures_come_with_what_they_are_of(page, tmp_path):
+    about = {
+        "versions": {"torch": "2.0", "array_api_compat": "1.0"},
+        "claimed_api_version": "2024.12",
+    }
+    made = card(
+        result(TAKE, "wrong", newer_standard=True),
+        result("torch:cpu:eager/fft.fft/complex64/t"),
+        result("torch:cpu:eager/sin/float32/t", "unjudged"),
+        about=about,
+    )
+    xcompat.save(made, tmp_path)
+    page.goto(f"{(tmp_path / 'index.html').as_uri()}#result={TAKE}")
+    row = page.locator("#comparison tbody tr")
+    expect(row.locator("td")).to_have_text(
+        ["2024.12", "0.0%", "", "0.0%", "-", "100%", "-", "-", "1 of 1"]
+    )
+    for words in ("torch 2.0 with array-api-compat", "1 result unjudged", "1 failure only under"):
+        expect(row).to_contain_text(words)
+    expect(page.locator("dialog")).to_contain_text("It would not fail under 2024.12")
 
 
 def test_hostile_text_stays_text(page, tmp_path):

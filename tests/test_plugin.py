@@ -2,12 +2,15 @@
 
 import json
 import textwrap
+from pathlib import Path
 
 import pytest
-from helpers import statuses
+from helpers import result, statuses
 
 import xcompat
 from xcompat.paths import shipped
+from xcompat.scorecard.gates import text
+from xcompat.testing.verdicts import complaints
 
 CASES = """
 from xcompat.authoring import case, exactly
@@ -76,6 +79,94 @@ def test_the_assertion_is_the_judge(pytester):
             assert_matches(x, [math.nan, 1], ulps=2)
     """)
     pytester.runpytest_subprocess("--xcompat", "numpy,strict:device1").assert_outcomes(passed=12)
+
+
+def test_no_cast_makes_unequal_values_match(pytester):
+    pytester.makepyfile("""
+        import math, numpy as np, pytest
+        from xcompat.testing import assert_matches
+
+        @pytest.mark.parametrize("got, dtype, want", [
+            (255, "uint8", np.int8(-1)),
+            (255, "uint8", -1),
+            (2**64 - 1, "uint64", -1),
+            (2**53 + 1, "int64", 2.0**53),
+            (4607182418800017408, "int64", 1.0),
+            ([2**63 + 1, 0], "uint64", [2**63, 0.0]),
+            (True, "bool", 2),
+            (2**24, "float32", 2**24 + 1),
+            (2**53, "float64", 2**53 + 1),
+            (math.inf, "float32", 1e300),
+            (0, "float32", 1e-60),
+            (1, "complex64", 1 + 1e-60j),
+            (1, "float64", 1 + 1j),
+            (0.1, "float32", np.asarray(0.1)),
+        ])
+        def test_refuses(xp, got, dtype, want):
+            with pytest.raises(AssertionError, match="expected"):
+                assert_matches(xp.asarray(got, dtype=dtype), want)
+
+        @pytest.mark.parametrize("want", [None, "nan"])
+        def test_only_numbers_are_expected(xp, want):
+            with pytest.raises(TypeError):
+                assert_matches(xp.asarray(math.nan), want)
+
+        def test_accepts(xp):
+            assert_matches(xp.asarray([0.1, 2], dtype="float32"), [0.1, 2])
+            assert_matches(xp.asarray([0.1j], dtype="complex64"), [0.1j])
+            assert_matches(xp.asarray([0.1], dtype="float32"), np.asarray([0.1]), dtype="float32")
+            assert_matches(xp.asarray([2**64 - 1], dtype="uint64"), [2**64 - 1])
+            assert_matches(xp.asarray([True]), xp.asarray([True]))
+    """)
+    pytester.runpytest_subprocess("--xcompat", "numpy").assert_outcomes(passed=17)
+
+
+@pytest.mark.parametrize(
+    ("known", "now", "fails"),
+    [
+        ("error", "error@a", False),
+        ("error", "wrong", True),
+        ("error@a", "error@a,error@b", True),
+        ("error", "unsupported", True),
+        ("skipped", "unsupported", False),
+        ("skipped", "pass", False),
+    ],
+)
+def test_an_item_is_gated_as_a_run_is(known, now, fails):
+    baseline = text.parse(f"numpy f int8 t {known}", "known")
+    assert bool(complaints([result("numpy:cpu:eager/f/int8/t", now)], baseline)) == fails
+
+
+def test_a_baseline_of_another_standard_is_refused(pytester):
+    known = pytester.makefile(".txt", known="numpy revision=2 standard=2023.12")
+    done = pytester.runpytest_subprocess("--xcompat", "numpy", f"--xcompat-baseline={known}")
+    done.stderr.fnmatch_lines(["*the baseline is for version 2023.12*"])
+    assert done.ret == pytest.ExitCode.USAGE_ERROR
+
+
+@pytest.mark.parametrize(
+    ("second", "arguments"),
+    [
+        ("pass", ["-k", "nothing"]),
+        ("pass", ["--collect-only"]),
+        ("pass", ["-k", "second"]),
+        ("raise KeyboardInterrupt", []),
+        ("pytest.exit('enough', 0)", []),
+        ("assert False", ["-x"]),
+    ],
+)
+def test_an_empty_or_interrupted_run_keeps_the_recording(pytester, second, arguments):
+    earlier = (Path(__file__).parent / "released" / "usage.json").read_text()
+    recording = pytester.makefile(".json", usage=earlier)
+    pytester.makepyfile(f"""
+        import pytest
+        def test_first(xp): xp.ones(1)
+        def test_second(): {second}
+        def test_third(xp): xp.zeros(1)
+    """)
+    done = pytester.runpytest_subprocess("--xcompat-record=usage.json", *arguments)
+    done.stdout.fnmatch_lines(["xcompat did not write usage.json: *"])
+    assert recording.read_text() == earlier
 
 
 @pytest.mark.parametrize("workers", ["0", "2"])

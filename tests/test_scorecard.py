@@ -1,43 +1,17 @@
-"""Scores, findings, causes, merging, diffs and baselines."""
+"""Findings, causes and merging."""
+
+import gzip
 
 import pytest
 from helpers import SUITE, card, result
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import xcompat
-from xcompat.reports import formatting
-from xcompat.scorecard import baseline
-from xcompat.scorecard.assemble import merge
+from xcompat.scorecard import files
+from xcompat.scorecard.assemble import merge, side_by_side
 from xcompat.scorecard.causes import causes
-from xcompat.scorecard.diff import diff
 
 T = "torch:cpu:eager"
-
-
-def test_each_function_weighs_the_same_and_skips_not_at_all():
-    scores = (
-        card(
-            *(result(f"{T}/add/int8/t{i}") for i in range(9)),
-            result(f"{T}/add/int16/t", "error"),
-            result(f"{T}/take/int8/t", "missing"),
-            result(f"{T}/nonzero/int8/t", "skipped"),
-            result(f"{T}/add/float16/t", "wrong", "extra"),
-        )
-        .targets[0]
-        .scores
-    )
-    assert [scores[level].percent for level in ("must", "should", "extra")] == [45, None, 0]
-
-
-def test_a_score_is_never_rounded_up_to_100():
-    assert [formatting.figure(score) for score in (99.99, 100, 57.3, None)] == [
-        "99.9%",
-        "100%",
-        "57.3%",
-        "-",
-    ]
 
 
 def test_mismatches_need_one_side_that_works():
@@ -106,103 +80,38 @@ def test_merging_machines_finds_what_neither_shows():
     assert [finding.kind for finding in merge([cpu, gpu]).findings] == ["device-mismatch"]
 
 
-def test_a_vanished_or_skipped_failure_is_no_fix(tmp_path):
-    old = card(*(result(f"{T}/{name}/int8/t", "error") for name in ("fixed", "skipped", "gone")))
-    new = card(
-        result(f"{T}/fixed/int8/t"),
-        result(f"{T}/skipped/int8/t", "skipped"),
-        suite=replace(SUITE, digest="new"),
+def gpu_run(version):
+    return card(
+        result(f"{T}/f/int8/t"), result("torch:cuda:eager/f/int8/t", "error"), version=version
     )
-    found = diff(old, new)
-    assert [r.function for r in found.fixed] == ["fixed"]
-    assert {r.function for r in found.unjudged} == {"skipped", "gone"}
-    assert "different cases" in found.notes[0]
-    path = tmp_path / "known.txt"
-    baseline.Baseline().update(baseline.Baseline().compare(old), path)
-    known = baseline.read(path)
-    known.update(known.compare(new), path)
-    assert baseline.read(path).known == {f"{T}/skipped/int8/t", f"{T}/gone/int8/t"}
 
 
-KNOWN = f"""\
-# Ours.
-
-# See the tracker.
-{T} take uint16,uint32 rank-1  # no kernel
-# Harmless.
-{T} add int8+int16 promotion # rare
-# The end.
-"""
-
-
-def test_an_update_keeps_every_comment(tmp_path):
-    path = tmp_path / "known.txt"
-    path.write_text(KNOWN)
-    known = baseline.read(path)
-    now = card(
-        result(f"{T}/take/uint16/rank-1"),
-        result(f"{T}/take/uint32/rank-1", "error"),
-        result(f"{T}/add/int8+int16/promotion"),
-        result(f"{T}/max/any/t", "wrong"),
-    )
-    known.update(known.compare(now), path)
-    assert path.read_text().splitlines() == [
-        "# Ours.",
-        "",
-        "# Harmless.",
-        f"# fixed: {T} add  # rare",
-        f"{T} max any t",
-        "# See the tracker.",
-        f"{T} take uint32 rank-1  # no kernel",
-        "# The end.",
-    ]
-
-
+@pytest.mark.parametrize("combine", [merge, side_by_side])
+@pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize(
-    "saved",
-    [
-        KNOWN.replace("\n", "\r\n").encode("utf-8-sig"),
-        KNOWN.replace("\n", "  \n\n").rstrip().encode(),
-        KNOWN.replace(" take ", "\ttake\t").replace(",", ", ").encode(),
-        KNOWN.replace(T, "PyTorch").replace("uint16", "U16").encode(),
-        KNOWN.replace(" add int8+int16 ", "/add/int8+int16/").encode(),
-    ],
+    ("version", "kinds"), [("2.13.0+cu130", ["device-mismatch"]), ("2.10.0", [])]
 )
-def test_a_baseline_as_editors_save_it(tmp_path, saved):
-    (tmp_path / "known.txt").write_bytes(saved)
-    keys = ("take/uint16/rank-1", "take/uint32/rank-1", "add/int8+int16/promotion")
-    assert baseline.read(tmp_path / "known.txt").known == {f"{T}/{key}" for key in keys}
+def test_a_gpu_run_may_repeat_the_cpu_targets(combine, order, version, kinds):
+    cpu = card(result(f"{T}/f/int8/t"), version="2.13.0+cpu")
+    both = combine([cpu, gpu_run(version)][::order])
+    versions = {target.name: target.versions["lib"] for target in both.targets}
+    assert versions == {T: "2.13.0+cpu", "torch:cuda:eager": version}
+    assert len(both.results) == 2
+    assert [finding.kind for finding in both.findings] == kinds
 
 
-@pytest.mark.parametrize(
-    ("saved", "words"),
-    [
-        (KNOWN.encode("utf-16"), "not UTF-8"),
-        (b"\n\ntorch take", "line 3"),
-        (b"torch take unit8 t", "nearest: uint8"),
-    ],
-)
-def test_a_baseline_that_cannot_be_read_says_why(tmp_path, saved, words):
-    (tmp_path / "known.txt").write_bytes(saved)
-    with pytest.raises(xcompat.XcompatError, match=words):
-        baseline.read(tmp_path / "known.txt")
+def test_the_published_set_takes_a_gpu_run_of_other_cases(tmp_path, monkeypatch):
+    cpu = card(result(f"{T}/f/int8/t", "wrong"), suite=replace(SUITE, digest="other"))
+    for name, made in {"cpu": cpu, "cuda": gpu_run("1.0")}.items():
+        (tmp_path / f"{name}.json.gz").write_bytes(gzip.compress(files.encode(made)))
+    monkeypatch.setattr(files, "shipped", lambda _: tmp_path)
+    assert [r.status for r in xcompat.load().results] == ["wrong", "error"]
 
 
-@given(
-    st.sets(
-        st.tuples(
-            *map(st.sampled_from, (["f", "g"], ["any", "int8", "bool", "int8+int16"], "abc"))
-        ),
-        min_size=1,
-    )
-)
-def test_the_compact_text_stands_for_exactly_the_failures(tmp_path_factory, keys):
-    path = tmp_path_factory.getbasetemp() / "round-trip.txt"
-    ids = {"/".join((T, *key)) for key in keys}
-    baseline.Baseline().update(
-        baseline.Baseline().compare(card(*(result(i, "error") for i in ids))), path
-    )
-    assert baseline.read(path).known == ids
+def test_modes_of_two_releases_are_not_compared():
+    eager = card(result(f"{T}/f/int8/t"))
+    compiled = card(result("torch:cpu:inductor/f/int8/t", "error"), version="2.0")
+    assert merge([eager, compiled]).findings == []
 
 
 def test_works_answers_from_the_published_scorecards():

@@ -1,6 +1,7 @@
 """Where the shipped data and the caches live, and how a file is replaced safely."""
 
 import os
+import shutil
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
@@ -22,12 +23,20 @@ def cache_dir() -> Path:
 
 
 def replace_files(contents: dict[Path, bytes]) -> None:
-    """Write every file beside its place first, so that a full disk changes none of them."""
+    """Write every file beside its place first, so that a full disk changes none of them.
+
+    A file that is replaced keeps its permissions.
+    """
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in contents}
     try:
         for path, draft in drafts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(contents[path])
+            if path.exists():
+                draft.touch(mode=0o600)  # The file may be private, so its draft has to be.
+                draft.write_bytes(contents[path])
+                shutil.copymode(path, draft)
+            else:
+                draft.write_bytes(contents[path])
         for path, draft in drafts.items():
             draft.replace(path)
     finally:

@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from xcompat.commands.scorecards import Gate, conclude
+from xcompat.commands.gate import Gate
+from xcompat.commands.scorecards import conclude
 from xcompat.reports import folder
 from xcompat.runner import journal, session
 from xcompat.runner.options import Options, items
@@ -51,7 +52,7 @@ def run(
     update: bool,
 ) -> int:
     targets = [parse_target(name) for name in items(names)]
-    gate = Gate(known, update)
+    gate = Gate(known, update=update, out=out, all_targets=not targets, whole=False)
     folder.check(out)
     try:
         with _progress() as show:
@@ -66,4 +67,4 @@ def run(
     refused = [target for target in card.targets if target.unavailable]
     for target in refused:
         print(f"xcompat: {target.name} cannot run: {target.unavailable}", file=sys.stderr)
-    return 2 if refused or card.problems else status
+    return status or (2 if refused or card.problems else 0)

@@ -5,55 +5,39 @@ import shutil
 import sys
 from pathlib import Path
 
-from xcompat.errors import XcompatError, unknown
+from xcompat.commands.gate import Gate
+from xcompat.errors import unknown
 from xcompat.reports import folder, formatting, terminal
+from xcompat.reports.comparison import verdict
 from xcompat.reports.repro.issue import issue
 from xcompat.reports.repro.script import script
-from xcompat.scorecard import assemble, baseline, files
-from xcompat.scorecard.diff import diff as compare
+from xcompat.scorecard import assemble, files
+from xcompat.scorecard.gates import comparison
+from xcompat.scorecard.gates.changes import Change
 from xcompat.scorecard.model import Result, Scorecard
 
 
-class Gate:
-    """A baseline, read before anything is run or overwritten."""
-
-    def __init__(self, path: Path | None, update: bool) -> None:
-        self._path, self._update = path, update
-        if update and path is None:
-            raise XcompatError("--update-baseline needs --baseline FILE")
-        fresh = path is None or (update and not path.exists() and ".json" not in path.suffixes)
-        self._known = baseline.Baseline() if fresh or path is None else baseline.read(path)
-        if update and not self._known.is_text:
-            raise XcompatError(f"{path} is a scorecard; --update-baseline writes a text file")
-
-    def status(self, card: Scorecard) -> int:
-        if self._path is None:
-            return 0
-        change = self._known.compare(card)
-        if self._update:
-            self._known.update(change, self._path)
-            print(
-                f"Updated {self._path}: {len(change.new):,} added, {len(change.fixed):,} removed."
-            )
-            return 0
-        print(*terminal.baseline(change), sep="\n")
-        return int(bool(change.new))
-
-
 def conclude(card: Scorecard, out: Path, gate: Gate) -> int:
+    """Write the reports, print the summary, and return the gate's exit status."""
     folder.write(card, out)
     print(*terminal.scorecard(card, shutil.get_terminal_size((120, 24)).columns), sep="\n")
     print(f"\nEvery result, with reproducers: {out / 'index.html'}")
-    status = gate.status(card)
     for problem in card.problems:
         print(f"xcompat: {formatting.printable(problem)}", file=sys.stderr)
-    return status
+    return gate.status(card)
 
 
 def report(paths: list[Path], out: Path, known: Path | None, update: bool) -> int:
-    gate = Gate(known, update)
+    gate = Gate(known, update=update, out=out, all_targets=True, whole=True)
     folder.check(out)
-    return conclude(assemble.merge([files.load(path) for path in paths]), out, gate)
+    cards = [files.load(path) for path in paths]
+    for path, card in zip(paths, cards, strict=True):
+        if names := assemble.superseded(card, cards):
+            print(
+                f"Note: {path} repeats {', '.join(sorted(names))} with other versions or "
+                "settings; the results of the CPU run are used."
+            )
+    return conclude(assemble.merge(cards), out, gate)
 
 
 def _find(card: Scorecard, name: str) -> Result:
@@ -77,6 +61,6 @@ def repro(path: Path, name: str, as_issue: bool, trusted: bool) -> None:
 
 
 def diff(old: Path, new: Path) -> int:
-    found = compare(files.load(old), files.load(new))
-    print(*terminal.diff(found), sep="\n")
-    return int(bool(found.broke))
+    found = comparison.diff(files.load(old), files.load(new))
+    print(*verdict(found, in_full=(Change.NEW_FAILURE, Change.WORSE, Change.FIXED)), sep="\n")
+    return found.status

@@ -11,7 +11,8 @@ _FUNCTION_FORM = "Operators, methods and indexing are not seen, nor are the dtyp
 
 def _some(items: list[str], limit: int | None) -> str:
     rest = len(items) - len(items[:limit])
-    return ", ".join(items[:limit]) + f" and {rest} more" * bool(rest)
+    listed = ", ".join(items[:limit])
+    return f"{listed} and {rest} more" if rest else listed
 
 
 def _ranking(advice: Advice) -> list[list[str]]:
@@ -20,6 +21,7 @@ def _ranking(advice: Advice) -> list[list[str]]:
         silent = sum(hazard.status in SILENT for hazard in s.failures)
         counts = (silent, len(s.failures) - silent, len(s.unchecked))
         library = " ".join(next(iter(s.versions.items()), ()))
+        library += " with array-api-compat" if s.with_array_api_compat else " alone"
         rows.append([s.target, library, formatting.figure(s.score), *map(str, counts)])
     return rows
 
@@ -32,17 +34,18 @@ def _by_file(places: list[str]) -> list[str]:
 
 
 def _hazard(hazard: Hazard, limit: int | None) -> list[str]:
-    dtypes = f" ({_some(hazard.dtypes, limit and 5)})" * bool(hazard.dtypes)
+    dtypes = f" ({_some(hazard.dtypes, 5 if limit else None)})" if hazard.dtypes else ""
     lines = [f"{hazard.function}{dtypes}: {hazard.status}, {hazard.level}: {hazard.reason}"]
-    lines += [
-        f"at {at}" for at in ([_some(hazard.places, 3)] if limit else _by_file(hazard.places))
-    ]
-    return lines + [f"workaround: {hazard.workaround}"] * bool(hazard.workaround)
+    places = [_some(hazard.places, 3)] if limit else _by_file(hazard.places)
+    lines += [f"at {place}" for place in places]
+    if hazard.workaround:
+        lines.append(f"workaround: {hazard.workaround}")
+    return lines
 
 
 def _opening(advice: Advice) -> str:
     how = "The recorded tests use" if advice.recorded else "The code uses"
-    dtypes = f", in {', '.join(advice.dtypes)}" * bool(advice.dtypes)
+    dtypes = f", in {', '.join(advice.dtypes)}" if advice.dtypes else ""
     count = formatting.plural(len(advice.functions), "name")
     scores = f"Scores are for those{dtypes} (Array API {advice.api_version})."
     return f"{how} {count} of the standard. {scores}"
@@ -51,10 +54,12 @@ def _opening(advice: Advice) -> str:
 def _notes(advice: Advice, limit: int | None) -> list[str]:
     notes = [f"Passed over, as it does not parse: {problem}" for problem in advice.unparsed]
     if advice.outside:
-        notes.append(f"Outside the standard: {_some(sorted(advice.outside), limit and 40)}")
+        notes.append(
+            f"Outside the standard: {_some(sorted(advice.outside), 40 if limit else None)}"
+        )
     if advice.unseen:
         notes.append(
-            f"Computed names, which a scan cannot see: {_some(advice.unseen, limit and 5)}"
+            f"Computed names, which a scan cannot see: {_some(advice.unseen, 5 if limit else None)}"
         )
     if not advice.recorded:
         notes.append(
@@ -64,15 +69,24 @@ def _notes(advice: Advice, limit: int | None) -> list[str]:
 
 
 def _rest(s: Suitability, limit: int | None) -> list[str]:
-    more = len(s.failures) - len(s.failures[:limit])
-    lines = [f"and {more} more; --target {s.target} lists them all"] * bool(more)
-    return lines + [f"No result for: {_some(s.unchecked, limit and 10)}"] * bool(s.unchecked)
+    lines = []
+    if more := len(s.failures) - len(s.failures[:limit]):
+        lines.append(f"and {more} more; --target {s.target} lists them all")
+    if s.unchecked:
+        lines.append(f"No result, or only some, for: {_some(s.unchecked, 10 if limit else None)}")
+    if s.unchecked_dtypes:
+        lines.append(f"No result in: {', '.join(s.unchecked_dtypes)}")
+    return lines
+
+
+def _troubled(advice: Advice) -> list[Suitability]:
+    return [s for s in advice.targets if s.failures or s.unchecked or s.unchecked_dtypes]
 
 
 def for_terminal(advice: Advice, limit: int | None) -> list[str]:
     lines = [_opening(advice), "", *terminal.table(_ranking(advice), right=range(2, 6))]
-    for s in advice.targets:
-        lines += ["", s.target] * bool(s.failures or s.unchecked)
+    for s in _troubled(advice):
+        lines += ["", s.target]
         for hazard in s.failures[:limit]:
             first, *others = _hazard(hazard, limit)
             lines += [f"  {first}", *(f"      {line}" for line in others)]
@@ -84,8 +98,8 @@ def for_markdown(advice: Advice, limit: int | None) -> list[str]:
     escape = formatting.markdown
     lines = ["## Which backends suit this code", "", escape(_opening(advice)), ""]
     lines += formats.markdown_table(_ranking(advice), range(2, 6))
-    for s in advice.targets:
-        lines += ["", f"### {escape(s.target)}", ""] * bool(s.failures or s.unchecked)
+    for s in _troubled(advice):
+        lines += ["", f"### {escape(s.target)}", ""]
         for hazard in s.failures[:limit]:
             first, *others = map(escape, _hazard(hazard, limit))
             lines += [f"- {first}", *(f"  - {line}" for line in others)]

@@ -38,6 +38,14 @@ def _refuse_foreign(patterns: dict[Path, str]) -> None:
             )
 
 
+def would_replace(folder: Path, file: Path) -> bool:
+    """Whether writing into a folder could replace a file, under this name or through a link."""
+    if file.exists():
+        ours = [*(folder / name for name in _OURS), *folder.glob("badges/*.svg")]
+        return any(path.exists() and path.samefile(file) for path in ours)
+    return file.resolve() in [(folder / name).resolve() for name in _OURS]
+
+
 def check(folder: Path) -> None:
     """Raise now, before a long run, if writing into the folder would have to be refused."""
     for path in (folder, folder / "badges"):

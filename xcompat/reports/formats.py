@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 
 from xcompat.reports import formatting, terminal
-from xcompat.scorecard.model import LEVELS, Result, Scorecard, Target
+from xcompat.scorecard.model import FIGURES, Result, Scorecard, Target
 
 CSV_COLUMNS = (
     "id,target,function,dtypes,topic,level,status,cause,reason,"
@@ -25,14 +25,13 @@ def markdown_table(rows: list[list[str]], right: range = range(0)) -> list[str]:
 
 
 def score_table(targets: list[Target]) -> list[str]:
-    rows = [["Target", "Library", *LEVELS, "Note"]]
+    rows = [["Target", "Library", "Claims", *FIGURES, "Note"]]
     for target in targets:
-        note = f"did not run: {target.unavailable}" if target.unavailable else ""
-        note = f"partial: {target.partial}" if target.partial else note
-        figures = (formatting.percent(target, level) for level in LEVELS)
-        rows.append([target.name, formatting.library(target), *figures, note])
-    noted = any(row[-1] for row in rows[1:])
-    return markdown_table([row if noted else row[:-1] for row in rows], range(2, 5))
+        about = [target.name, formatting.tested(target), formatting.claim(target)]
+        rows.append([*about, *formatting.figures(target), "; ".join(formatting.notes(target))])
+    if not any(row[-1] for row in rows[1:]):
+        rows = [row[:-1] for row in rows]
+    return markdown_table(rows, right=range(3, 3 + len(FIGURES)))
 
 
 def markdown(card: Scorecard) -> str:
@@ -43,7 +42,9 @@ def markdown(card: Scorecard) -> str:
         lines += [f"- {formatting.markdown(finding.summary)}" for finding in found[:_FINDINGS]]
     leading, total = terminal.leading_causes(card, _CAUSES)
     if leading:
-        rows = [[", ".join(map(terminal.short, at)), c.level, c.headline] for c, at in leading]
+        rows = [
+            [", ".join(map(terminal.short, at)), c.level, terminal.headline(c)] for c, at in leading
+        ]
         lines += ["", f"### Failures by cause ({len(leading)} of {total:,})", ""]
         lines += markdown_table([["Targets", "Level", "Cause"], *rows])
     lines += ["", "### To cite"]
@@ -58,12 +59,19 @@ def _xml(text: str) -> str:
     return html.escape(formatting.printable(text))
 
 
+def _colour(score: float) -> str:
+    if score >= 95:
+        return "#2e7d32"
+    return "#8a6d00" if score >= 80 else "#b3261e"
+
+
 def badge(card: Scorecard, target: Target) -> str:
-    label = f"Array API {card.suite.api_version} | {terminal.short(target.name)}"
-    value, score = formatting.percent(target, "must"), target.scores["must"].percent or 0
-    colour = "#2e7d32" if score >= 95 else "#8a6d00" if score >= 80 else "#b3261e"
+    wrapper = "with array-api-compat" if target.wrapped else "alone"
+    label = f"Array API {card.suite.api_version} | {terminal.short(target.name)} {wrapper}"
+    value = formatting.percent(target, "must")
+    colour = _colour(target.scores["must"].percent or 0)
     left, right = 14 + round(6.2 * len(label)), 14 + 7 * len(value)
-    title = _xml(f"{label}: {value} ({formatting.library(target)})")
+    title = _xml(f"{label}: {value} ({formatting.tested(target)})")
     return f"""\
 <svg xmlns="http://www.w3.org/2000/svg" width="{left + right}" height="20" role="img">
 <!-- {formatting.MARK} -->
@@ -79,13 +87,7 @@ def badge(card: Scorecard, target: Target) -> str:
 
 
 def _junit_tag(status: str) -> str:
-    return (
-        "skipped"
-        if status == "skipped"
-        else "error"
-        if status in ("crash", "timeout")
-        else "failure"
-    )
+    return {"skipped": "skipped", "crash": "error", "timeout": "error"}.get(status, "failure")
 
 
 def junit(card: Scorecard) -> str:
@@ -128,12 +130,15 @@ def _line(*cells: object) -> str:
 
 
 def table(card: Scorecard) -> str:
-    """Most of a row is the same as in other rows, so rows are put together from cached runs."""
-    lines, run = [CSV_COLUMNS], functools.cache(_line)
+    """The CSV file. Most cells recur in other rows, so groups of them are encoded once."""
+    lines, encode = [CSV_COLUMNS], functools.cache(_line)
     for r in card.results:
-        a = r.accuracy
         name = r.id if _PLAIN(r.id) else _line(r.id)
-        where, check = run(r.target, r.function), run("+".join(r.dtypes), r.topic, r.level)
-        error = run(a.max_ulp, a.mean_ulp, a.coverage, a.worst_input) if a else ",,,"
-        lines.append(f"{name},{where},{check},{run(r.status, r.cause, r.reason)},{error}")
+        where = encode(r.target, r.function)
+        check = encode("+".join(r.dtypes), r.topic, r.level)
+        verdict = encode(r.status, r.cause, r.reason)
+        accuracy = ",,,"
+        if a := r.accuracy:
+            accuracy = encode(a.max_ulp, a.mean_ulp, a.coverage, a.worst_input)
+        lines.append(f"{name},{where},{check},{verdict},{accuracy}")
     return "\r\n".join([*lines, ""])

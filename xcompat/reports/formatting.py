@@ -2,7 +2,7 @@
 
 import re
 
-from xcompat.scorecard.model import LEVELS, Level, Scorecard, Target
+from xcompat.scorecard.model import FIGURES, Figure, Scorecard, Target
 
 #: Every report carries this, so that a later run knows it for its own.
 MARK = "Written by xcompat"
@@ -25,7 +25,7 @@ def fenced(text: str, language: str = "") -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def figure(score: float | None) -> str:
@@ -35,13 +35,48 @@ def figure(score: float | None) -> str:
     return f"{round(score * 100) // 10 / 10:.1f}%" if score < 100 else "100%"
 
 
-def percent(target: Target, level: Level) -> str:
-    return figure(target.scores[level].percent if level in target.scores else None)
+def percent(target: Target, name: Figure) -> str:
+    return figure(target.scores[name].percent if name in target.scores else None)
+
+
+def figures(target: Target) -> list[str]:
+    return [percent(target, name) for name in FIGURES]
 
 
 def library(target: Target) -> str:
     """The library and its version, as in "torch 2.13.0"."""
     return " ".join(next(iter(target.versions.items()), ()))
+
+
+def tested(target: Target) -> str:
+    """What a score is of, as in "torch 2.13.0 with array-api-compat" or "torch 2.13.0 alone"."""
+    if not target.versions:
+        return ""
+    return f"{library(target)} {'with array-api-compat' if target.wrapped else 'alone'}"
+
+
+def claim(target: Target) -> str:
+    """The version of the standard that the library claims."""
+    return target.claimed_api_version or "-"
+
+
+def newer_standard(target: Target) -> str:
+    """How many failures come only from a newer standard than the library claims; "" if none."""
+    # The results of `supported` are among those of `must`.
+    count = sum(s.newer_standard for name, s in target.scores.items() if name != "supported")
+    if not count:
+        return ""
+    return f"{plural(count, 'failure')} only under a newer standard than it claims"
+
+
+def notes(target: Target) -> list[str]:
+    """What has to be said beside a target's figures."""
+    if target.unavailable:
+        return [f"did not run: {target.unavailable}"]
+    found = [f"partial: {target.partial}"] if target.partial else []
+    if newer := newer_standard(target):
+        found.append(newer)
+    return found
 
 
 def versions(target: Target) -> str:
@@ -63,22 +98,33 @@ def command(target: Target) -> str:
 
 def suite(card: Scorecard) -> str:
     s = card.suite
-    depth = ", deep" * s.deep
+    depth = ", deep" if s.deep else ""
     return f"Array API {s.api_version}, xcompat {s.xcompat}, cases {s.digest}, seed {s.seed}{depth}"
 
 
 def citation(card: Scorecard, target: Target) -> str:
-    must, should, extra = (percent(target, level) for level in LEVELS)
+    """A paragraph with a target's figures, and all that affects them."""
+    others = ", ".join(f"{name}: {percent(target, name)}" for name in FIGURES if name != "must")
+    # A score that revision 1 has stored counts the extensions too, and has no figures for them.
+    part = (
+        "the core of the Array API standard" if "fft" in target.scores else "the Array API standard"
+    )
+    sentences = [
+        f"{tested(target)} ({target.name}) scored {percent(target, 'must')} on what {part} "
+        f"requires ({suite(card)}; {others})."
+    ]
+    if target.partial:
+        sentences.append(f"The run is partial ({target.partial}).")
+    if target.claimed_api_version:
+        sentences.append(f"The library claims version {target.claimed_api_version}.")
+    if newer := newer_standard(target):
+        sentences.append(f"It has {newer}.")
+    if target.supported_dtypes:
+        sentences.append(f"Supported dtypes: {', '.join(target.supported_dtypes)}.")
+    if target.origin == "working folder":
+        sentences.append("The copy in the working folder was tested.")
     dates = ", ".join(sorted({run.date for run in target.runs}))
-    settings = "; ".join(f"{name}: {value}" for name, value in target.settings.items())
-    claimed = target.claimed_api_version
-    claim = f" The library claims version {claimed}." * (
-        claimed not in ("", card.suite.api_version)
-    )
-    partial = f" The run is partial ({target.partial})." * bool(target.partial)
-    return (
-        f"{library(target)} ({target.name}) scored {must} on what the Array API standard requires "
-        f"({suite(card)}; should: {should}, extra: {extra}).{partial}{claim} "
-        f"Measured on {dates} with {versions(target)}, on {hardware(target)}. "
-        f"Settings: {settings}. To repeat: {command(target)}"
-    )
+    sentences.append(f"Measured on {dates} with {versions(target)}, on {hardware(target)}.")
+    if settings := "; ".join(f"{name}: {value}" for name, value in target.settings.items()):
+        sentences.append(f"Settings: {settings}.")
+    return " ".join([*sentences, f"To repeat: {command(target)}"])

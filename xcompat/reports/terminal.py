@@ -1,15 +1,18 @@
-"""The scorecard, a diff and a baseline's verdict, as lines for a terminal."""
+"""The scorecard as lines for a terminal."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from xcompat.reports import formatting
-from xcompat.scorecard.baseline import Comparison
 from xcompat.scorecard.causes import NAMED, Cause, causes
-from xcompat.scorecard.diff import Diff
-from xcompat.scorecard.model import LEVELS, Finding, Result, Scorecard
+from xcompat.scorecard.model import FIGURES, LEVELS, Finding, Scorecard, Target
+from xcompat.targets import BUILT_IN
 
-_MISMATCHES, _CAUSES, _LISTED = 6, 12, 40
+_MISMATCHES, _CAUSES = 6, 12
+_LEGEND = (
+    "must: the core standard. supported: the same, on the dtypes and features that the library has."
+)
 
 
 def table(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:
@@ -28,20 +31,73 @@ def _cut(line: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 3] + "..."
 
 
-def _scores(card: Scorecard) -> list[str]:
-    rows = [["target", "version", *LEVELS, "must failures", ""]]
-    for target in card.targets:
-        must = target.scores.get("must")
-        failures = f"{must.failed:,} of {must.failed + must.passed:,}" if must else "-"
-        note = "did not run" if target.unavailable else "partial" * bool(target.partial)
-        figures = (formatting.percent(target, level) for level in LEVELS)
-        rows.append(
-            [target.name, next(iter(target.versions.values()), ""), *figures, failures, note]
-        )
-    gaps = dict.fromkeys(target.partial for target in card.targets if target.partial)
-    return table(rows, right=range(2, 6)) + [
-        f"Partial: {formatting.printable(gap)}" for gap in gaps
-    ]
+def _must_failures(target: Target) -> str:
+    must = target.scores.get("must")
+    return f"{must.failed:,} of {must.failed + must.passed:,}" if must else "-"
+
+
+def _wrapper(target: Target) -> str:
+    if target.unavailable:
+        return ""
+    return "compat" if target.wrapped else "alone"
+
+
+def _score_table(targets: list[Target], width: int) -> list[str]:
+    """The widest form of the table that fits."""
+    columns: dict[str, list[str]] = {
+        "target": [target.name for target in targets],
+        "version": [next(iter(target.versions.values()), "") for target in targets],
+        "tested": [_wrapper(target) for target in targets],
+        "claims": [formatting.claim(target) for target in targets],
+    }
+    for name in FIGURES:
+        columns[name] = [formatting.percent(target, name) for target in targets]
+    columns["must failures"] = [_must_failures(target) for target in targets]
+
+    def render() -> list[str]:
+        rows = [list(columns), *zip(*columns.values(), strict=True)]
+        return table(rows, right=range(list(columns).index("must"), len(columns)))
+
+    def fits() -> bool:
+        return max(map(len, render())) <= width
+
+    if not fits():
+        del columns["must failures"]
+    if not fits():
+        columns["target"] = [short(target.name) for target in targets]
+    if not fits():
+        del columns["version"]
+    return render()
+
+
+def _notes(targets: list[Target]) -> list[str]:
+    notes = [_LEGEND]
+    if any(target.wrapped for target in targets):
+        notes.append("compat: the library with array-api-compat.")
+    partial: dict[str, list[str]] = defaultdict(list)
+    for target in targets:
+        if target.partial:
+            partial[target.partial].append(target.name)
+        if target.unavailable:
+            notes.append(f"{target.name} did not run.")
+        if target.origin and target.parts.family not in BUILT_IN:
+            copy = (
+                "installed copy" if target.origin == "installed" else "copy in the working folder"
+            )
+            notes.append(f"{target.name}: tested the {copy}.")
+        if newer := formatting.newer_standard(target):
+            notes.append(f"{target.name}: {newer}.")
+    for reason, names in partial.items():
+        which = "" if len(names) == len(targets) else f" ({', '.join(names)})"
+        notes.append(f"Partial: {reason}{which}")
+    return notes
+
+
+def _scores(card: Scorecard, width: int) -> list[str]:
+    lines = [*_score_table(card.targets, width), ""]
+    for note in map(formatting.printable, _notes(card.targets)):
+        lines += textwrap.wrap(note, max(width, 40), subsequent_indent="  ", break_on_hyphens=False)
+    return lines
 
 
 def mismatches(card: Scorecard) -> list[Finding]:
@@ -67,7 +123,7 @@ def leading_causes(card: Scorecard, count: int) -> tuple[list[tuple[Cause, list[
     for cause in causes(card.results):
         turn[cause.target] += 1
         rank = LEVELS.index(cause.level), turn[cause.target] ** 2 / cause.weight**0.5
-        shared.setdefault(cause.level + cause.headline, (rank, cause, []))[2].append(cause.target)
+        shared.setdefault(cause.level + headline(cause), (rank, cause, []))[2].append(cause.target)
     ordered = sorted(shared.values(), key=lambda item: item[0])
     return [(cause, targets) for _, cause, targets in ordered[:count]], len(ordered)
 
@@ -76,74 +132,30 @@ def short(target: str) -> str:
     return target.removesuffix(":eager").removesuffix(":cpu")
 
 
+def headline(cause: Cause) -> str:
+    return f"{cause.headline} [newer standard]" if cause.newer_standard else cause.headline
+
+
+def _cause_row(cause: Cause, targets: list[str]) -> list[str]:
+    first, text = cause.results[0], headline(cause)
+    if len(cause.functions) > NAMED:
+        text += f" ({', '.join(cause.functions)})"
+    elif len(cause.functions) == 1 and first.status != "missing":
+        text += f" ({first.reason})"
+    others = f" +{len(targets) - 1}" if len(targets) > 1 else ""
+    return [short(targets[0]) + others, cause.level, text]
+
+
 def scorecard(card: Scorecard, width: int) -> list[str]:
-    lines = [formatting.printable(formatting.suite(card)), "", *_scores(card)]
+    lines = [formatting.printable(formatting.suite(card)), "", *_scores(card, width)]
     found = mismatches(card)
     if shown := min(len(found), _MISMATCHES):
-        lines += [
-            "",
-            f"Differences between modes and devices ({shown} of {len(found):,})",
-        ]
-        rows = [
-            [f.targets[0].partition(":")[0], f.summary] for f in found[:_MISMATCHES] if f.targets
-        ]
+        lines += ["", f"Differences between modes and devices ({shown} of {len(found):,})"]
+        rows = [[f.targets[0].partition(":")[0], f.summary] for f in found[:shown] if f.targets]
         lines += [f"  {line}" for line in table(rows)]
     leading, total = leading_causes(card, _CAUSES - shown)
     if leading:
-        rows = []
-        for cause, targets in sorted(leading, key=lambda item: item[1]):
-            first = cause.results[0]
-            detail = first.reason if len(cause.functions) == 1 else ", ".join(cause.functions)
-            others = f" +{len(targets) - 1}" * (len(targets) > 1)
-            note = f" ({detail})" * (
-                len(cause.functions) > NAMED
-                or (len(cause.functions) == 1 and first.status != "missing")
-            )
-            rows.append([short(targets[0]) + others, cause.level, cause.headline + note])
+        rows = [_cause_row(*item) for item in sorted(leading, key=lambda item: item[1])]
         lines += ["", f"Failures by cause ({len(leading)} of {total:,})"]
         lines += [_cut(f"  {line}", width) for line in table(rows)]
     return lines
-
-
-def _grouped(title: str, results: list[Result], limit: int | None = None) -> list[str]:
-    """A line for each target, function and dtypes."""
-    groups: dict[tuple[str, str, str], list[Result]] = defaultdict(list)
-    for result in results:
-        groups[result.target, result.function, "+".join(result.dtypes)].append(result)
-    rows = [
-        [*key, f"{', '.join(r.topic for r in own)}: {own[0].reason}".removesuffix(": ")]
-        for key, own in list(groups.items())[:limit]
-    ]
-    more = [f"  and {len(groups) - len(rows):,} more"] * (len(groups) > len(rows))
-    lines = ["  " + formatting.printable(" ".join(filter(None, row))) for row in rows]
-    return (
-        [f"{title} ({formatting.plural(len(results), 'result')})", *lines, *more, ""]
-        if rows
-        else []
-    )
-
-
-def diff(found: Diff) -> list[str]:
-    lines = [f"Note: {formatting.printable(note)}" for note in found.notes]
-    if found.environment:
-        lines += [
-            "Environment",
-            *(f"  {formatting.printable(line)}" for line in found.environment),
-            "",
-        ]
-    lines += _grouped("Broke", found.broke)
-    lines += _grouped("Fixed", found.fixed)
-    lines += _grouped("Fails in another way", found.changed)
-    lines += _grouped("Failed before, skipped or absent now: no fix", found.unjudged, _LISTED)
-    return [*lines, f"{len(found.fixed):,} fixed, {len(found.broke):,} broke."]
-
-
-def baseline(change: Comparison) -> list[str]:
-    lines = ["", *_grouped("New failures", change.new, _LISTED)]
-    lines += _grouped("Known failures that now pass", change.fixed)
-    if change.unjudged:
-        count = formatting.plural(len(change.unjudged), "known failure")
-        example = formatting.printable(change.unjudged[0])
-        lines.append(f"{count} skipped or not run, which is no fix (such as {example}).")
-    new = formatting.plural(len(change.new), "new failure")
-    return [*lines, f"Against the baseline: {new}, {len(change.fixed):,} now passing."]

@@ -3,27 +3,42 @@
 from msgspec.structs import replace
 
 from xcompat.errors import XcompatError
+from xcompat.scorecard import legacy
+from xcompat.scorecard.coverage import by_target, partial
 from xcompat.scorecard.findings import findings
 from xcompat.scorecard.model import Result, Scorecard, Suite, Target
-from xcompat.scorecard.scores import partial, scores
+from xcompat.scorecard.scores import scores
+
+
+def _scored(target: Target, suite: Suite, results: list[Result]) -> Target:
+    if target.unavailable:
+        return target
+    unjudged = sum(result.unjudged for result in results)
+    return replace(
+        target,
+        scores=scores(results, target.supported_dtypes),
+        partial=partial(suite, target.runs, unjudged),
+    )
 
 
 def assemble(
     suite: Suite, targets: list[Target], results: list[Result], problems: list[str]
 ) -> Scorecard:
     """Work out scores and findings. The order of results does not depend on how they were run."""
-    own: dict[str, list[Result]] = {target.name: [] for target in targets}
-    for result in results:
-        own[result.target].append(result)
-    scored = []
-    for target in targets:
-        own[target.name].sort(key=lambda result: result.function)
-        if not target.unavailable:
-            figures, gap = scores(own[target.name]), partial(suite, target.runs)
-            target = replace(target, scores=figures, partial=gap)
-        scored.append(target)
-    ordered = [result for group in own.values() for result in group]
-    return Scorecard(1, suite, scored, findings(scored, ordered), ordered, sorted(set(problems)))
+    card = Scorecard(
+        schema=1,
+        suite=suite,
+        targets=targets,
+        findings=[],
+        results=results,
+        problems=sorted(set(problems)),
+    )
+    legacy.upgrade(card)
+    own = by_target(card)
+    card.targets = [_scored(target, suite, own[target.name]) for target in targets]
+    card.results = [r for group in own.values() for r in sorted(group, key=lambda r: r.function)]
+    card.findings = findings(card.targets, card.results)
+    return card
 
 
 def changes(old: dict[str, str], new: dict[str, str]) -> list[str]:
@@ -32,21 +47,63 @@ def changes(old: dict[str, str], new: dict[str, str]) -> list[str]:
     return [f"{key} {old.get(key, 'absent')} -> {new.get(key, 'absent')}" for key in keys]
 
 
+def _conflicts(first: Target, second: Target) -> list[str]:
+    """Why two records of one target are not of the same thing."""
+    if first.unavailable or second.unavailable:
+        return []
+    # Two runners of one CI matrix may differ in what their processors can do.
+    settings = [{**target.settings, "cpu capability": ""} for target in (first, second)]
+    return changes(first.versions, second.versions) or changes(*settings)
+
+
 def _joined(known: Target, target: Target) -> Target:
     if known.unavailable or target.unavailable:
         return target if known.unavailable else known
-    # Two runners of one CI matrix may differ in what their processors can do.
-    settings = [{**t.settings, "cpu capability": ""} for t in (known, target)]
-    if found := changes(known.versions, target.versions) or changes(*settings):
+    if found := _conflicts(known, target):
         raise XcompatError(f"cannot merge two versions of {target.name}: {', '.join(found)}")
-    return replace(known, runs=known.runs + [run for run in target.runs if run not in known.runs])
+    return replace(
+        known,
+        runs=known.runs + [run for run in target.runs if run not in known.runs],
+        supported_dtypes=list(dict.fromkeys(known.supported_dtypes + target.supported_dtypes)),
+    )
+
+
+def _is_cpu_only(card: Scorecard) -> bool:
+    return all(target.parts.device == "cpu" for target in card.targets)
+
+
+def _cpu_targets(cards: list[Scorecard]) -> dict[str, Target]:
+    """The targets that ran, of the scorecards that have no other device."""
+    return {t.name: t for c in filter(_is_cpu_only, cards) for t in c.targets if not t.unavailable}
+
+
+def _without(card: Scorecard, names: set[str]) -> Scorecard:
+    if not names:
+        return card
+    return replace(
+        card,
+        targets=[target for target in card.targets if target.name not in names],
+        results=[result for result in card.results if result.target not in names],
+    )
+
+
+def superseded(card: Scorecard, cards: list[Scorecard]) -> set[str]:
+    """The CPU targets of a GPU machine's scorecard that `merge` takes from other ``cards``.
+
+    A GPU run repeats the CPU targets to compare devices, often with another build or release of
+    the library. The results of the two cannot be blended, so those of the CPU run stand.
+    """
+    if _is_cpu_only(card):
+        return set()
+    others = _cpu_targets(cards)
+    return {t.name for t in card.targets if t.name in others and _conflicts(others[t.name], t)}
 
 
 def merge(cards: list[Scorecard]) -> Scorecard:
     """One scorecard from shards and machines. Raises if they do not belong together."""
     targets: dict[str, Target] = {}
     results: dict[str, Result] = {}
-    for card in cards:
+    for card in [_without(card, superseded(card, cards)) for card in cards]:
         if difference := cards[0].suite.difference(card.suite):
             raise XcompatError(f"cannot merge scorecards of {difference}")
         for target in card.targets:
@@ -63,9 +120,30 @@ def merge(cards: list[Scorecard]) -> Scorecard:
 
 
 def side_by_side(cards: list[Scorecard]) -> Scorecard:
-    """Several scorecards as one, for looking things up. Those that share a target are merged."""
-    targets = [target for card in cards for target in card.targets]
-    if len({target.name for target in targets}) < len(targets):
-        return merge(cards)
-    found = [finding for card in cards for finding in card.findings]
-    return Scorecard(1, cards[0].suite, targets, found, [r for card in cards for r in card.results])
+    """Several scorecards as one, for looking things up. They may be of different cases.
+
+    A GPU machine's repeats of whole CPU targets are left out. Scorecards that still share a
+    target, as shards do, are merged.
+    """
+    whole = {name for name, target in _cpu_targets(cards).items() if not target.partial}
+    kept = [card if _is_cpu_only(card) else _without(card, whole) for card in cards]
+    targets = [target for card in kept for target in card.targets]
+    releases = {target.name: target.release for target in targets}
+    if len(releases) < len(targets):
+        return merge(kept)
+    found = []
+    for card in cards:
+        replaced = set() if _is_cpu_only(card) else whole
+        other_release = {t.name for t in card.targets if t.release != releases[t.name]}
+        for finding in card.findings:
+            repeated = replaced.issuperset(finding.targets)
+            if not repeated and other_release.isdisjoint(finding.targets):
+                found.append(finding)
+    return Scorecard(
+        schema=1,
+        suite=cards[0].suite,
+        targets=targets,
+        findings=found,
+        results=[result for card in kept for result in card.results],
+        problems=[problem for card in cards for problem in card.problems],
+    )

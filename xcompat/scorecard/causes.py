@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from enum import Enum, auto
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -37,7 +38,30 @@ class Cause(NamedTuple):
         names = self.functions
         where = ", ".join(names) if len(names) <= NAMED else f"{len(names)} functions"
         dtypes = "" if self.results[0].status == "missing" else dtype_words(self.results)
-        return f"{dtypes}: " * bool(dtypes) + f"{self.words} in {where}"
+        headline = f"{self.words} in {where}"
+        return f"{dtypes}: {headline}" if dtypes else headline
+
+    @property
+    def newer_standard(self) -> bool:
+        """Whether none of it would fail under the standard that the library claims."""
+        return all(result.newer_standard for result in self.results)
+
+
+class _Spread(Enum):
+    """In which dtypes a function fails. Failures with the same words are split by this."""
+
+    NO_SINGLE_DTYPE = auto()
+    USUAL_DTYPES = auto()
+    OTHER_DTYPES = auto()
+
+
+def _spread(failures: list[Result], patterns: Counter[frozenset[str]]) -> _Spread:
+    """``patterns`` counts, for each set of dtypes, the functions that fail alike in that set."""
+    dtypes = frozenset(_singles(failures))
+    if not dtypes or failures[0].status == "missing":
+        return _Spread.NO_SINGLE_DTYPE
+    [(usual, count)] = patterns.most_common(1)
+    return _Spread.USUAL_DTYPES if count < _PATTERN or dtypes <= usual else _Spread.OTHER_DTYPES
 
 
 def _singles(results: Iterable[Result]) -> list[str]:
@@ -49,7 +73,9 @@ def dtype_words(results: list[Result]) -> str:
     singles = _singles(results)
     if len(singles) > 6:
         return f"{len(singles)} dtypes"
-    return ", ".join(singles) or "mixed dtypes" * any(r.dtypes for r in results)
+    if not singles and any(result.dtypes for result in results):
+        return "mixed dtypes"
+    return ", ".join(singles)
 
 
 def causes(results: list[Result]) -> list[Cause]:
@@ -60,17 +86,13 @@ def causes(results: list[Result]) -> list[Cause]:
     for r in counted:
         if r.status != "pass":
             by_function[r.target, r.level, r.cause or r.status, r.function].append(r)
-    # Among failures with the same words, the functions that fail in the usual dtypes are one story,
-    # those that fail only in a mix of dtypes another, and the rest a third.
-    singles = {key: frozenset(_singles(own)) for key, own in by_function.items()}
-    tallies: dict[tuple[str, Level, str], Counter[frozenset[str]]] = defaultdict(Counter)
-    for key, dtypes in singles.items():
-        tallies[key[:3]].update([dtypes] if dtypes else [])
-    groups: dict[tuple[str, Level, str, int], list[Result]] = defaultdict(list)
-    for key, own in by_function.items():
-        usual, count = next(iter(tallies[key[:3]].most_common(1)), (frozenset[str](), 0))
-        story = 0 if not singles[key] else 1 if count < _PATTERN or singles[key] <= usual else 2
-        groups[*key[:3], story * (own[0].status != "missing")] += own
+    patterns: dict[tuple[str, Level, str], Counter[frozenset[str]]] = defaultdict(Counter)
+    for (target, level, words, _), own in by_function.items():
+        if dtypes := _singles(own):
+            patterns[target, level, words][frozenset(dtypes)] += 1
+    groups: dict[tuple[str, Level, str, _Spread], list[Result]] = defaultdict(list)
+    for (target, level, words, _), own in by_function.items():
+        groups[target, level, words, _spread(own, patterns[target, level, words])] += own
     found = []
     for (target, level, words, _), own in groups.items():
         lost = sum(1 / judged[target, r.function, level] for r in own)

@@ -9,6 +9,7 @@ import msgspec
 
 from xcompat.errors import XcompatError
 from xcompat.paths import shipped
+from xcompat.scorecard import legacy
 from xcompat.scorecard.assemble import side_by_side
 from xcompat.scorecard.model import SCHEMA, Scorecard
 
@@ -81,12 +82,18 @@ def _checked(card: Scorecard, name: object) -> Scorecard:
     for result in card.results:
         if result.target not in targets:
             raise XcompatError(f"{name} is damaged: the target of {result.id} is not listed")
+    legacy.upgrade(card)
     return card
+
+
+def locate(path: Path) -> Path:
+    """The file that a path stands for: a folder stands for the scorecard in it."""
+    return path / "scorecard.json" if path.is_dir() else path
 
 
 def load(path: Path) -> Scorecard:
     """Read ``scorecard.json``, plain or gzipped, or the folder that holds it."""
-    path = path / "scorecard.json" if path.is_dir() else path
+    path = locate(path)
     return decode(read_limited(path), path)
 
 

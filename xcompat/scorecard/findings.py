@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import Literal
 
 from xcompat.scorecard.model import Finding, FindingKind, Result, Target
 from xcompat.standard.dtypes import ALL, FLOATING, INTEGER
@@ -50,36 +51,40 @@ def _mismatches(
             places[status].append(sides[name])
         words = "; ".join(f"{VERBS[s]} {preposition} {listing(at)}" for s, at in places.items())
         involved = {result.target for row in rows for result in row}
-        ids = [result.id for row in rows for result in row if result.failed]
-        targets = [name for name in sides if name in involved]
-        summary = f"{_subject(function, dtypes)}: {words}"
-        findings.append(Finding(kind, function, dtypes, targets, summary, ids))
+        findings.append(
+            Finding(
+                kind=kind,
+                function=function,
+                dtypes=dtypes,
+                targets=[name for name in sides if name in involved],
+                summary=f"{_subject(function, dtypes)}: {words}",
+                results=[result.id for row in rows for result in row if result.failed],
+            )
+        )
     return findings
 
 
-def _along(
-    kind: FindingKind,
-    axis: str,
-    preposition: str,
-    targets: list[Target],
-    by_target: dict[str, dict[str, Result]],
-) -> list[Finding]:
-    def rank(name: TargetName) -> tuple[int, str]:
-        return MODES.index(name.mode) if name.mode in MODES else len(MODES), name.device
+def _modes_in_order(target: Target) -> tuple[int, str]:
+    name = target.parts
+    return MODES.index(name.mode) if name.mode in MODES else len(MODES), name.device
 
-    families: dict[TargetName, dict[str, str]] = defaultdict(dict)
-    for name in sorted((target.parts for target in targets), key=rank):
-        families[name._replace(**{axis: ""})][str(name)] = getattr(name, axis)
-    return [
-        finding
-        for sides in families.values()
-        if len(sides) > 1
-        for finding in _mismatches(kind, sides, preposition, by_target)
-    ]
+
+def _comparable(targets: list[Target], axis: Literal["mode", "device"]) -> list[dict[str, str]]:
+    """Groups of targets that differ in mode or device alone, each as that mode or device by name.
+
+    Between two releases of a library, a difference would say nothing about modes or devices.
+    """
+    groups: dict[tuple[TargetName, tuple[str, str]], dict[str, str]] = defaultdict(dict)
+    for target in sorted(targets, key=_modes_in_order):
+        rest = target.parts._replace(**{axis: ""})
+        groups[rest, target.release][target.name] = getattr(target.parts, axis)
+    return [sides for sides in groups.values() if len(sides) > 1]
 
 
 def _siblings(dtype: str) -> tuple[str, ...]:
-    return INTEGER if dtype in INTEGER else FLOATING if dtype in FLOATING else ALL
+    if dtype in INTEGER:
+        return INTEGER
+    return FLOATING if dtype in FLOATING else ALL
 
 
 def _is_gap(result: Result) -> bool:
@@ -102,10 +107,17 @@ def _dtype_gaps(target: str, results: dict[str, Result]) -> list[Finding]:
         verb = "gives another dtype" if first.status == "wrong" else VERBS[first.status]
         others = listing(sorted(working[function, dtype], key=ALL.index))
         tried = [r.float32_fix for r in failures if r.float32_fix is not None]
-        fix = all(tried) if tried else None
-        summary = f"{function}, {dtype}: {verb}; works for {others}"
-        ids = [result.id for result in failures]
-        findings.append(Finding("dtype-gap", function, (dtype,), [target], summary, ids, fix))
+        findings.append(
+            Finding(
+                kind="dtype-gap",
+                function=function,
+                dtypes=(dtype,),
+                targets=[target],
+                summary=f"{function}, {dtype}: {verb}; works for {others}",
+                results=[result.id for result in failures],
+                float32_fix=all(tried) if tried else None,
+            )
+        )
     return findings
 
 
@@ -113,8 +125,11 @@ def findings(targets: list[Target], results: list[Result]) -> list[Finding]:
     by_target: dict[str, dict[str, Result]] = {target.name: {} for target in targets}
     for result in results:
         by_target[result.target][result.key] = result
-    return [
-        *_along("mode-mismatch", "mode", "in", targets, by_target),
-        *_along("device-mismatch", "device", "on", targets, by_target),
-        *(gap for name, own in by_target.items() for gap in _dtype_gaps(name, own)),
-    ]
+    found = []
+    for sides in _comparable(targets, "mode"):
+        found += _mismatches("mode-mismatch", sides, "in", by_target)
+    for sides in _comparable(targets, "device"):
+        found += _mismatches("device-mismatch", sides, "on", by_target)
+    for name, own in by_target.items():
+        found += _dtype_gaps(name, own)
+    return found

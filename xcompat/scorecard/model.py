@@ -1,5 +1,6 @@
 """The scorecard format. These classes are also its validator and its JSON Schema."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -29,6 +30,7 @@ Skip = Literal["inapplicable", "unobservable", "unsupported", "unjudged"]
 Figure = Literal["must", "supported", "linalg", "fft", "should", "extra"]
 Count = Annotated[int, Meta(ge=0)]
 
+FIGURES: tuple[Figure, ...] = ("must", "supported", "linalg", "fft", "should", "extra")
 LEVELS: tuple[Level, ...] = ("must", "should", "extra")
 #: The statuses that are failures, the most harmful first: a silent fault leads a loud one.
 FAILURES: tuple[Status, ...] = ("wrong", "inaccurate", "crash", "timeout", "error", "missing")
@@ -149,14 +151,26 @@ class Result(Record):
     def failed(self) -> bool:
         return self.status not in ("pass", "skipped")
 
+    @property
+    def unjudged(self) -> bool:
+        """Whether something broken kept it from being judged. So is a skip of no stated kind."""
+        return self.status == "skipped" and self.skip in ("unjudged", None)
+
 
 class Score(Record):
-    """`percent` weighs every function the same; it is null where nothing was judged."""
+    """`percent` weighs every function the same; it is null where nothing passed or failed.
+
+    `unsupported` and `unjudged` count those of the `skipped` results that earn no points, and
+    `newer_standard` those of the `failed` ones that come only from a newer standard.
+    """
 
     percent: Annotated[float, Meta(ge=0, le=100)] | None
     passed: Count
     failed: Count
     skipped: Count
+    unsupported: Count = 0
+    unjudged: Count = 0
+    newer_standard: Count = 0
 
 
 class Run(Record):
@@ -196,6 +210,19 @@ class Target(Record):
     def parts(self) -> TargetName:
         return TargetName(*self.name.split(":"))
 
+    @property
+    def wrapped(self) -> bool:
+        """Whether the library was tested through array-api-compat."""
+        return "array_api_compat" in self.versions
+
+    @property
+    def release(self) -> tuple[str, str]:
+        """The versions of the library and its wrapper, without a build's label such as "+cpu"."""
+        library = next(iter(self.versions.values()), "")
+        return re.sub(r"\+(cpu|cu\d+|cuda\d*)$", "", library), self.versions.get(
+            "array_api_compat", ""
+        )
+
 
 class Finding(Record):
     """A difference between dtypes, modes or devices. `results` are ids of the failing side."""
@@ -224,6 +251,7 @@ class Suite(Record):
         """How two suites differ, in words."""
         labels = {
             "xcompat": "xcompat version",
+            "revision": "revision of the checks",
             "api_version": "standard version",
             "digest": "cases",
             "seed": "seed",

@@ -1,48 +1,76 @@
-"""The score of a target, and whether it is complete. docs/scores.md gives the formula."""
+"""The figures of a target. docs/scores.md gives the formula."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from operator import attrgetter
 
-from xcompat.scorecard.model import LEVELS, Level, Result, Run, Score, Suite
+from xcompat.scorecard.model import FIGURES, Figure, Result, Score
+from xcompat.standard.dtypes import ALL
 
 
-def scores(results: Iterable[Result]) -> dict[Level, Score]:
-    counts = Counter(map(attrgetter("level", "function", "status"), results))
-    found = {}
-    for level in LEVELS:
-        passed, judged, skipped = Counter[str](), Counter[str](), 0
-        for (at, function, status), count in counts.items():
-            if at == level and status == "skipped":
-                skipped += count
-            elif at == level:
-                judged[function] += count
-                passed[function] += count * (status == "pass")
-        shares = [passed[function] / count for function, count in judged.items()]
+def score(results: Iterable[Result]) -> Score:
+    """The mean, over functions, of the share of results that pass.
+
+    A result that is skipped as unsupported or unjudged earns no points. If it were left out,
+    deleting or breaking a feature that has failures would raise the score.
+    """
+    passed, counted = Counter[str](), Counter[str]()
+    failed = skipped = unsupported = unjudged = newer_standard = 0
+    for result in results:
+        if result.status == "pass":
+            passed[result.function] += 1
+        elif result.status != "skipped":
+            failed += 1
+            newer_standard += result.newer_standard
+        else:
+            skipped += 1
+            if result.unjudged:
+                unjudged += 1
+            elif result.skip == "unsupported":
+                unsupported += 1
+            else:
+                continue
+        counted[result.function] += 1
+    percent = None
+    if passed or failed:
+        mean = math.fsum(passed[name] / count for name, count in counted.items()) / len(counted)
         # Rounded down, so that 100 means that nothing failed.
-        percent = math.floor(1e4 * math.fsum(shares) / len(shares) + 1e-9) / 100 if shares else None
-        found[level] = Score(percent, passed.total(), judged.total() - passed.total(), skipped)
-    return found
+        percent = math.floor(1e4 * mean + 1e-9) / 100
+    return Score(
+        percent=percent,
+        passed=passed.total(),
+        failed=failed,
+        skipped=skipped,
+        unsupported=unsupported,
+        unjudged=unjudged,
+        newer_standard=newer_standard,
+    )
 
 
-def partial(suite: Suite, runs: list[Run]) -> str:
-    """Why these runs do not add up to the whole suite; "" if they do."""
-    if not suite.built_in:
-        return "other cases than the built-in ones"
-    whole = [run for run in runs if not run.functions and not run.dtypes]
-    absent = _absent_shards(whole or runs)
-    filters = dict.fromkeys(word for run in runs for word in (*run.functions, *run.dtypes))
-    reasons = [f"only {', '.join(filters)}"] * (not whole) + [absent]
-    reasons += [run.incomplete for run in runs]
-    return "; ".join(filter(None, dict.fromkeys(reasons)))
+def _figure(result: Result) -> Figure:
+    if result.level != "must":
+        return result.level
+    if result.function.startswith("linalg."):
+        return "linalg"
+    return "fft" if result.function.startswith("fft.") else "must"
 
 
-def _absent_shards(runs: list[Run]) -> str:
-    shards = {run.shard or (1, 1) for run in runs}
-    gaps = [
-        [f"{i}/{n}" for i in range(1, n + 1) if (i, n) not in shards] for _, n in sorted(shards)
-    ]
-    fewest = min(gaps, key=len, default=[])
-    listed = ", ".join(fewest[:8]) + ", ..." * (len(fewest) > 8)
-    return f"shard {listed} absent" if fewest else ""
+def _is_supported(result: Result, dtypes: set[str]) -> bool:
+    """Whether a result needs only dtypes and optional features that the library has."""
+    if result.skip == "unsupported" or not dtypes.issuperset(result.dtypes):
+        return False
+    if result.status != "missing":
+        return True
+    # The absent dtype may be that of the answer, or of an index, and so not among its own.
+    shows_dtype = result.example is not None and result.example.check == "dtype"
+    return not (shows_dtype or result.lacks in ALL)
+
+
+def scores(results: Iterable[Result], supported_dtypes: list[str]) -> dict[Figure, Score]:
+    """Every figure of one target."""
+    groups: dict[Figure, list[Result]] = defaultdict(list)
+    for result in results:
+        groups[_figure(result)].append(result)
+    if dtypes := set(supported_dtypes):
+        groups["supported"] = [r for r in groups["must"] if _is_supported(r, dtypes)]
+    return {figure: score(groups[figure]) for figure in FIGURES}

@@ -15,10 +15,16 @@ from xcompat.runner.options import Options
 from xcompat.runner.pool import Pool
 from xcompat.runner.protocol import Ready, Refusal, Task
 from xcompat.runner.session import usable
+from xcompat.scorecard.gates.text import Baseline
 from xcompat.scorecard.model import Result
 from xcompat.targets import TargetName
+from xcompat.testing import verdicts
 
 _DECLARES_CASES = re.compile(rb"(?s)\bxcompat\.authoring\b.*\bcase\(")
+
+
+#: A case file, a target and a function: what a worker runs in one go.
+TaskKey = tuple[Path, TargetName, str]
 
 
 class Failed(Exception):
@@ -37,20 +43,15 @@ class CaseItem(pytest.Item):
     ) -> None:
         super().__init__(**kwargs)
         self.engine, self.dtypes = engine, dtypes
-        self.task = (self.path, target, function)
+        self.task: TaskKey = (self.path, target, function)
 
     def runtest(self) -> None:
         results, problems = self.engine.results(self)
-        known = self.engine.known
-        lines = problems + [
-            f"{r.id} [{r.level}] {r.status}: {r.reason}" if r.failed else f"[XPASS(strict)] {r.id}"
-            for r in results
-            if (r.failed and r.id not in known) or (r.status == "pass" and r.id in known)
-        ]
-        if lines:
+        baseline = self.engine.baseline
+        if lines := problems + verdicts.complaints(results, baseline):
             raise Failed("\n".join(lines))
-        if failed := [result for result in results if result.failed]:
-            pytest.xfail(f"known failure: {failed[0].reason}")
+        if reason := verdicts.expected_failure(results, baseline):
+            pytest.xfail(reason)
         if all(result.status == "skipped" for result in results):
             pytest.skip(results[0].reason if results else "no call applies to this target")
 
@@ -97,11 +98,13 @@ class CaseFile(pytest.File):
 class CaseItems:
     """Runs the items in the same workers as the command line does, a function at a time."""
 
-    def __init__(self, targets: list[TargetName], options: Options, known: set[str]) -> None:
-        self._targets, self._options, self.known = targets, options, known
+    def __init__(
+        self, targets: list[TargetName], options: Options, baseline: Baseline | None
+    ) -> None:
+        self._targets, self._options, self.baseline = targets, options, baseline
         self._pools: dict[Path, Pool] = {}
-        self._selected: dict[Any, list[tuple[str, ...]]] = defaultdict(list)
-        self._finished: dict[Any, tuple[list[Result], list[str]]] = {}
+        self._selected: dict[TaskKey, list[tuple[str, ...]]] = defaultdict(list)
+        self._finished: dict[TaskKey, tuple[list[Result], list[str]]] = {}
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
         if may_hold_cases(file_path) and _DECLARES_CASES.search(file_path.read_bytes()):

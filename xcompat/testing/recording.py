@@ -21,27 +21,51 @@ class Recording:
             raise XcompatError(f"the name of a recording has to end in .json, unlike {path}")
         if path.exists():
             model.read(path)  # Only an earlier recording may be overwritten.
-        self._name, self._path = path, path.absolute()
+        self._name, self._path = path, path.resolve()
+        self._ran_a_test = False
+        self._interrupted = False
+        self._summary = ""
         self._recorder = Recorder()
         self._recorder.start()
 
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "call" and not report.skipped:
+            self._ran_a_test = True
+
+    def pytest_keyboard_interrupt(self) -> None:
+        """Called for ``pytest.exit`` too, whatever exit status that asks for."""
+        self._interrupted = True
+
     @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodedown(self, node: Any) -> None:
-        """Under pytest-xdist, take over what a worker has seen."""
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        """Under pytest-xdist, take over what a worker has seen. One that crashed has lost it."""
+        if error:
+            self._interrupted = True
         seen = getattr(node, "workeroutput", {}).get(_KEY, b"[]")
         self._recorder.uses.update(msgspec.json.decode(seen, type=list[model.Use]))
 
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+    def _why_not_written(self, session: pytest.Session, exitstatus: int) -> str:
+        if not self._ran_a_test:
+            return "no test ran"
+        stopped = self._interrupted or session.shouldfail or session.shouldstop
+        if stopped or exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+            return "the run was stopped early"
+        return "" if self._recorder.uses else "no test ran on array-api-strict"
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         self._recorder.stop()
         uses = sorted(self._recorder.uses)
         if hasattr(session.config, "workeroutput"):
             session.config.workeroutput[_KEY] = msgspec.json.encode(uses)
+        elif reason := self._why_not_written(session, exitstatus):
+            self._summary = f"xcompat did not write {self._name}: {reason}"
         else:
-            replace_files({self._path: msgspec.json.encode(model.Usage(1, True, uses))})
+            usage = model.Usage(xcompat_usage=1, recorded=True, uses=uses)
+            replace_files({self._path: msgspec.json.encode(usage)})
+            count = len({use.function for use in uses})
+            self._summary = (
+                f"xcompat recorded {count} names of the standard; run: xcompat advise {self._name}"
+            )
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        names = {use.function for use in self._recorder.uses}
-        advice = f"run: xcompat advise {self._name}" if names else "no test ran on array-api-strict"
-        terminalreporter.write_line(
-            f"xcompat recorded {len(names)} names of the standard; {advice}"
-        )
+        terminalreporter.write_line(self._summary)

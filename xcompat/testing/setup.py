@@ -1,30 +1,45 @@
 """Registers the parts of the plugin that a pytest run has asked for."""
 
 import importlib.util
+from pathlib import Path
 
 import pytest
 
 from xcompat.errors import XcompatError
 from xcompat.runner.options import Options, items
-from xcompat.scorecard import baseline
-from xcompat.targets import parse_target
+from xcompat.scorecard.gates import text
+from xcompat.scorecard.gates.comparison import suite_gaps
+from xcompat.scorecard.model import REVISION
+from xcompat.targets import TargetName, parse_target
 from xcompat.testing.fixture import Fixtures
 from xcompat.testing.items import CaseItems
 from xcompat.testing.recording import Recording
 
 
-def configure(config: pytest.Config, names: list[str]) -> None:
+def _read_baseline(path: Path, targets: list[TargetName], api_version: str) -> text.Baseline:
+    baseline = text.read(path)
+    for target in targets:
+        if gaps := suite_gaps(baseline, str(target), api_version, REVISION):
+            raise XcompatError("; ".join(gaps))
+    return baseline
+
+
+def _plugins(config: pytest.Config, names: list[str]) -> list[object]:
     record, known = config.getoption("--xcompat-record"), config.getoption("--xcompat-baseline")
+    targets = list(dict.fromkeys(map(parse_target, items(names or ["strict"]))))
+    options = Options.parse(api_version=config.getoption("--xcompat-api-version"))
+    baseline = _read_baseline(known, targets, options.api_version) if known else None
+    plugins = [Fixtures(targets, options.api_version), CaseItems(targets, options, baseline)]
+    if not record:
+        return plugins
+    if not importlib.util.find_spec("array_api_strict"):
+        raise XcompatError("--xcompat-record needs array-api-strict: pip install array-api-strict")
+    return [*plugins, Recording(record)]
+
+
+def configure(config: pytest.Config, names: list[str]) -> None:
     try:
-        targets = list(dict.fromkeys(map(parse_target, items(names or ["strict"]))))
-        options = Options.parse(api_version=config.getoption("--xcompat-api-version"))
-        failures = baseline.read(known).known if known else set()
-        if record and not importlib.util.find_spec("array_api_strict"):
-            raise XcompatError(
-                "--xcompat-record needs array-api-strict: pip install array-api-strict"
-            )
-        plugins = [Fixtures(targets, options.api_version), CaseItems(targets, options, failures)]
-        for plugin in (*plugins, *([Recording(record)] if record else [])):
+        for plugin in _plugins(config, names):
             config.pluginmanager.register(plugin)
     except XcompatError as error:
         raise pytest.UsageError(f"xcompat: {error}") from error

@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from xcompat.errors import XcompatError, unknown
 from xcompat.scorecard.causes import workaround
+from xcompat.scorecard.coverage import Coverage
 from xcompat.scorecard.model import FAILURES, LEVELS, Level, Result, Scorecard, Status, Target
-from xcompat.scorecard.scores import scores
+from xcompat.scorecard.scores import score
 from xcompat.standard.dtypes import ALL, HALF
 from xcompat.usage.model import Usage, Use
 
@@ -27,13 +28,19 @@ class Hazard(Struct):
 
 
 class Suitability(Struct):
-    """``score`` is the usual one, over the functions used. ``unchecked`` ones have no result."""
+    """``score`` is the usual one, over the functions used.
+
+    ``unchecked`` functions lack a verdict for some of their uses, and ``unchecked_dtypes`` are
+    those asked for in which no function used was judged.
+    """
 
     target: str
+    with_array_api_compat: bool
     versions: dict[str, str]
     score: float | None
     must_failures: int
     unchecked: list[str]
+    unchecked_dtypes: list[str]
     failures: list[Hazard]
 
 
@@ -81,40 +88,74 @@ def _hazard(failures: list[tuple[Result, list[Use]]]) -> Hazard:
     involved = dict.fromkeys("+".join(r.dtypes) for r, _ in failures if r.dtypes)
     dtypes = sorted(involved, key=lambda d: ALL.index(d) if d in ALL else len(ALL))
     fix = next(filter(None, (workaround(result) for result, _ in failures)), "")
-    places = dict.fromkeys(use.place for use in sorted({u for _, uses in failures for u in uses}))
+    touched = {use for _, uses in failures for use in uses}
+    in_order = sorted(touched, key=lambda use: (use.file, use.cell, use.line))
     return Hazard(
-        first.function,
-        first.level,
-        first.status,
-        first.cause,
-        dtypes,
-        first.reason,
-        fix,
-        first.id,
-        [*places],
+        function=first.function,
+        level=first.level,
+        status=first.status,
+        cause=first.cause,
+        dtypes=dtypes,
+        reason=first.reason,
+        workaround=fix,
+        result=first.id,
+        places=list(dict.fromkeys(use.place for use in in_order)),
     )
+
+
+def _hazards(relevant: list[Result], uses: _Uses) -> list[Hazard]:
+    groups: dict[tuple[str, str, str], list[tuple[Result, list[Use]]]] = defaultdict(list)
+    for result in relevant:
+        if result.failed:
+            key = result.function, result.level, result.cause
+            groups[key].append((result, uses.touching(result)))
+    return sorted(map(_hazard, groups.values()), key=_urgency)
+
+
+def _was_run(coverage: Coverage, use: Use, dtypes: list[str]) -> bool:
+    """Whether the target's runs took in this use, in each of its dtypes that is asked about."""
+    if not use.dtypes and not dtypes:
+        return coverage.includes(use.function)
+    wanted = [dtype for dtype in use.dtypes or dtypes if not dtypes or dtype in dtypes]
+    return all(coverage.includes(use.function, (dtype,)) for dtype in wanted)
+
+
+def _unchecked(
+    target: Target, results: list[Result], relevant: list[Result], uses: _Uses, dtypes: list[str]
+) -> list[str]:
+    """The functions used for which the results are absent, partial or unjudged."""
+    # A function that takes none of the dtypes asked for, as sin takes no integer, needs no verdict.
+    needed = {r.function for r in relevant if r.dtypes} if dtypes else set(uses)
+    judged = {r.function for r in relevant if r.status != "skipped" and (r.dtypes or not dtypes)}
+    absent = set(uses) - {result.function for result in results}
+    unjudged = {r.function for r in results if r.unjudged and not r.dtypes}
+    unjudged |= {result.function for result in relevant if result.unjudged}
+    coverage = Coverage(target.runs, results)
+    filtered = {
+        function
+        for function, own in uses.items()
+        if not all(_was_run(coverage, use, dtypes) for use in own)
+    }
+    return sorted((needed - judged) | absent | unjudged | filtered)
 
 
 def _suitability(
     target: Target, results: list[Result], uses: _Uses, dtypes: list[str]
 ) -> Suitability:
-    relevant: list[Result] = []
-    groups: dict[tuple[str, str, str], list[tuple[Result, list[Use]]]] = defaultdict(list)
-    for result in results:
-        if _relevant(result, dtypes) and (touched := uses.touching(result)):
-            relevant.append(result)
-            if result.failed:
-                groups[result.function, result.level, result.cause].append((result, touched))
-    hazards = sorted(map(_hazard, groups.values()), key=_urgency)
+    relevant = [r for r in results if _relevant(r, dtypes) and uses.touching(r)]
+    hazards = _hazards(relevant, uses)
     level: Level = "extra" if dtypes and set(dtypes) <= set(HALF) else "must"
-    judged = {
-        r.function for r in relevant if r.status != "skipped" and (r.dtypes or level == "must")
-    }
-    score = scores(r for r in relevant if r.function in judged)[level].percent
-    applicable = {r.function for r in relevant if r.dtypes} if dtypes else set(uses)
-    unchecked = sorted((applicable | (set(uses) - {r.function for r in results})) - judged)
-    musts = sum(hazard.level == "must" for hazard in hazards)
-    return Suitability(target.name, target.versions, score, musts, unchecked, hazards)
+    judged_dtypes = {dtype for r in relevant if r.status != "skipped" for dtype in r.dtypes}
+    return Suitability(
+        target=target.name,
+        with_array_api_compat=target.wrapped,
+        versions=target.versions,
+        score=score(result for result in relevant if result.level == level).percent,
+        must_failures=sum(hazard.level == "must" for hazard in hazards),
+        unchecked=_unchecked(target, results, relevant, uses, dtypes),
+        unchecked_dtypes=[dtype for dtype in dtypes if dtype not in judged_dtypes],
+        failures=hazards,
+    )
 
 
 def _urgency(hazard: Hazard) -> tuple[int, int, int, str]:
@@ -153,12 +194,12 @@ def advise(usage: Usage, card: Scorecard, targets: list[Target], dtypes: list[st
         outside[use.function].append(use.place)
     unseen = [f"{use.place}: {use.function}" for use in usage.unseen]
     return Advice(
-        sorted(uses),
-        outside,
-        unseen,
-        usage.unparsed,
-        usage.recorded,
-        card.suite.api_version,
-        dtypes,
-        ranked,
+        functions=sorted(uses),
+        outside=outside,
+        unseen=unseen,
+        unparsed=usage.unparsed,
+        recorded=usage.recorded,
+        api_version=card.suite.api_version,
+        dtypes=dtypes,
+        targets=ranked,
     )

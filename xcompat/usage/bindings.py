@@ -44,7 +44,9 @@ class _Scope:
     def look_up(self, name: str) -> Meaning:
         if name in self.names:
             return self.names[name]
-        return self.parent.look_up(name) if self.parent else "" if name == "xp" else None
+        if self.parent:
+            return self.parent.look_up(name)
+        return "" if name == "xp" else None
 
 
 def _scopes(root: ast.AST, parent: _Scope | None) -> Iterator[_Scope]:

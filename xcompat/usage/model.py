@@ -10,17 +10,25 @@ from xcompat.errors import XcompatError
 from xcompat.scorecard.files import read_limited
 
 
+def place(file: str, cell: int, line: int) -> str:
+    return f"{file}:cell {cell}:{line}" if cell else f"{file}:{line}"
+
+
 class Use(Struct, frozen=True, order=True, omit_defaults=True):
-    """One place where a name is used. Only a recording knows the ``dtypes`` of its arrays."""
+    """One place where a name is used. Only a recording knows the ``dtypes`` of its arrays.
+
+    In a notebook, ``cell`` counts from 1, and ``line`` is within that cell.
+    """
 
     function: str
     file: str
     line: int
     dtypes: tuple[str, ...] = ()
+    cell: int = 0
 
     @property
     def place(self) -> str:
-        return f"{self.file}:{self.line}"
+        return place(self.file, self.cell, self.line)
 
 
 class Usage(Struct):

@@ -29,6 +29,11 @@ def _label(file: str) -> str:
     return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else path.name
 
 
+def _forms(name: str) -> list[str]:
+    """An attribute of an array and, for an operator, its reflected and in-place forms."""
+    return [name, f"__r{name[2:]}", f"__i{name[2:]}"] if name.startswith("__") else [name]
+
+
 class Recorder:
     def __init__(self) -> None:
         self.uses: set[Use] = set()
@@ -39,17 +44,13 @@ class Recorder:
 
     def start(self) -> None:
         for name, section in SECTION.items():
-            if section == "array_object":
-                forms = (name, f"__r{name[2:]}", f"__i{name[2:]}") if name[0] == "_" else (name,)
-                for form in forms if name not in ("dtype", "__array_namespace__") else ():
+            if section in EXTENSIONS:
+                self._wrap(getattr(array_api_strict, section), name.rpartition(".")[2], name)
+            elif section != "array_object":
+                self._wrap(array_api_strict, name, name)
+            elif name not in ("dtype", "__array_namespace__"):
+                for form in _forms(name):
                     self._wrap(self._array, form, name)
-            else:
-                owner = (
-                    getattr(array_api_strict, section)
-                    if section in EXTENSIONS
-                    else array_api_strict
-                )
-                self._wrap(owner, name.rpartition(".")[2], name)
 
     def stop(self) -> None:
         for owner, attribute, original in self._originals:

@@ -5,20 +5,19 @@ import contextlib
 import hashlib
 import re
 from collections.abc import Hashable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import msgspec
 
-from xcompat.reports import formatting
+from xcompat.reports import formatting, terminal
 from xcompat.reports.repro.issue import expectation
 from xcompat.reports.repro.safety import Unsafe
 from xcompat.reports.repro.script import PREAMBLE, Scripts
 from xcompat.scorecard.causes import causes, workaround
-from xcompat.scorecard.model import LEVELS, Result, Scorecard, Target
+from xcompat.scorecard.model import Result, Scorecard, Target
 from xcompat.standard.dtypes import ALL
 from xcompat.standard.names import link, section_of
-from xcompat.targets import TargetName
 
 _SCRIPTS = ("data.js", "dom.js", "overview.js", "matrix.js", "detail.js", "main.js")
 _LETTERS = {
@@ -35,18 +34,19 @@ class _Table(dict[Hashable, int]):
         return len(self) - 1
 
 
-class _Column(NamedTuple):
-    """What the page knows of one target, by row."""
+@dataclass
+class _Column:
+    """What the page knows of one target, by row. data.js and detail.js unpack the lists."""
 
     target: Target
-    name: TargetName
-    letters: dict[int, str]
-    details: dict[int, list[int]]
-    accuracy: dict[int, list[Any]]
-    causes: list[list[Any]]
+    letters: dict[int, str] = field(default_factory=dict)
+    details: dict[int, list[int]] = field(default_factory=dict)
+    accuracy: dict[int, list[object]] = field(default_factory=dict)
+    causes: list[list[object]] = field(default_factory=list)
+    newer_standard: list[int] = field(default_factory=list)
 
 
-def _target(card: Scorecard, column: _Column, rows: int) -> dict[str, Any]:
+def _target(card: Scorecard, column: _Column, rows: int) -> dict[str, object]:
     target = column.target
     return {
         "letters": "".join([column.letters.get(row, ".") for row in range(rows)]),
@@ -55,9 +55,12 @@ def _target(card: Scorecard, column: _Column, rows: int) -> dict[str, Any]:
         "causes": column.causes,
         "name": target.name,
         "library": formatting.library(target),
-        "figures": [formatting.percent(target, level) for level in LEVELS],
+        "tested": formatting.tested(target),
+        "claims": formatting.claim(target),
+        "figures": formatting.figures(target),
         "must": target.scores.get("must"),
-        "partial": target.partial,
+        "notes": formatting.notes(target),
+        "newerStandard": column.newer_standard,
         "unavailable": target.unavailable,
         "citation": "" if target.unavailable else formatting.citation(card, target),
     }
@@ -67,20 +70,20 @@ def _failure(result: Result, column: _Column, texts: _Table, scripts: Scripts) -
     """Reason, expected, got, workaround, input, then the pieces of the reproducer."""
     example, pieces = result.example, []
     with contextlib.suppress(Unsafe):
-        pieces = scripts.pieces(result, column.name, column.target.module) if example else []
+        pieces = (
+            scripts.pieces(result, column.target.parts, column.target.module) if example else []
+        )
     got = example.got if example and example.got else result.reason
     inputs = pieces[-2] if pieces and example and example.inputs else ""
     row = (result.reason, expectation(result), got, workaround(result), inputs, *pieces)
     return [texts[text] for text in row]
 
 
-def data(card: Scorecard) -> dict[str, Any]:
+def data(card: Scorecard) -> dict[str, object]:
     """The scorecard by columns: a row for each check, and for each target a letter per row."""
     texts, rows, scripts = _Table(), _Table(), Scripts()
     checks: list[list[int]] = []
-    columns = {
-        target.name: _Column(target, target.parts, {}, {}, {}, []) for target in card.targets
-    }
+    columns = {target.name: _Column(target) for target in card.targets}
     for result in card.results:
         column, row = columns[result.target], rows[result.key]
         if row == len(checks):
@@ -92,6 +95,8 @@ def data(card: Scorecard) -> dict[str, Any]:
             column.details[row] = [texts[result.reason]]
         elif result.status != "pass":
             column.details[row] = _failure(result, column, texts, scripts)
+        if result.newer_standard:
+            column.newer_standard.append(row)
         if a := result.accuracy:
             column.accuracy[row] = [
                 a.max_ulp,
@@ -102,7 +107,7 @@ def data(card: Scorecard) -> dict[str, Any]:
             ]
     for cause in causes(card.results):
         members = [rows[result.key] for result in cause.results]
-        columns[cause.target].causes.append([cause.level, cause.headline, members])
+        columns[cause.target].causes.append([cause.level, terminal.headline(cause), members])
     return {
         "suite": formatting.suite(card),
         "preamble": PREAMBLE,

@@ -21,7 +21,8 @@ function resultView(target, check) {
   const others = targets.filter((t) => t !== target && t.letters[check.row] !== ".");
   const facts = [
     ["Status", [statusTag(letter), tag(check.level)]],
-    ["Library", target.library],
+    ["Library", target.tested],
+    ["Newer standard", target.newerStandard.includes(check.row) && `It would not fail under ${target.claims}, which the library claims.`],
     ["Reason", reason !== got && text(reason)],
     ["Input", text(inputs) && el("pre", {}, text(inputs))],
     ["Expected", text(expected)],

@@ -1,18 +1,27 @@
 // The parts that no filter changes: scores, causes, findings and citations.
+const FIGURES = ["must", "supported", "linalg", "fft", "should", "extra"];
+
 function drawComparison() {
-  const heads = [["Target", ""], ["Library", "wide"], ["must", "figure"], ["", "wide"], ["should", "figure"], ["extra", "figure"], ["must failures", "figure wide"]];
+  const heads = [
+    ["Target", ""], ["Claims", "wide"], ["must", "figure"], ["", "wide"],
+    ...[...FIGURES.slice(1), "must failures"].map((words) => [words, "figure wide"]),
+  ];
   const rows = card.targets.map((target) => {
-    const name = el("th", { scope: "row" }, target.name, target.partial && el("small", {}, ` partial: ${target.partial}`));
-    if (target.unavailable) return el("tr", {}, name, el("td", { colspan: 6, class: "quiet" }, `did not run: ${target.unavailable}`));
+    const remarks = [target.tested, ...target.notes].map((words) => el("small", {}, words));
+    // A narrow screen has no room for the other figures as columns.
+    const inline = FIGURES.slice(1).map((words, i) => `${words} ${target.figures[i + 1]}`).join(", ");
+    const name = el("th", { scope: "row" }, target.name, remarks,
+      !target.unavailable && el("small", { class: "narrow" }, `claims ${target.claims}; ${inline}`));
+    if (target.unavailable) return el("tr", {}, name, el("td", { colspan: heads.length - 1 }));
     const must = target.must || { percent: 0, passed: 0, failed: 0 };
     const bar = el("span");
     bar.style.width = `${Number(must.percent)}%`;
     const [score, ...others] = target.figures;
     return el("tr", {}, name,
-      el("td", { class: "wide" }, target.library),
+      el("td", { class: "wide" }, target.claims),
       el("td", { class: "figure score" }, score),
       el("td", { class: "track wide", "aria-hidden": "true" }, el("div", {}, bar)),
-      others.map((figure) => el("td", { class: "figure" }, figure)),
+      others.map((figure) => el("td", { class: "figure wide" }, figure)),
       el("td", { class: "figure wide" }, `${must.failed.toLocaleString("en")} of ${(must.failed + must.passed).toLocaleString("en")}`));
   });
   const head = el("tr", {}, heads.map(([words, kind]) => el("th", { scope: "col", class: kind }, words)));

@@ -1,0 +1,75 @@
+"""`--baseline` and `--update-baseline`, which `run` and `report` share."""
+
+import sys
+from pathlib import Path
+
+from xcompat.errors import XcompatError
+from xcompat.reports import folder, formatting
+from xcompat.reports.comparison import verdict
+from xcompat.scorecard import files
+from xcompat.scorecard.gates import text
+from xcompat.scorecard.gates.changes import Change
+from xcompat.scorecard.gates.comparison import compare, run_gaps
+from xcompat.scorecard.gates.update import read_for_update, update
+from xcompat.scorecard.model import Scorecard
+
+
+class Gate:
+    """A baseline, read and checked before anything is run or overwritten.
+
+    Parameters
+    ----------
+    path
+        The baseline. With None, every scorecard passes.
+    update
+        Write the scorecard into the baseline, in place of comparing them.
+    out
+        The folder for the reports, none of which may be the baseline.
+    all_targets
+        Each target of the baseline has to be in the scorecard.
+    whole
+        The scorecard has to hold every shard, and all that the baseline has for its targets.
+    """
+
+    def __init__(
+        self, path: Path | None, *, update: bool, out: Path, all_targets: bool, whole: bool
+    ) -> None:
+        self._path, self._update = path, update
+        self._all_targets, self._whole = all_targets, whole
+        if path is None:
+            if update:
+                raise XcompatError("--update-baseline needs --baseline FILE")
+            return
+        if folder.would_replace(out, files.locate(path)):
+            raise XcompatError(
+                f"--out {out} would overwrite the baseline {path}; choose another --out"
+            )
+        self._baseline = read_for_update(path) if update else text.read(path)
+
+    def status(self, card: Scorecard) -> int:
+        """Print the verdict on a scorecard, and return the exit status."""
+        if self._path is None:
+            return 0
+        if self._update:
+            return self._write(self._path, card)
+        found = compare(
+            self._baseline,
+            card,
+            all_targets=self._all_targets,
+            all_results=self._whole,
+            all_shards=self._whole,
+        )
+        *lines, summary = verdict(found, in_full=(Change.FIXED,))
+        print("", *lines, f"Against the baseline: {summary}", sep="\n")
+        return found.status
+
+    def _write(self, path: Path, card: Scorecard) -> int:
+        done = update(path, card)
+        added = formatting.plural(done.added, "line")
+        print(f"Updated {path}: {added} added, {done.removed:,} removed.")
+        for note in done.notes:
+            print(f"Note: {formatting.printable(note)}")
+        gaps = run_gaps(card, all_shards=self._whole)
+        for gap in gaps:
+            print(f"xcompat: updated only in part: {formatting.printable(gap)}", file=sys.stderr)
+        return 2 if gaps else 0

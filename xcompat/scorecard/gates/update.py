@@ -1,0 +1,256 @@
+"""Writes what a scorecard shows into a text baseline, and keeps what it does not speak of."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from xcompat.errors import XcompatError
+from xcompat.paths import replace_files
+from xcompat.scorecard.coverage import Coverage, coverages
+from xcompat.scorecard.gates.changes import classify
+from xcompat.scorecard.gates.entries import SKIPPED, Entry, Key
+from xcompat.scorecard.gates.text import FIRST_HEADER, HEADER, RevisionLine, TextBaseline, read
+from xcompat.scorecard.model import Result, Scorecard
+from xcompat.standard.dtypes import ALL, HALF
+from xcompat.standard.names import EXTENSIONS
+
+#: Seconds to wait for another process that is updating the same file.
+_LOCK_TIMEOUT = 60
+
+
+class Record(NamedTuple):
+    """One result and what is allowed for it: the smallest part of a line."""
+
+    key: Key
+    outcomes: tuple[str, ...]
+
+
+class Update(NamedTuple):
+    """How many lines came and went, and what a reviewer should know."""
+
+    added: int
+    removed: int
+    notes: list[str]
+
+
+def _is_listed_skip(result: Result) -> bool:
+    return result.status == "skipped" and result.skip != "inapplicable"
+
+
+def _outcomes(result: Result) -> tuple[str, ...]:
+    """What a baseline has to say of a result; nothing for one that needs no line."""
+    if result.failed:
+        return tuple(sorted({f.signature for f in result.failures} or {result.status}))
+    return (SKIPPED,) if _is_listed_skip(result) else ()
+
+
+def _dtype_order(dtypes: str) -> list[int]:
+    return [ALL.index(name) for name in dtypes.split("+") if name in ALL]
+
+
+def _compact(records: set[Record], *, join_functions: bool) -> list[Entry]:
+    """Lines for exactly these records. Topics are joined first, then dtypes, then functions."""
+    topics: dict[Record, list[str]] = defaultdict(list)
+    for key, outcomes in sorted(records):
+        topics[Record(key._replace(topic=""), outcomes)].append(key.topic)
+    dtypes: dict[Record, list[str]] = defaultdict(list)
+    for (key, outcomes), own in topics.items():
+        dtypes[Record(key._replace(dtypes="", topic=",".join(own)), outcomes)].append(key.dtypes)
+    entries: dict[Record, Entry] = {}
+    for (key, outcomes), own in dtypes.items():
+        own.sort(key=_dtype_order)
+        line = key._replace(function="" if join_functions else key.function, dtypes=",".join(own))
+        entry = Entry(
+            target=key.target,
+            functions=[],
+            dtypes=own,
+            topics=key.topic.split(","),
+            outcomes=list(outcomes),
+        )
+        entries.setdefault(Record(line, outcomes), entry).functions.append(key.function)
+    return list(entries.values())
+
+
+def _absence_line(
+    target: str, lacks: str, results: dict[Key, Result], coverage: Coverage
+) -> Entry | None:
+    """One line for what an absent 16-bit float or extension skips, and for nothing that passes."""
+    line = Entry(
+        target=target,
+        functions=[f"{lacks}.*" if lacks in EXTENSIONS else "*"],
+        dtypes=[lacks if lacks in HALF else "*"],
+        topics=["*"],
+        outcomes=[SKIPPED],
+    )
+    matched = [result for key, result in results.items() if line.matches(key)]
+    lacking = {result.function for result in matched if result.lacks == lacks}
+    passing = {result.function for result in matched if result.status == "pass"}
+    if lacking and coverage.whole and not passing:
+        return line
+    functions = sorted(name for name in lacking - passing if coverage.includes(name))
+    return replace(line, functions=functions) if functions else None
+
+
+class _Updater:
+    """Sorts the lines of a baseline, and the results of a scorecard, into a new baseline."""
+
+    def __init__(self, card: Scorecard) -> None:
+        self._revision = card.suite.revision
+        self._coverage = coverages(card)
+        # A run that was cut short says nothing of the results that it did not judge.
+        cut_short = {t.name for t in card.targets if any(run.incomplete for run in t.runs)}
+        self._results = {
+            Key.of(r): r for r in card.results if not (r.unjudged and r.target in cut_short)
+        }
+        self._commented: set[Record] = set()
+        self._plain: set[Record] = set()
+        self.entries: list[Entry] = []
+        #: Lines with comments, of which nothing is left.
+        self.retired: list[Entry] = []
+        self.notes: list[str] = []
+
+    def _revised(self, entry: Entry) -> set[Record]:
+        """What is left of a line with no wildcard, with today's signatures."""
+        records = set()
+        failures = tuple(outcome for outcome in entry.outcomes if outcome != SKIPPED)
+        for key in entry.named_results():
+            result = self._results.get(key)
+            if result is None:
+                records.add(Record(key, tuple(entry.outcomes)))
+            elif result.failed and entry.allows_failure:
+                records.add(Record(key, _outcomes(result)))
+            elif _is_listed_skip(result):
+                if entry.allows_failure:  # A failure that was skipped is not known to be fixed.
+                    records.add(Record(key, failures))
+                if entry.allows_skip:
+                    records.add(Record(key, (SKIPPED,)))
+        return records
+
+    def _is_obsolete(self, entry: Entry) -> bool:
+        """Whether a line with a wildcard has to go."""
+        matched = [result for key, result in self._results.items() if entry.matches(key)]
+        excuses_pass = entry.allows_skip and any(result.status == "pass" for result in matched)
+        if matched and entry.is_in(self._coverage[entry.target]):
+            return excuses_pass or not any(map(_outcomes, matched))
+        if excuses_pass:
+            self.notes.append(
+                f"`{entry}` excuses results that pass now; an update from a whole run narrows it"
+            )
+        return False
+
+    def carry_over(self, entry: Entry) -> None:
+        if entry.has_wildcard:
+            lines = [] if self._is_obsolete(entry) else [entry]
+        elif entry.above or entry.comment:
+            records = self._revised(entry)
+            self._commented |= records
+            lines = _compact(records, join_functions=True)
+            if lines:
+                lines[0].above, lines[0].comment = entry.above, entry.comment
+        else:
+            self._plain |= self._revised(entry)
+            return
+        self.entries += lines
+        if not lines and (entry.above or entry.comment):
+            self.retired.append(entry)
+
+    def _not_allowed(self) -> dict[Key, Result]:
+        """The failures and skips that no line with a wildcard allows."""
+        baseline = TextBaseline(entries=[entry for entry in self.entries if entry.has_wildcard])
+        found = {}
+        for key, result in self._results.items():
+            if _outcomes(result):
+                known = replace(baseline.known(result, self._revision), lists_skips=True)
+                if classify(result, known):
+                    found[key] = result
+        return found
+
+    def add_the_rest(self) -> None:
+        lacking = {(result.target, result.lacks) for result in self._not_allowed().values()}
+        for target, lacks in sorted(lacking):
+            if lacks in (*HALF, *EXTENSIONS) and (
+                line := _absence_line(target, lacks, self._results, self._coverage[target])
+            ):
+                self.entries.append(line)
+        needed = {Record(key, _outcomes(result)) for key, result in self._not_allowed().items()}
+        records = (self._plain | needed) - self._commented
+        skips = {record for record in records if record.outcomes == (SKIPPED,)}
+        self.entries += _compact(skips, join_functions=True)
+        self.entries += _compact(records - skips, join_functions=False)
+
+
+def _with_comment(text: str, comment: str) -> str:
+    return f"{text}  {comment}" if comment else text
+
+
+def _render(baseline: TextBaseline, retired: list[Entry]) -> str:
+    """The file, sorted by target and function, with each target's revision line first."""
+    blocks = [
+        ((line.target, "", ""), [*line.above, _with_comment(str(line), line.comment)])
+        for line in baseline.revisions.values()
+    ]
+    for entry in (*baseline.entries, *retired):
+        functions = ",".join(entry.functions)
+        text = f"# fixed: {entry.target} {functions}" if entry in retired else str(entry)
+        order = (entry.target, functions, text)
+        blocks.append((order, [*entry.above, _with_comment(text, entry.comment)]))
+    body = [text for _, texts in sorted(blocks) for text in texts]
+    head = [*baseline.head, ""] if baseline.head else []
+    return "\n".join([*head, *body, *baseline.tail]) + "\n"
+
+
+def _stamp(baseline: TextBaseline, card: Scorecard) -> None:
+    """Record the revision and the standard of each target that ran."""
+    suite = card.suite
+    for name in [target.name for target in card.targets if not target.unavailable]:
+        if (baseline.revision(name) or 0) > suite.revision:
+            raise XcompatError(f"the baseline of {name} is from a newer xcompat than these results")
+        line = baseline.revisions.setdefault(name, RevisionLine(name, suite.revision, ""))
+        line.revision, line.standard = suite.revision, suite.api_version
+    # The first header has to stay for as long as it gives some target its revision.
+    if all(name in baseline.revisions for name in baseline.targets):
+        baseline.head = [HEADER if text == FIRST_HEADER else text for text in baseline.head]
+
+
+def read_for_update(path: Path) -> TextBaseline:
+    """The text baseline at a path, or a new one if there is no file."""
+    if not path.exists() and ".json" not in path.suffixes:
+        return TextBaseline(head=[HEADER, "# Comments survive --update-baseline."])
+    baseline = read(path)
+    if not isinstance(baseline, TextBaseline):
+        raise XcompatError(f"{path} is a scorecard; --update-baseline writes a text file")
+    return baseline
+
+
+def _rewrite(path: Path, card: Scorecard) -> Update:
+    old = read_for_update(path)
+    updater = _Updater(card)
+    for entry in old.entries:
+        updater.carry_over(entry)
+    updater.add_the_rest()
+    new = replace(old, entries=updater.entries)
+    _stamp(new, card)
+    replace_files({path: _render(new, updater.retired).encode()})
+    before, after = ({str(entry) for entry in side.entries} for side in (old, new))
+    return Update(added=len(after - before), removed=len(before - after), notes=updater.notes)
+
+
+def update(path: Path, card: Scorecard) -> Update:
+    """Bring a text baseline up to date with a scorecard.
+
+    The file is read under a lock, so that shards that finish together keep each other's lines.
+    """
+    import filelock
+
+    if card.problems:
+        raise XcompatError(f"{path} was not updated, since there were errors in the cases")
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # A soft lock works on a network file system too, and leaves no file in the user's repository.
+    lock = path.with_name(f".{path.name}.lock")
+    try:
+        with filelock.SoftFileLock(lock, timeout=_LOCK_TIMEOUT):
+            return _rewrite(path, card)
+    except filelock.Timeout as error:
+        raise XcompatError(f"{path} is locked; if no update is running, delete {lock}") from error
