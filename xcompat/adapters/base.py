@@ -110,7 +110,7 @@ class Adapter(ABC):
         """Whether ``x`` is one of the library's arrays."""
 
     def view(self, buffer: Any, shape: "Shape", strides: "Shape", offset: int) -> Any:
-        """A view of an uploaded vector, for a library that has `layouts`. Strides count elements."""
+        """A view of an uploaded vector, if the library has `layouts`. Strides count elements."""
         raise NotImplementedError
 
     def overwrite(self, x: Any, value: Any = 0) -> None:

@@ -20,6 +20,9 @@ from xcompat.standard.names import LATEST, SECTION, parameters
 
 T = TypeVar("T")
 
+#: How often it is a dtype's turn to take a variant. For the other floats, it is every third time.
+_PERIODS = dict.fromkeys(INTEGER, len(INTEGER)) | dict.fromkeys(HALF, 12)
+
 
 @lru_cache(maxsize=1024)
 def _checked_topic(topic: str) -> str:
@@ -117,10 +120,7 @@ class Context:
         variants = list(variants)
         if self.leads or self.deep or self.dtype == also:
             return variants
-        if self.dtype in INTEGER:
-            period = len(INTEGER)
-        else:
-            period = 12 if self.dtype in HALF else 3
+        period = _PERIODS.get(self.dtype, 3)
         own = (ALL.index(self.dtype) + zlib.crc32(self.function.encode())) % period
         turns = released.turns(self.function, variants)
         return [v for v, turn in zip(variants, turns, strict=True) if turn % period == own]

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from xcompat.authoring.generated import generated_cases
 from xcompat.authoring.context import Context
+from xcompat.authoring.generated import generated_cases
 from xcompat.authoring.patterns import on, over_axes, varied
 from xcompat.authoring.registry import Calls, case, parse_dtypes
 from xcompat.authoring.sweeps import sweep_cases

@@ -19,7 +19,7 @@ from xcompat.standard.dtypes import HALF
 Dtypes = tuple[str, ...]
 
 #: These set the size of a call. The history of a call is about everything else.
-_SIZES = ("rank", "length", "which axis")
+_SIZES = ("shape", "rank", "length", "which axis")
 #: The length of the data that is repeated to make a large pointwise call.
 _TILE = 67
 
@@ -126,7 +126,7 @@ def _large(
 ) -> dict[Dtypes, list[Call]]:
     drawer, calls = _Drawer(function, version, seed, target), defaultdict(list)
     if OPERATIONS[function].pointwise:
-        draw, program = drawer.draw(replay({"rank": "1", "length": "medium"}))
+        draw, program = drawer.draw(replay({"shape": "medium"}))
         sizes = {"large": HUGE, "large-2-20": 2**20, "large-2-24": 2**24}
         for topic in sizes if deep else ["large"]:
             calls[draw.dtypes].append(_isolated(topic, program).tiled(sizes[topic] // _TILE + 1))

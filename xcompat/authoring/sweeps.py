@@ -281,7 +281,7 @@ def _of_function(t: Context) -> Context:
 
 def _values(t: Context) -> Calls:
     name = _of_function(t).function
-    if name in ("conj", "real") and t.dtype not in dt.COMPLEX and t.version < "2024.12":
+    if t.dtype not in OPERATIONS[name].dtypes_in(t.version):
         return
     yield from _in_every_form(t, _value_trials(_of_function(t)))
     if ARITY[name] == 2 and t.leads:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from xcompat.commands.gate import Gate
 from xcompat.commands.scorecards import conclude
-from xcompat.reports import folder
+from xcompat.reports import folder, formatting
 from xcompat.runner import journal, session
 from xcompat.runner.options import Options, items
-from xcompat.targets import parse_target
+from xcompat.targets import BUILT_IN, TargetName, parse_target
 
 #: Seconds between lines of progress in a log, where there can be no bar.
 _LOG_EVERY = 30
@@ -42,11 +42,21 @@ def _progress() -> Iterator[session.OnProgress]:
         )
 
 
+def _say_where(locations: dict[TargetName, str]) -> None:
+    """Name the copy that was tested, for a library that is not built in or not installed."""
+    places = {
+        target.library: place
+        for target, place in locations.items()
+        if place and (target.family not in BUILT_IN or "site-packages" not in place)
+    }
+    for library, place in places.items():
+        print(formatting.printable(f"Tested {library} from {place}"))
+
+
 def run(
     names: list[str],
     options: Options,
     out: Path,
-    jobs: int | None,
     resume: bool,
     known: Path | None,
     update: bool,
@@ -56,14 +66,18 @@ def run(
     folder.check(out)
     try:
         with _progress() as show:
-            card = session.run(
-                targets, options, jobs=jobs, journal_in=out, resume=resume, on_progress=show
+            card, finished, locations = session.run(
+                targets, options, journal_in=out, resume=resume, on_progress=show
             )
     except KeyboardInterrupt:
         print("xcompat: interrupted; the same command with --resume goes on", file=sys.stderr)
         return 130
+    _say_where(locations)
     status = conclude(card, out, gate)
-    journal.discard(out)
+    if finished:
+        journal.discard(out)
+    else:
+        print("xcompat: time is up; the same command with --resume goes on", file=sys.stderr)
     refused = [target for target in card.targets if target.unavailable]
     for target in refused:
         print(f"xcompat: {target.name} cannot run: {target.unavailable}", file=sys.stderr)

@@ -9,7 +9,6 @@ import numpy as np
 from xcompat.inputs.floats import Values, widen
 from xcompat.judge.claims import Rule, split
 
-
 #: What a failing number should have been. Faults of different kinds rarely have one cause.
 Kind = Literal["value", "nan", "infinity", "zero-sign"]
 KINDS: tuple[Kind, ...] = ("value", "nan", "infinity", "zero-sign")

@@ -52,12 +52,11 @@ OMITTED: Any = _Omitted()
 #: The kinds of dtype that are crossed with every other choice. The 16-bit floats are outside the
 #: standard, and are left to the hand-written cases.
 DTYPE_KINDS = {
-    "float32": ("float32",),
+    "real": ("float32", "float64"),
     "signed": ("int32", "int8", "int64", "int16"),
     "complex": dt.COMPLEX,
     "bool": dt.BOOL,
     "unsigned": dt.UNSIGNED,
-    "float64": ("float64",),
 }
 #: For each dtype, two others with which it promotes.
 PARTNERS = {
@@ -71,10 +70,13 @@ PARTNERS = {
 #: The lengths that an axis can be stretched to. A covering array takes the first two; the others
 #: are taken only on request.
 LENGTHS = {"medium": MEDIUM, "long": LONG, "2**16": HUGE, "2**20": 2**20 + 63}
-ON_REQUEST = frozenset(("2**16", "2**20"))
-POSITIVE_RANKS = (1, 2, 3, 4, 5)
-_SHAPES: dict[int, Shape] = {
-    2: (3, 4), 3: (2, 3, 4), 1: (7,), 0: (), 4: (2, 3, 2, 2), 5: (2, 2, 3, 1, 2),
+ON_REQUEST = frozenset(("2**16", "2**20", "square"))
+POSITIVE_RANKS = (1, 2, 3, 4)
+_SHAPES: dict[int, Shape] = {2: (3, 4), 3: (2, 3, 4), 1: (7,), 0: (), 4: (2, 3, 2, 2)}
+#: To a pointwise function no axis is special, so rank and length are one choice.
+_POINTWISE_SHAPES: dict[str, Shape] = {
+    "matrix": (3, 3), "medium": (MEDIUM,), "0-d": (), "long": (LONG,), "empty": (2, 0, 3),
+    "length-1 axes": (2, 1, 3, 1),
 }  # fmt: skip
 
 
@@ -122,7 +124,7 @@ class Draw:
         self.dtypes: tuple[str, ...] = (self.dtype,) if self.dtype else ()
 
     def _choose_dtype(self) -> str:
-        valid = self._operation.dtypes
+        valid = self._operation.dtypes_in(self.version)
         kinds = {kind: [d for d in own if d in valid] for kind, own in DTYPE_KINDS.items()}
         if not any(kinds.values()):
             return valid[0] if valid else ""
@@ -166,6 +168,13 @@ class Draw:
             self.dtypes = (self.dtype, other)
         return other
 
+    def in_order(self, side: str, x: Any, other: Any) -> tuple[Any, Any]:
+        """Two operands, with the second on this side of the first."""
+        if side == "right":
+            return x, other
+        self.dtypes = self.dtypes[::-1]
+        return other, x
+
     def shape(self, ranks: Sequence[int] = tuple(_SHAPES), *, empty: bool = True) -> Shape:
         """A shape of one of these ranks: plain, square, or with one axis of length 0, 1 or more."""
         base = _SHAPES[self.choose("rank", [rank for rank in _SHAPES if rank in ranks])]
@@ -184,19 +193,22 @@ class Draw:
         at = self.choose("which axis", {"last": len(base) - 1, "first": 0})
         return (*base[:at], length, *base[at + 1 :])
 
+    def pointwise_shape(self) -> Shape:
+        return self.choose("shape", _POINTWISE_SHAPES)
+
     def axis(self, ndim: int, name: str = "axis", **others: Any) -> Any:
         """A valid axis, counted from either end, or one of the labelled ``others``."""
         options = {label.replace("_", " "): value for label, value in others.items()}
         if ndim:
             options |= {"first": 0, "last negative": -1}
         if ndim > 1:
-            options |= {"second": 1, "first negative": -ndim}
+            options["inner"] = 1 if ndim == 2 else -2
         return self.option(name, options)
 
     def axes(self, ndim: int, name: str = "axis") -> Any:
         """The ``axis`` of a reduction: left out, one axis, or a tuple of them in any order."""
         if ndim > 1:
-            return self.axis(ndim, name, omitted=OMITTED, tuple=(-1, 0), tuple_of_one=(1,))
+            return self.axis(ndim, name, omitted=OMITTED, tuple=(-1, 0))
         return self.axis(ndim, name, omitted=OMITTED)
 
     def data(self, kinds: Sequence[Kind], name: str = "data") -> Kind:

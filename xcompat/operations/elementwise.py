@@ -19,7 +19,7 @@ from xcompat.operations.common import (
     require_normal,
     stretched,
 )
-from xcompat.operations.draw import OMITTED, Draw, arguments
+from xcompat.operations.draw import OMITTED, Draw, Role, arguments
 from xcompat.operations.elementwise_rules import expected_of
 from xcompat.operations.record import OPERATIONS, Arguments, Standard, operation, require
 from xcompat.program.model import Form
@@ -99,7 +99,7 @@ def _operand(draw: Draw, name: str, shape: Shape, dtype: str, side: int) -> Arra
 
 def unary(draw: Draw) -> Arguments:
     name = FUNCTION_OF.get(draw.function, draw.function)
-    return arguments(draw.laid_out(_operand(draw, name, draw.shape(), draw.dtype, 0)))
+    return arguments(draw.laid_out(_operand(draw, name, draw.pointwise_shape(), draw.dtype, 0)))
 
 
 def python_scalar(draw: Draw, dtype: str) -> Any:
@@ -117,33 +117,39 @@ def _second_shape(operands: str, shape: Shape) -> Shape:
     return () if operands == "0-d" else shape
 
 
+def _form(draw: Draw, left: Any, right: Any) -> Form:
+    """How an operator is written. It calls the same kernel either way."""
+    forms: dict[str, Form] = {"operator": ""}
+    if isinstance(right, Array):
+        forms["reflected"] = "reflected"
+    if isinstance(left, Array) and left.layout != "broadcast":
+        other = right if isinstance(right, Array) else left
+        keeps_shape = broadcast_shape(left.shape, other.shape) == left.shape
+        if keeps_shape and dt.promote(left.dtype, other.dtype) == left.dtype:
+            forms["in-place"] = "in-place"
+    return draw.choose("form", forms, Role.DATA)
+
+
 def binary(draw: Draw) -> Arguments:
     name = FUNCTION_OF.get(draw.function, draw.function)
-    form: Form = ""
-    if has_assignment_form(draw.function):
-        forms: dict[str, Form] = {"operator": "", "in-place": "in-place", "reflected": "reflected"}
-        form = draw.choose("form", forms)
-    shape = draw.shape()
+    shape = draw.pointwise_shape()
     kinds = ["arrays", "0-d", "broadcast"] if shape else ["arrays"]
     if draw.function != name or (draw.version >= "2024.12" and name not in FORMULAS):
         kinds.append("scalar")
     operands = draw.choose("operands", kinds)
-    unsigned_difference = name == "subtract" and draw.dtype in dt.UNSIGNED
-    x = draw.laid_out(_operand(draw, name, shape, draw.dtype, 0), broadcast=form != "in-place")
+    # The operands are made so that the first is the larger, which these two rely on.
+    ordered = name == "bitwise_right_shift" or (name == "subtract" and draw.dtype in dt.UNSIGNED)
+    side = "right" if operands == "arrays" or ordered else draw.choose("side", ("right", "left"))
+    x = draw.laid_out(_operand(draw, name, shape, draw.dtype, 0))
     if operands == "scalar":
         other = python_scalar(draw, draw.dtype)
     else:
-        dtype = draw.dtype
-        if OPERATIONS[draw.function].promotes:
-            dtype = draw.other_dtype(narrower=form == "in-place")
+        dtype = draw.other_dtype() if OPERATIONS[draw.function].promotes else draw.dtype
         other = _operand(draw, name, _second_shape(operands, shape), dtype, 1)
-        other = draw.beside(x, other, overlap=not unsigned_difference)
-    if operands == "arrays" or form == "in-place" or unsigned_difference:
-        return arguments(x, other, form=form)
-    if name == "bitwise_right_shift" or draw.choose("side", ("right", "left")) == "right":
-        return arguments(x, other, form=form)
-    draw.dtypes = draw.dtypes[::-1]
-    return arguments(other, x, form="" if operands == "scalar" else form)
+        other = draw.beside(x, other, overlap=not ordered)
+    left, right = draw.in_order(side, x, other)
+    form = _form(draw, left, right) if has_assignment_form(draw.function) else ""
+    return arguments(left, right, form=form)
 
 
 def _distinct(operands: list[Array]) -> tuple[Values, Values]:
@@ -176,11 +182,11 @@ def reference(name: str, standard: Standard, *given: Any) -> Returns:
     operands = as_operands(standard, *given)
     dtype = promoted(*(x.dtype for x in operands))
     require(len(given) == ARITY[name], f"{name} takes {ARITY[name]} operands")
-    require(dtype in OPERATIONS[name].dtypes, f"{name} is not defined for {dtype}")
+    require(
+        dtype in OPERATIONS[name].dtypes_in(standard.version), f"{name} is not defined for {dtype}"
+    )
     if name == "nextafter":
         require(operands[0].dtype == operands[1].dtype, "nextafter takes one dtype")
-    if name in ("conj", "real") and dtype not in dt.COMPLEX:
-        require(standard.version >= "2024.12", f"{name} of a real array is newer")
     shape = broadcast_shape(*(x.shape for x in operands))
     full = [stretched(x, shape) for x in operands]
     first = inverse = np.arange(math.prod(shape))
@@ -211,6 +217,8 @@ def define(name: str, dtypes: tuple[str, ...], arity: int, **facts: Any) -> None
     ARITY[name] = arity
     facts = {"promotes": arity == 2 and name != "nextafter", **facts}
     facts |= {"pointwise": True, "view": name in _MAY_RETURN_INPUT}
+    if name in ("conj", "real"):
+        facts["since"] = dict.fromkeys(dt.REAL, "2024.12")
     domain = unary if arity == 1 else binary
     operation(name, dtypes, domain, **facts)(partial(_of_function, name))
     if name in OPERATORS:
@@ -224,11 +232,11 @@ for _arity, _table in ((1, _UNARY), (2, _BINARY)):
 
 
 def _clip_arguments(draw: Draw) -> Arguments:
-    x = draw.array(draw.shape())
+    x = draw.array(draw.pointwise_shape())
     low, high = (2, 20) if draw.dtype in dt.INTEGER else (-1.5, 2)
     bounds: dict[str, Any] = {}
     for name, number, sign in (("min", low, -1), ("max", high, 1)):
-        form = draw.option(name, ("omitted", "scalar", "array", "0-d", "broadcast"))
+        form = draw.option(name, ("omitted", "scalar", "array", "broadcast"))
         shape = _second_shape(form, x.shape) if x.shape else ()
         spread = np.abs(draw.sample(shape, "small", other=sign).wide) % 3
         if form in ("omitted", "scalar"):

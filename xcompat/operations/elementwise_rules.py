@@ -243,7 +243,7 @@ def _listed_complex(name: str, zs: list[Values]) -> tuple[list[Rule], Values]:
         ]
         direct = np.zeros_like(direct)
     # f(conj(z)) "must equal" conj(f(z)), and -0 equals +0: only C99 makes the sign binding.
-    if (zeros := ~direct & (value == 0)).any():
+    if (zeros := ~direct & (found == 1) & (value == 0)).any():
         claims.append(Rule(value, None, zeros, (other,), True, grade=ZERO_SIGN, is_complex=True))
     return claims, found[:, 0] == 1
 

@@ -20,7 +20,7 @@ from xcompat.standard.dtypes import FLOATING
 
 
 class Evaluation(NamedTuple):
-    """``written`` names the inputs that the program may change. The others must stay as they are."""
+    """``written`` names the inputs that the program may change. The others must not change."""
 
     expected: Expectation
     written: frozenset[str]

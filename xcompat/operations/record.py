@@ -58,6 +58,8 @@ class Operation:
         Gets a `Draw`, and returns valid `Arguments`.
     reference : callable
         Gives the expectation for any valid call. Its error budget is part of it.
+    since : mapping
+        For a dtype that it did not always take, the version of the standard that brought it.
     promotes : bool
         Whether it takes arrays of two dtypes.
     view : bool
@@ -75,11 +77,15 @@ class Operation:
     dtypes: tuple[str, ...]
     domain: Domain
     reference: Reference
+    since: Mapping[str, str] = field(default_factory=dict)
     promotes: bool = False
     view: bool = False
     pointwise: bool = False
     eager_only: bool = False
     names: Mapping[str, str | Callable[..., Any]] = field(default_factory=dict)
+
+    def dtypes_in(self, version: str) -> tuple[str, ...]:
+        return tuple(dtype for dtype in self.dtypes if self.since.get(dtype, "") <= version)
 
 
 #: Every record, by name. `xcompat.operations` fills it, and case files may add to it.

@@ -115,7 +115,7 @@ def searchsorted(
 
 
 def _where_arguments(draw: Draw) -> Arguments:
-    x = draw.array(draw.shape())
+    x = draw.array(draw.pointwise_shape())
     shapes = {"same": x.shape, "0-d": (), "broadcast": x.shape[1:]}
     scalar = ["scalar"] if draw.version >= "2024.12" else []
     form = draw.choose("operands", [*shapes, *scalar])
@@ -128,10 +128,8 @@ def _where_arguments(draw: Draw) -> Arguments:
     if flags is not None:
         condition = array(np.full(condition.shape, flags), "bool")
     condition = draw.laid_out(condition, "layout of the condition")
-    if form == "same" or draw.choose("side", ("right", "left")) == "right":
-        return arguments(condition, x, other)
-    draw.dtypes = draw.dtypes[::-1]
-    return arguments(condition, other, x)
+    side = "right" if form == "same" else draw.choose("side", ("right", "left"))
+    return arguments(condition, *draw.in_order(side, x, other))
 
 
 @operation("where", dt.ALL, _where_arguments, promotes=True, pointwise=True)

@@ -81,10 +81,8 @@ def _isin_arguments(draw: Draw) -> Arguments:
     if form != "scalar":
         other = draw.beside(x, draw.sample(shapes[form], kind, draw.other_dtype(), other=1))
     invert = draw.keyword("invert", True)
-    if form == "same" or draw.choose("side", ("right", "left")) == "right":
-        return arguments(x, other, invert=invert)
-    draw.dtypes = draw.dtypes[::-1]
-    return arguments(other, x, invert=invert)
+    side = "right" if form == "same" else draw.choose("side", ("right", "left"))
+    return arguments(*draw.in_order(side, x, other), invert=invert)
 
 
 @operation("isin", dt.INTEGER, _isin_arguments, promotes=True)

@@ -21,7 +21,7 @@ from xcompat.operations.common import (
     require_normal,
 )
 from xcompat.operations.draw import OMITTED, POSITIVE_RANKS, Draw, Role, arguments
-from xcompat.operations.record import Arguments, Domain, Standard, operation, require
+from xcompat.operations.record import OPERATIONS, Arguments, Domain, Standard, operation, require
 from xcompat.program.model import DType
 from xcompat.reference import reductions
 from xcompat.reference.positions import Axes
@@ -52,8 +52,6 @@ def requested_dtype(draw: Draw) -> Any:
     """The ``dtype`` keyword of a sum or a product."""
     wider, other = _REQUESTS.get(draw.dtype, ("float32", "float32"))
     options = {"omitted": OMITTED, "wider": DType(wider), "other": DType(other)}
-    if dt.bits(draw.dtype) >= 32:
-        options["same"] = DType(draw.dtype)
     return draw.option("dtype keyword", options)
 
 
@@ -146,9 +144,9 @@ def _mean_arguments(draw: Draw) -> Arguments:
     return arguments(x, axis=draw.axes(x.ndim), keepdims=draw.keyword("keepdims", True))
 
 
-@operation("mean", dt.FLOATING, _mean_arguments)
+@operation("mean", dt.FLOATING, _mean_arguments, since=dict.fromkeys(dt.COMPLEX, "2024.12"))
 def mean(standard: Standard, x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Returns:
-    require_dtype(x, dt.FLOATING if standard.version >= "2024.12" else dt.REAL_FLOAT)
+    require_dtype(x, OPERATIONS["mean"].dtypes_in(standard.version))
     want, count = reduced(reductions.mean, x, axis, keepdims), group_size(x, axis)
     if x.dtype in dt.COMPLEX:
         require(np.isfinite(x.wide).all(), "libraries spread a NaN to both components")

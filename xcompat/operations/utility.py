@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from xcompat.inputs.arrays import Array, Shape, array
+from xcompat.inputs.floats import Values
 from xcompat.judge.claims import Returns, close_to, exactly
 from xcompat.operations.bounds import fitting, is_whole
 from xcompat.operations.common import (
@@ -116,10 +117,16 @@ def diff(
         return row
 
     want = along(differences, whole, axis, whole.shape[axis] - n)
+    expected = _difference_bound(want, whole, n)
+    # Only the formula for the size says that the ends are joined on when nothing is subtracted.
+    return expected._replace(level="should") if n == 0 and len(parts) > 1 else expected
+
+
+def _difference_bound(want: Values, x: Array, n: int) -> Returns:
     if x.dtype in dt.INTEGER:
         return fitting(want, x.dtype)
-    largest = np.abs(whole.wide[np.isfinite(whole.wide)]).max(initial=0)
+    largest = np.abs(x.wide[np.isfinite(x.wide)]).max(initial=0)
     spec = dt.FORMATS[x.dtype]
     require(largest * 2**n <= spec.max, "a difference may overflow")
     expected = close_to(want, x.dtype, ulps=2**n, scale=largest)
-    return expected._replace(exact=is_whole(whole) and largest * 2**n <= 2**spec.precision)
+    return expected._replace(exact=is_whole(x) and largest * 2**n <= 2**spec.precision)

@@ -26,7 +26,7 @@ from xcompat.judge.outcome import Outcome, Raised, Returned, Skipped
 from xcompat.machine import publishable
 from xcompat.runner.protocol import WorkerFailure
 
-READ_ONLY = Skipped("inapplicable", "the library's arrays cannot be changed in place")
+READ_ONLY = Skipped("inapplicable", "an array cannot be changed in place")
 
 
 class WorkerUnusable(BaseException):

@@ -16,12 +16,12 @@ from xcompat.paths import PACKAGE
 from xcompat.runner.environment import environment
 from xcompat.runner.protocol import (
     OUR_LIMIT,
-    WorkerFailure,
     Heartbeat,
     Message,
     Phase,
     Settings,
     Start,
+    WorkerFailure,
     receive,
     send,
 )

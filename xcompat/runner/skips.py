@@ -10,7 +10,7 @@ from xcompat.judge.outcome import Raised, Skipped
 from xcompat.judge.verdict import Violation
 from xcompat.operations import OPERATIONS
 from xcompat.program.model import Code, Program
-from xcompat.runner.executor import Executor
+from xcompat.runner.executor import READ_ONLY, Executor
 from xcompat.runner.namespace import names_used, resolve
 from xcompat.standard.dtypes import ALL, HALF
 from xcompat.standard.names import DATA_DEPENDENT, EXTENSIONS, SECTION
@@ -66,7 +66,9 @@ def absent_dtype(capabilities: Capabilities, call: Call) -> Missing | Skipped | 
             if dtype in HALF:
                 return _optional_dtype(dtype)
             violation = Violation("missing", "dtype", f"no {dtype}", f"no {dtype} arrays", (dtype,))
-            return Missing(violation, Call("", Program({"x": array([1], dtype)}, (Code("x"),))), dtype)
+            return Missing(
+                violation, Call("", Program({"x": array([1], dtype)}, (Code("x"),))), dtype
+            )
     for name in names_used(call.source):
         if name in ALL and name not in capabilities.named:
             if name in HALF:
@@ -97,7 +99,7 @@ def before_calling(executor: Executor, call: Call) -> Skipped | None:
     return None
 
 
-def too_many_dimensions(capabilities: Capabilities, call: Call) -> Skipped | None:
+def _too_many_dimensions(capabilities: Capabilities, call: Call) -> Skipped | None:
     most = capabilities.declared.get("max dimensions")
     ranks = [x.ndim for x in call.inputs.values()]
     if isinstance(call.expected, Returns):
@@ -131,4 +133,12 @@ def after_raising(executor: Executor, call: Call, outcome: Raised) -> Skipped | 
         return Skipped("unobservable", "the signature cannot be inspected")
     if "export" in needs and "BufferError" in types:
         return Skipped("unsupported", "the library declines the export, as the standard allows")
-    return too_many_dimensions(capabilities, call)
+    return _too_many_dimensions(capabilities, call)
+
+
+def after_giving_up(capabilities: Capabilities, call: Call, skipped: Skipped) -> Skipped:
+    """How it counts that a call could not be finished."""
+    if skipped == READ_ONLY and not call.isolated and not capabilities.immutable:
+        # Other arrays can be changed, so this could hide that no copy was made.
+        return Skipped("unsupported", "the result is read-only, so its memory cannot be checked")
+    return _too_many_dimensions(capabilities, call) or skipped

@@ -169,7 +169,7 @@ class TaskRunner:
         self, call: Call, outcome: Outcome, expected: Expectation | None
     ) -> Verdict | Skipped:
         if isinstance(outcome, Skipped):
-            return skips.too_many_dimensions(self._executor.capabilities, call) or outcome
+            return skips.after_giving_up(self._executor.capabilities, call, outcome)
         assert expected is not None
         try:
             verdict = judge(expected, outcome, call.inputs, by_kind=call.pointwise)

@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from xcompat.errors import XcompatError
-from xcompat.scorecard import legacy
 from xcompat.scorecard.coverage import by_target, partial
 from xcompat.scorecard.findings import findings
 from xcompat.scorecard.model import Result, Scorecard, Suite, Target
@@ -33,7 +32,6 @@ def assemble(
         results=results,
         problems=sorted(set(problems)),
     )
-    legacy.upgrade(card)
     own = by_target(card)
     card.targets = [_scored(target, suite, own[target.name]) for target in targets]
     card.results = [r for group in own.values() for r in sorted(group, key=lambda r: r.function)]

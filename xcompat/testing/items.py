@@ -20,7 +20,9 @@ from xcompat.scorecard.model import Result
 from xcompat.targets import TargetName
 from xcompat.testing import verdicts
 
-_DECLARES_CASES = re.compile(rb"(?s)\bxcompat\.authoring\b.*\bcase\(")
+_DECLARES_CASES = re.compile(
+    rb"(?s)\bxcompat\.authoring\b.*\b(case|elementwise|function|reduction|\w+_cases)\("
+)
 
 
 #: A case file, a target and a function: what a worker runs in one go.
@@ -76,10 +78,10 @@ class CaseFile(pytest.File):
             ready = self.engine.ready(self.path.parent)
         except XcompatError as error:
             pytest.exit(f"xcompat: {error}", 2)
-        for target, greeting in ready.items():
-            if broken := [p for p in greeting.problems if f" {self.path.name}:" in p]:
+        for target, handshake in ready.items():
+            if broken := [p for p in handshake.problems if f" {self.path.name}:" in p]:
                 raise self.CollectError("\n".join(broken))
-            for entry in greeting.catalogue:
+            for entry in handshake.catalogue:
                 by_first: dict[str, list[tuple[str, ...]]] = defaultdict(list)
                 for dtypes in entry.files.get(str(self.path), ()):
                     by_first[dtypes[0] if dtypes else "any"].append(dtypes)
@@ -126,15 +128,18 @@ class CaseItems:
                 dataclasses.replace(self._options, cases=folder).settings(), 1
             )
             self._pools[folder].open(self._targets)
-        greetings = self._pools[folder].greetings()
-        refused = {target: g for target, g in greetings.items() if isinstance(g, Refusal)}
-        return usable(dict(refused) or greetings)
+        handshakes = self._pools[folder].handshakes()
+        refused = {target: g for target, g in handshakes.items() if isinstance(g, Refusal)}
+        return usable(dict(refused) or handshakes)
 
     def results(self, item: CaseItem) -> tuple[list[Result], list[str]]:
         if item.task not in self._finished:
             file, target, function = item.task
             task = Task(str(target), function, self._selected[item.task], file=str(file))
             [job] = self._pools[file.parent].run([(target, task)])
-            self._finished[item.task] = job.results, list(dict.fromkeys(job.problems))
+            self._finished[item.task] = (
+                job.results + job.transfers,
+                list(dict.fromkeys(job.problems)),
+            )
         results, problems = self._finished[item.task]
         return [result for result in results if result.dtypes in item.dtypes], problems

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from xcompat.adapters.base import Adapter
+from xcompat.adapters.transfers import fetch
 from xcompat.inputs.arrays import Array, array
 from xcompat.inputs.floats import Values
 from xcompat.judge.claims import Rule, returns, rule, within
@@ -63,9 +64,9 @@ def mismatch(
     """What is wrong with ``actual``; "" if nothing."""
     if not adapter.is_array(actual):
         return f"got a {type(actual).__name__}, expected an array of {adapter.target}"
-    got = adapter.download(actual)
+    got = fetch(adapter, actual)
     if adapter.is_array(expected):
-        expected = adapter.download(expected).wide
+        expected = fetch(adapter, expected).wide
     # A literal such as 0.1 has no precision of its own. An array has, and keeps it.
     rounds = dtype is not None or not hasattr(expected, "dtype")
     dtype = parse_dtype(dtype) if dtype else got.dtype
@@ -75,11 +76,11 @@ def mismatch(
         if dtype in FLOATING:
             rules.append(_float_rule(exact, dtype, rounds=rounds, ulps=ulps, scale=scale))
         outcome = Returned("array", [got], stray_device=adapter.stray_device(actual))
-        faults = judge(returns(dtype, exact.shape, *rules), outcome, {}).faults
-    if faults:
-        miss = faults[0].miss
+        violations = judge(returns(dtype, exact.shape, *rules), outcome, {}).violations
+    if violations:
+        miss = violations[0].miss
         where = _place(miss.position, exact.shape) if miss else ""
-        return f"{adapter.target}{where}: {faults[0].reason}"
+        return f"{adapter.target}{where}: {violations[0].reason}"
     if ulps and dtype in FLOATING:
         return ""
     unequal = _first_unequal(got, exact)

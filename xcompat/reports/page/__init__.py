@@ -13,7 +13,7 @@ import msgspec
 from xcompat.reports import formatting, terminal
 from xcompat.reports.repro.issue import expectation
 from xcompat.reports.repro.safety import Unsafe
-from xcompat.reports.repro.script import PREAMBLE, Scripts
+from xcompat.reports.repro.script import PREAMBLE, Pieces, Scripts
 from xcompat.scorecard.causes import causes, workaround
 from xcompat.scorecard.model import Result, Scorecard, Target
 from xcompat.standard.dtypes import ALL
@@ -68,14 +68,13 @@ def _target(card: Scorecard, column: _Column, rows: int) -> dict[str, object]:
 
 def _failure(result: Result, column: _Column, texts: _Table, scripts: Scripts) -> list[int]:
     """Reason, expected, got, workaround, input, then the pieces of the reproducer."""
-    example, pieces = result.example, []
-    with contextlib.suppress(Unsafe):
-        pieces = (
-            scripts.pieces(result, column.target.parts, column.target.module) if example else []
-        )
+    example, pieces = result.example, Pieces("", "", "", "")
+    if example:
+        with contextlib.suppress(Unsafe):
+            pieces = scripts.pieces(result, column.target)
     got = example.got if example and example.got else result.reason
-    inputs = pieces[-2] if pieces and example and example.inputs else ""
-    row = (result.reason, expectation(result), got, workaround(result), inputs, *pieces)
+    row = [result.reason, expectation(result), got, workaround(result), pieces.inputs]
+    row += filter(None, pieces)
     return [texts[text] for text in row]
 
 
