@@ -2,7 +2,18 @@
 
 import math
 
-from xcompat.authoring import HIGH_RANK, LONG, MEDIUM, Calls, Context, bad_axis, case, on, varied
+from xcompat.authoring import (
+    HIGH_RANK,
+    LONG,
+    MEDIUM,
+    Calls,
+    Context,
+    Kind,
+    bad_axis,
+    case,
+    on,
+    varied,
+)
 from xcompat.authoring import dtypes as dt
 
 BOX = (2, 3, 4)
@@ -25,9 +36,10 @@ def sorting(t: Context) -> Calls:
         on("long", (LONG,), descending=True),
         kinds=("small", "limits"),
     )
-    for kind in ("mixed", "close", "limits"):
+    kinds: tuple[Kind, ...] = ("small", "mixed", "close", "limits")
+    for kind in kinds[1:]:
         yield t.call("values", t.sample((3, 20), kind))
-    for kind in ("small", "mixed", "close", "limits"):
+    for kind in kinds:
         yield t.call("descending", t.sample((3, 20), kind), descending=True)
     if t.dtype in dt.REAL_FLOAT:
         x = t.sample((MEDIUM,), "special").patched({0: math.nan, 9: -0.0, 50: -math.nan})

@@ -10,11 +10,11 @@ from xcompat.authoring import registry
 from xcompat.authoring.context import Traits
 from xcompat.paths import shipped
 from xcompat.reports.repro import checks, safety
-from xcompat.reports.repro.dialects import DIALECTS
 from xcompat.runner.plan import Planner
 from xcompat.runner.protocol import Settings, Task
 from xcompat.scorecard.model import Example
 from xcompat.standard import dtypes, names
+from xcompat.targets import BUILT_IN
 
 OUTSIDE = {"trace", "triangular_solve"}
 
@@ -67,19 +67,19 @@ def test_an_older_version_has_only_its_own_names(version):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_every_call_is_admitted_into_a_reproducer():
     cases, problems = registry.load(shipped("cases"))
-    planner = Planner(cases, Settings("", names.LATEST, deep=True))
+    planner = Planner(cases, Settings((), names.LATEST, deep=True))
     sources, subjects = set(), set()
     for entry in planner.catalogue():
         for group in planner.groups(
             Task("t", entry.function, entry.dtypes), Traits(compilable=True)
         ):
             problems += group.problems
-            sources |= {(s.call.source, tuple(s.call.inputs)) for s in group.steps}
-            rules = (rule for s in group.steps for rule in getattr(s.call.expected, "rules", ()))
+            sources |= {(s.call.source, tuple(s.call.inputs)) for s in group.planned}
+            rules = (rule for s in group.planned for rule in getattr(s.call.expected, "rules", ()))
             subjects |= {rule.subject for rule in rules}
     assert not problems
     assert all(
-        checks.after(Example("", [], "value", ["0"], subject=s), DIALECTS["torch"])
+        checks.after(Example("", [], "value", ["0"], subject=s), BUILT_IN["torch"].spelling)
         for s in subjects
     )
     assert all(safety.code(*source) for source in sources)

@@ -14,9 +14,6 @@ from measure.reproducers import discrepancy
 
 import xcompat
 from xcompat.paths import cache_dir
-from xcompat.runner import pool
-from xcompat.runner.options import Options
-from xcompat.targets import parse_target
 
 MODES = ["torch", "torch:cpu:dynamo", "torch:cpu:aot_eager", "torch:cpu:inductor"]
 
@@ -180,33 +177,6 @@ def negative(x, /):
     ]
 
 
-@pytest.fixture
-def fake_cupy(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).with_name("fake_gpu"))
-
-
-def test_a_poisoned_context_costs_one_result(fake_cupy):
-    card = xcompat.run(
-        "cupy-native", functions=["sin", "tan", "negative"], dtypes="float32", jobs=1
-    )
-    assert {r.key: r.cause for r in card.results if r.failed} == {
-        "sin/float32/rank-0": "leaves the device unusable"
-    }
-    assert card.targets[0].settings["transfers"] == "bit-exact"
-    hardware = card.targets[0].runs[0].hardware
-    assert (hardware["gpu"], hardware["compute capability"], hardware["cuda"]) == (
-        "Make-believe",
-        "9.0",
-        "13.2",
-    )
-
-
-def test_workers_on_one_gpu_are_bounded(fake_cupy):
-    with pool.Pool(Options().settings(), 16) as workers:
-        workers.open([parse_target("cupy-native")], spares=True)
-        assert len(workers._workers) == pool.WORKERS_PER_GPU
-
-
 def test_half_a_library_gets_a_scorecard_not_a_cascade(library, numpy_card):
     name = library(
         "del float64, complex128, linalg, zeros, ones, argmax, sin, __array_namespace_info__"
@@ -217,7 +187,7 @@ def test_half_a_library_gets_a_scorecard_not_a_cascade(library, numpy_card):
         if r.function == "linalg.qr":
             assert r.status == "skipped"
         elif r.function in ("sin", "zeros"):
-            assert r.status == ("skipped" if r.topic.startswith("views") else "missing")
+            assert r.status == "missing"
         elif r.status == "missing":
             assert r.cause in ("no float64", "no complex128")
         else:

@@ -53,13 +53,17 @@ def misbehaving(library, deed):
 
 @pytest.mark.skipif(os.name == "nt", reason="uses the C library of Unix")
 @pytest.mark.parametrize("name", MISDEEDS)
-def test_the_blame_falls_on_one_result(library, monkeypatch, name):
+def test_the_blame_falls_on_the_call_alone(library, monkeypatch, name):
     monkeypatch.setattr(pool, "MEMORY_LIMIT", 2**30)
     deed, status = MISDEEDS[name]
     options = {"functions": FUNCTIONS, "timeout": 1 if status == "timeout" else 60, "jobs": 1}
     sound = statuses(xcompat.run(library(), **options))
     card = xcompat.run(misbehaving(library, deed), **options)
-    assert statuses(card) == sound | {"mylib:cpu:eager/sin/float32/rank-0": status}
+    # A 0-d array is also one of the generated combinations.
+    blamed = {
+        f"mylib:cpu:eager/sin/float32/{topic}": status for topic in ("rank-0", "combinations")
+    }
+    assert statuses(card) == sound | blamed
     assert not card.problems
     assert len(files.encode(card)) < 200_000
     if name in ("segfault", "os._exit", "None", "error mode"):
@@ -68,7 +72,7 @@ def test_the_blame_falls_on_one_result(library, monkeypatch, name):
 
 
 def test_a_library_that_always_crashes_is_given_up(library, monkeypatch):
-    monkeypatch.setattr(pool, "DEATHS_IN_A_ROW", 2)
+    monkeypatch.setattr(pool, "CRASHES_IN_A_ROW", 2)
     name = library("""
         for name in dir(sys.modules[__name__]):
             if name != "asarray" and type(globals()[name]).__name__ in ("function", "ufunc"):
@@ -78,7 +82,7 @@ def test_a_library_that_always_crashes_is_given_up(library, monkeypatch):
     assert 0 < len(statuses(card, status="crash")) < 20
     assert "crashes" in card.targets[0].partial
     skipped = [r for r in card.results if r.status == "skipped" and r.level == "must"]
-    assert all("not run" in r.reason for r in skipped if not r.topic.startswith("views"))
+    assert all("not run" in r.reason for r in skipped)
 
 
 def test_a_function_that_start_up_probes_may_crash_too(library):
@@ -103,7 +107,7 @@ def test_a_failed_import_spares_the_other_targets(cli, library, tmp_path, deed):
 def test_our_own_fault_is_not_the_librarys(library):
     name = library("""
         import xcompat.judge.verdict
-        xcompat.judge.verdict.first_miss = None
+        xcompat.judge.verdict.misses = None
     """)
     card = xcompat.run(name, functions="sin", dtypes="float32")
     assert not [r for r in card.results if r.failed]

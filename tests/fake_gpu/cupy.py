@@ -70,7 +70,7 @@ cuda = SimpleNamespace(
     is_available=lambda: True,
     runtime=SimpleNamespace(
         getDeviceCount=lambda: 1,
-        getDeviceProperties=lambda index: {"name": b"Make-believe"},
+        getDeviceProperties=lambda index: {"name": b"Mock"},
         runtimeGetVersion=lambda: 13020,
     ),
 )

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from xcompat.paths import cache_dir, shipped
-from xcompat.runner.process import environment
+from xcompat.runner.environment import environment
 from xcompat.runner.protocol import Settings, Task
 from xcompat.standard.names import LATEST
 from xcompat.targets import parse_target
@@ -19,14 +19,13 @@ def main():
     from xcompat.adapters import open_adapter
 
     adapter = open_adapter(target, LATEST)
-    adapter.triangular_solve()
     spent = time.perf_counter() - start
 
-    from xcompat.adapters.survey import Survey
+    from xcompat.adapters.capabilities import Capabilities
     from xcompat.authoring import registry
     from xcompat.runner.executor import Executor
     from xcompat.runner.plan import Planner
-    from xcompat.runner.referee import Referee
+    from xcompat.runner.tasks import TaskRunner
 
     def clocked(function):
         def call(*arguments):
@@ -39,14 +38,14 @@ def main():
 
         return call
 
-    executor = Executor(adapter, Survey(adapter))
+    executor = Executor(adapter, Capabilities(adapter))
     unclocked = executor.function
     executor.function = lambda call: clocked(unclocked(call))
     adapter.upload, adapter.download = clocked(adapter.upload), clocked(adapter.download)
-    planner = Planner(registry.load(Path(shipped("cases")))[0], Settings("", LATEST))
+    planner = Planner(registry.load(Path(shipped("cases")))[0], Settings((), LATEST))
     for i, entry in enumerate(planner.catalogue()):
         task = Task(str(target), entry.function, entry.dtypes)
-        list(Referee(executor, planner, task, lambda *_: None).run())
+        list(TaskRunner(executor, planner, task, lambda *_: None).run())
         if i % 40 == 39:
             adapter.release()
     print(spent)

@@ -57,7 +57,8 @@ def rows(function: str, version: str, strength: int) -> list[Row]:
 def _combinations(
     function: str, version: str, seed: object, target: Traits, deep: bool
 ) -> dict[Dtypes, list[Call]]:
-    drawer, calls = _Drawer(function, version, seed, target), defaultdict(list)
+    drawer = _Drawer(function, version, seed, target)
+    calls: dict[Dtypes, list[Call]] = defaultdict(list)
     for topic, strength in [("combinations", 2), ("triples", 3)][: 2 if deep else 1]:
         for row in rows(function, version, strength):
             draw, program = drawer.draw(replay(row))
@@ -96,7 +97,8 @@ def _neighbours(made: Row, offered: list[Choice], *, busy: bool) -> Iterator[Row
 def _histories(
     function: str, version: str, seed: object, target: Traits
 ) -> dict[Dtypes, list[Call]]:
-    drawer, calls = _Drawer(function, version, seed, target), defaultdict(list)
+    drawer = _Drawer(function, version, seed, target)
+    calls: dict[Dtypes, list[Call]] = defaultdict(list)
     standard, seen = Standard(version, target.defaults), []
     starts: list[tuple[Row, bool]] = [({}, False), ({}, True), ({"operands": "scalar"}, False)]
     for labels, busy in starts:
@@ -124,7 +126,8 @@ def histories(t: Context) -> Iterator[Call]:
 def _large(
     function: str, version: str, seed: object, target: Traits, deep: bool
 ) -> dict[Dtypes, list[Call]]:
-    drawer, calls = _Drawer(function, version, seed, target), defaultdict(list)
+    drawer = _Drawer(function, version, seed, target)
+    calls: dict[Dtypes, list[Call]] = defaultdict(list)
     if OPERATIONS[function].pointwise:
         draw, program = drawer.draw(replay({"shape": "medium"}))
         sizes = {"large": HUGE, "large-2-20": 2**20, "large-2-24": 2**24}

@@ -79,7 +79,7 @@ def repeated(program: Program, other: Program, standard: Standard) -> Iterator[C
     # The result may be a view, so the inputs are put right again after it is written to.
     all_zero = not any(claim.want.any() for claim in alone.expected.rules)
     scribble = Code(f"overwrite(earlier, {int(all_zero)})")
-    steps = (first, scribble, *refill, again)
+    steps: tuple[Step | Code, ...] = (first, scribble, *refill, again)
     yield _within(alone, Program(with_copies(program), steps), *work.values())
     if not program.inputs or _outline(other) != _outline(program):
         return

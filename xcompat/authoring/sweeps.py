@@ -251,8 +251,8 @@ def _written(t: Context, trial: Trial, form: Form = "") -> Call:
     if form:
         topic = form if topic == "values" else f"{form}-{topic}"
     call = Call(topic, program_of(t.function, trial.operands, {}, form))
-    level = "extra" if trial.topic == "wraparound" else "must"
-    return call.expect(trial.expected, level=level, section=trial.section)
+    wraps = trial.topic == "wraparound"
+    return call.expect(trial.expected, level="extra" if wraps else "must", section=trial.section)
 
 
 def _fits_in_place(trial: Trial) -> bool:

@@ -230,16 +230,16 @@ def _listed_complex(name: str, zs: list[Values]) -> tuple[list[Rule], Values]:
         return [rule(nans, where=listed, grade=SPECIAL)], listed
     value, other, rough, mirrored, found = special_cases.look_up(name, zs[0])
     tolerance, direct = rough * GROSS, mirrored == 0
-    listed = Rule(value, tolerance, found == 1, (other,), direct, grade=SPECIAL, is_complex=True)
-    claims = [listed]
+    as_listed = Rule(value, tolerance, found == 1, (other,), direct, grade=SPECIAL, is_complex=True)
+    claims = [as_listed]
     if name in special_cases.CIRCULAR:
         # These are to behave as, say, ``-1j * sinh(x * 1j)``. Taken as written, the products lose
         # the sign of zero and turn an infinity into NaN. C99, which does neither, is recommended.
         infinite = ~np.isfinite(zs[0])[:, None] | ~np.isfinite(value).all(axis=1, keepdims=True)
         as_written = np.where(infinite, np.nan, value)
         claims = [
-            listed._replace(also=(other, as_written), signed=False),
-            listed._replace(signed=False, grade=_C99),
+            as_listed._replace(also=(other, as_written), signed=False),
+            as_listed._replace(signed=False, grade=_C99),
         ]
         direct = np.zeros_like(direct)
     # f(conj(z)) "must equal" conj(f(z)), and -0 equals +0: only C99 makes the sign binding.

@@ -122,8 +122,8 @@ def stack(standard: Standard, arrays: Sequence[Array], /, *, axis: int = 0) -> R
 
 def _expand_dims_arguments(draw: Draw) -> Arguments:
     x = draw.array(draw.shape())
-    tuples = {"tuple": (-1, 0), "tuple_of_one": (0,)} if draw.version >= "2025.12" else {}
-    return arguments(x, axis=draw.axis(x.ndim + 1, **tuples))
+    tuples = {"tuple": (-1, 0)} if draw.version >= "2025.12" else {}
+    return arguments(x, axis=draw.axis(x.ndim + 1, "axis", **tuples))
 
 
 @operation("expand_dims", dt.ALL, _expand_dims_arguments, view=True)

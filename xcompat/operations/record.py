@@ -95,7 +95,7 @@ _Reference = TypeVar("_Reference", bound=Reference)
 
 
 def operation(
-    names: str, dtypes: Iterable[str], domain: Domain, **facts: Any
+    names: str, dtypes: Iterable[str], domain: Domain, /, **facts: Any
 ) -> Callable[[_Reference], _Reference]:
     """Record the decorated function as the reference of each of the space-separated ``names``.
 

@@ -112,7 +112,7 @@ class Executor:
 
     def _check_device(self, error: BaseException) -> None:
         if not self.capabilities.healthy():
-            found = raised(error.__cause__ or error if isinstance(error, _Skip) else error)
+            found = raised(error.__cause__ or error) if isinstance(error, _Skip) else raised(error)
             reason = f"{found.types[0]}: {found.message} (the device failed from then on)"
             raise WorkerUnusable(WorkerFailure("error", "leaves the device unusable", reason))
 

@@ -104,7 +104,8 @@ class Host:
 
     def load_cases(self) -> Ready:
         self._mark(Phase.OURS, 0, 0, 0)
-        cases, problems = [], []
+        cases: list[registry.Case] = []
+        problems: list[str] = []
         for folder in self._settings.cases:
             found, failed = registry.load(Path(folder), verbose=self._settings.verbose)
             cases += found

@@ -65,7 +65,7 @@ def _several(name: str, values: Any, kind: Any) -> list[Any]:
 
 def items(texts: str | Iterable[str] | None, name: str = "name") -> list[str]:
     """The words of a repeated option, each of which may be a list with commas."""
-    words = []
+    words: list[str] = []
     for text in _several(name, texts, str):
         require_type(name, text, str, "it as text")
         words += filter(None, map(str.strip, text.split(",")))

@@ -114,7 +114,7 @@ def after_raising(executor: Executor, call: Call, outcome: Raised) -> Skipped | 
     capabilities, compiler, types = executor.capabilities, executor.adapter.compiler, outcome.types
     if _BUGS.intersection(types):
         return None
-    needs = {call.needs, call.expected.needs if call.expected else ""}
+    needs: set[str] = {call.needs, call.expected.needs if call.expected else ""}
     if "array repeats" in needs:
         if capabilities.omits_array_repeats:
             return Skipped("unsupported", "repeats may not be an array, as the standard allows")

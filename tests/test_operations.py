@@ -1,0 +1,78 @@
+"""Every function has a record, from which valid calls are drawn and by which they are judged."""
+
+import itertools
+import random
+
+import pytest
+
+from xcompat.authoring.context import program_of
+from xcompat.authoring.generated import rows
+from xcompat.operations import OPERATIONS
+from xcompat.operations.covering import cover
+from xcompat.operations.draw import ON_REQUEST, Choice, Draw, Role
+from xcompat.operations.evaluate import evaluate
+from xcompat.operations.record import Standard
+from xcompat.standard import names
+from xcompat.standard.dtypes import Defaults
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+NARROW = Defaults("float32", "complex64", "int32", "int32")
+
+
+def test_every_name_has_a_record():
+    assert set(names.SECTION) <= set(OPERATIONS)
+
+
+@pytest.mark.parametrize(
+    "standard", [Standard(), Standard("2022.12"), Standard("2024.12", NARROW)], ids=str
+)
+def test_any_drawn_call_can_be_judged(standard):
+    chance = random.Random(0)
+
+    def pick(choice):
+        return chance.choice([label for label in choice.labels if label not in ON_REQUEST])
+
+    judged = 0
+    for name in names.SECTION:
+        for seed in range(6) if names.since(name) <= standard.version else ():
+            operation = OPERATIONS[name]
+            arguments = operation.domain(Draw(operation, standard, pick, seed=seed))
+            judged += evaluate(program_of(name, *arguments), standard).expected is not None
+    assert judged > 1000
+
+
+def toy_domain(pick):
+    """`b` has an option that needs a particular `a`, and `d` exists only for one `b`."""
+    a = pick(Choice("a", ("0", "1", "2"), Role.STRUCTURE))
+    b = pick(Choice("b", ("0", "1", "2") if a == "2" else ("0", "1"), Role.KEYWORD))
+    row = {"a": a, "b": b, "c": pick(Choice("c", ("0", "1", "2"), Role.DATA))}
+    if b == "1":
+        row["d"] = pick(Choice("d", ("0", "1"), Role.STRUCTURE))
+    return row
+
+
+def combinations(found, strength):
+    return {c for row in found for c in itertools.combinations(sorted(row.items()), strength)}
+
+
+@pytest.mark.parametrize("strength", [2, 3])
+def test_a_covering_array_has_every_possible_combination(strength):
+    chance = random.Random(0)
+    possible = [toy_domain(lambda choice: chance.choice(choice.labels)) for _ in range(2000)]
+    found = cover(toy_domain, strength)
+    assert combinations(found, strength) == combinations(possible, strength)
+    assert strength == 3 or len(found) < len({str(row) for row in possible}) * 0.6
+
+
+def test_the_rows_of_a_reduction():
+    found = rows("sum", names.LATEST, 2)
+    pairs = combinations(found, 2)
+    for layout, axis in itertools.product(
+        ("transposed", "reversed", "broadcast"), ("first", "tuple")
+    ):
+        assert (("axis", axis), ("layout", layout)) in pairs
+    for dtype in ("int16", "uint32", "float64", "complex64"):
+        assert (("dtype", dtype), ("keepdims", "True")) in pairs
+    assert (("keepdims", "True"), ("length", "empty")) in pairs
+    assert len(found) < 70
