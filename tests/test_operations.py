@@ -66,7 +66,7 @@ def test_a_covering_array_has_every_possible_combination(strength):
 
 
 def test_the_rows_of_a_reduction():
-    found = rows("sum", names.LATEST, 2)
+    found = [row for own in rows("sum", names.LATEST).values() for row in own]
     pairs = combinations(found, 2)
     for layout, axis in itertools.product(
         ("transposed", "reversed", "broadcast"), ("first", "tuple")
@@ -75,4 +75,4 @@ def test_the_rows_of_a_reduction():
     for dtype in ("int16", "uint32", "float64", "complex64"):
         assert (("dtype", dtype), ("keepdims", "True")) in pairs
     assert (("keepdims", "True"), ("length", "empty")) in pairs
-    assert len(found) < 70
+    assert len(rows("sum", names.LATEST)["combinations"]) < 60

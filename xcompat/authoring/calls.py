@@ -35,6 +35,8 @@ class Call:
     pointwise: bool = False
     hard: str = ""
     isolated: bool = False
+    #: Whether to leave it out, unless the run is deep, where each new call is a compilation.
+    costly: bool = False
     #: Whether the reference evaluator made `expected`, and so can judge variations of the call.
     evaluated: bool = False
     #: Makes the inputs this many times as long: see `tiled`.

@@ -1,77 +1,99 @@
 """The cases that follow from a function's record: combinations, call history and large sizes."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from xcompat.authoring import history
 from xcompat.authoring.calls import Call
 from xcompat.authoring.context import Context, Traits, program_of
-from xcompat.authoring.registry import case
-from xcompat.inputs.samples import HUGE
+from xcompat.authoring.registry import Calls, case
+from xcompat.inputs.samples import HUGE, MEDIUM
 from xcompat.operations import OPERATIONS
-from xcompat.operations.covering import Row, cover
+from xcompat.operations.covering import Row, cover, supplement
 from xcompat.operations.draw import Choice, Chooser, Draw, Role, partners, replay
 from xcompat.operations.record import Standard
 from xcompat.program.model import Program
+from xcompat.program.render import source
 from xcompat.standard.dtypes import HALF
 
 Dtypes = tuple[str, ...]
+#: Calls, each with the dtypes of the result that it counts for.
+Filed = Iterator[tuple[Dtypes, Call]]
 
 #: These set the size of a call. The history of a call is about everything else.
 _SIZES = ("shape", "rank", "length", "which axis")
-#: The length of the data that is repeated to make a large pointwise call.
-_TILE = 67
 
 
-class _Drawer:
+class _Drawer(NamedTuple):
     """Makes calls of one function for one target."""
 
-    def __init__(self, function: str, version: str, seed: object, target: Traits) -> None:
-        self.function, self._seed, self._target = function, seed, target
-        self._standard = Standard(version, target.defaults)
+    function: str
+    standard: Standard
+    deep: bool
+    seed: object
+    target: Traits
 
     def draw(self, chooser: Chooser, other: int = 0) -> tuple[Draw, Program]:
         operation = OPERATIONS[self.function]
         draw = Draw(
             operation,
-            self._standard,
+            self.standard,
             chooser,
-            seed=(self._seed, other),
-            on_default_device=self._target.on_default_device,
+            seed=(self.seed, other),
+            on_default_device=self.target.on_default_device,
         )
         return draw, program_of(self.function, *operation.domain(draw))
 
 
-def _isolated(topic: str, program: Program) -> Call:
-    return Call(topic, program, isolated=True)
-
-
-def rows(function: str, version: str, strength: int) -> list[Row]:
-    """The function's covering array, which is the same for every target and seed."""
+def rows(function: str, version: str, *, deep: bool = False) -> dict[str, list[Row]]:
+    """The function's covering arrays, by topic. They are the same for every target and seed."""
     operation = OPERATIONS[function]
-    return cover(lambda pick: operation.domain(Draw(operation, Standard(version), pick)), strength)
+
+    def build(chooser: Chooser) -> None:
+        operation.domain(Draw(operation, Standard(version), chooser))
+
+    pairs = cover(build)
+    found = {"combinations": pairs, "more-combinations": supplement(build, pairs)}
+    return found | {"triples": cover(build, 3)} if deep else found
 
 
-@lru_cache(maxsize=4)
-def _combinations(
-    function: str, version: str, seed: object, target: Traits, deep: bool
-) -> dict[Dtypes, list[Call]]:
-    drawer = _Drawer(function, version, seed, target)
-    calls: dict[Dtypes, list[Call]] = defaultdict(list)
-    for topic, strength in [("combinations", 2), ("triples", 3)][: 2 if deep else 1]:
-        for row in rows(function, version, strength):
+def _combinations(drawer: _Drawer) -> Filed:
+    signatures = set()
+    for topic, own in rows(drawer.function, drawer.standard.version, deep=drawer.deep).items():
+        for row in own:
             draw, program = drawer.draw(replay(row))
-            calls[draw.dtypes].append(_isolated(topic, program))
-    return calls
+            call = Call(topic, program, isolated=True, costly=topic == "more-combinations")
+            # In a graph, each layout would be one more compilation of the same call.
+            signature = source(program), *((x.dtype, x.shape) for x in program.inputs.values())
+            viewed = any(x.layout != "contiguous" for x in program.inputs.values())
+            call.eager_only = viewed and signature in signatures
+            signatures.add(signature)
+            yield draw.dtypes, call
 
 
-def combinations(t: Context) -> Iterator[Call]:
-    yield from _combinations(t.function, t.version, t.key, t.target, t.deep).get(t.dtypes, ())
+class _Start(NamedTuple):
+    """A call whose history is varied. ``busy`` gives it every keyword."""
+
+    labels: Row
+    busy: bool = False
+    #: The choices to vary, if not all.
+    only: tuple[str, ...] = ()
 
 
-def _recording(labels: Mapping[str, str], offered: list[Choice], *, busy: bool = False) -> Chooser:
-    """Replays ``labels``, and notes what is offered. If ``busy``, it gives every keyword."""
+_STARTS = (
+    _Start({"length": "square"}),
+    _Start({"length": "square"}, busy=True),
+    _Start({"rank": "1", "shape": "medium"}),
+    _Start({"operands": "scalar"}, only=("scalar", "kind")),
+    _Start({"operands": "scalar", "kind": "signed"}, only=("scalar", "kind")),
+)
+
+
+def _recording(labels: Mapping[str, str], offered: list[Choice], *, busy: bool) -> Chooser:
+    """Replays ``labels``, and notes what is offered."""
     plain = replay(labels)
 
     def pick(choice: Choice) -> str:
@@ -83,73 +105,76 @@ def _recording(labels: Mapping[str, str], offered: list[Choice], *, busy: bool =
     return pick
 
 
-def _neighbours(made: Row, offered: list[Choice], *, busy: bool) -> Iterator[Row]:
-    """The rows that differ from this one in one choice."""
-    for name, labels, role in offered:
-        others = [label for label in labels if label != made[name]]
-        if name == "scalar" or (name == "layout" and not busy):
-            yield from ({**made, name: label} for label in others)
-        elif name not in _SIZES and (role in (Role.DATA, Role.KEYWORD) or not busy):
-            yield from ({**made, name: label} for label in others[:1])
+def _neighbours(made: Row, choice: Choice, *, busy: bool) -> Iterator[tuple[Row, Row]]:
+    """Pairs of rows that differ in this choice alone."""
+    name, labels, role = choice
+    others = [{**made, name: label} for label in labels if label != made[name]]
+    if name == "scalar":  # Scalars that are equal in Python stand side by side.
+        for a, b in itertools.pairwise(labels):
+            yield {**made, name: a}, {**made, name: b}
+            yield {**made, name: b}, {**made, name: a}
+    elif name == "layout" and not busy:
+        yield from ((made, other) for other in others)
+    elif name not in _SIZES and (role in (Role.DATA, Role.KEYWORD) or not busy):
+        yield from ((made, other) for other in others[:1])
 
 
-@lru_cache(maxsize=4)
-def _histories(
-    function: str, version: str, seed: object, target: Traits
-) -> dict[Dtypes, list[Call]]:
-    drawer = _Drawer(function, version, seed, target)
-    calls: dict[Dtypes, list[Call]] = defaultdict(list)
-    standard, seen = Standard(version, target.defaults), []
-    starts: list[tuple[Row, bool]] = [({}, False), ({}, True), ({"operands": "scalar"}, False)]
-    for labels, busy in starts:
+def _histories(drawer: _Drawer) -> Filed:
+    seen: list[Row] = []
+    for labels, busy, only in _STARTS:
         offered: list[Choice] = []
-        draw, base = drawer.draw(_recording({**labels, "length": "square"}, offered, busy=busy))
-        if draw.made in seen:
+        draw, base = drawer.draw(_recording(labels, offered, busy=busy))
+        if draw.made in seen or (only and only[0] not in draw.made):
             continue
-        seen.append(draw.made)
-        if labels:
-            offered = [choice for choice in offered if choice.name in ("scalar", "kind")]
-        else:
+        if not only:
             _, other = drawer.draw(replay(draw.made), other=1)
-            calls[draw.dtypes] += history.repeated(base, other, standard)
-        for row in _neighbours(draw.made, offered, busy=busy):
-            second, program = drawer.draw(replay(row))
-            calls[second.dtypes].append(history.after(base, program, standard))
-    return calls
+            for call in history.repeated(base, other, drawer.standard):
+                call.costly = bool(seen)
+                yield draw.dtypes, call
+        for choice in (c for c in offered if c.name in only or not only):
+            for first, second in _neighbours(draw.made, choice, busy=busy):
+                earlier = base if first is draw.made else drawer.draw(replay(first))[1]
+                later, program = drawer.draw(replay(second))
+                call = history.after(earlier, program, drawer.standard)
+                call.costly = choice.name != "scalar" and (bool(seen) or choice.role != Role.DATA)
+                yield later.dtypes, call
+        seen.append(draw.made)
 
 
-def histories(t: Context) -> Iterator[Call]:
-    yield from _histories(t.function, t.version, t.key, t.target).get(t.dtypes, ())
-
-
-@lru_cache(maxsize=4)
-def _large(
-    function: str, version: str, seed: object, target: Traits, deep: bool
-) -> dict[Dtypes, list[Call]]:
-    drawer = _Drawer(function, version, seed, target)
-    calls: dict[Dtypes, list[Call]] = defaultdict(list)
-    if OPERATIONS[function].pointwise:
+def _large(drawer: _Drawer) -> Filed:
+    if OPERATIONS[drawer.function].pointwise:
         draw, program = drawer.draw(replay({"shape": "medium"}))
         sizes = {"large": HUGE, "large-2-20": 2**20, "large-2-24": 2**24}
-        for topic in sizes if deep else ["large"]:
-            calls[draw.dtypes].append(_isolated(topic, program).tiled(sizes[topic] // _TILE + 1))
-        return calls
+        for topic in sizes if drawer.deep else ["large"]:
+            yield draw.dtypes, Call(topic, program, isolated=True).tiled(sizes[topic] // MEDIUM + 1)
+        return
     # Integers are quick to judge, and exact however many there are.
-    wanted = [("large", {"kind": "signed", "rank": "1", "length": "2**16"})]
-    if deep:
+    vector = {"kind": "signed", "rank": "1"}
+    wanted = [("large", vector | {"length": "2**16"})]
+    if drawer.deep:
         wanted += [
             ("large-2-16", {"length": "2**16", "which axis": at}) for at in ("first", "last")
         ]
-        wanted += [("large-2-20", {"kind": "signed", "rank": "1", "length": "2**20"})]
+        wanted += [("large-2-20", vector | {"length": "2**20"})]
     for topic, labels in wanted:
         draw, program = drawer.draw(replay(labels))
         if draw.made.get("length") == labels["length"]:
-            calls[draw.dtypes].append(_isolated(topic, program))
+            yield draw.dtypes, Call(topic, program, isolated=True)
+
+
+@lru_cache(maxsize=6)
+def _by_dtypes(make: Callable[[_Drawer], Filed], drawer: _Drawer) -> dict[Dtypes, list[Call]]:
+    """The calls are made for all dtypes at once, and handed out one turn at a time."""
+    calls = defaultdict(list)
+    for dtypes, call in make(drawer):
+        calls[dtypes].append(call)
     return calls
 
 
-def large_sizes(t: Context) -> Iterator[Call]:
-    yield from _large(t.function, t.version, t.key, t.target, t.deep).get(t.dtypes, ())
+def _generated(t: Context) -> Calls:
+    drawer = _Drawer(t.function, t.standard, t.deep, t.key, t.target)
+    for make in (_combinations, _histories, _large):
+        yield from _by_dtypes(make, drawer).get(t.dtypes, ())
 
 
 def generated_cases(function: str) -> None:
@@ -165,5 +190,4 @@ def generated_cases(function: str) -> None:
     if operation.promotes:
         pairs = [(dtype, other) for dtype in singles for other in partners(dtype, singles)]
         turns += dict.fromkeys([*pairs, *(pair[::-1] for pair in pairs)])
-    for body in (combinations, histories, large_sizes):
-        case(function, turns)(body)
+    case(function, turns)(_generated)

@@ -165,6 +165,17 @@ def _value_trials(t: Context) -> list[Trial]:
     return trials
 
 
+@lru_cache(maxsize=32)
+def _same_array_trial(t: Context) -> Trial | None:
+    """One array as both operands, where ``x - x`` or ``x == x`` invites a wrong shortcut."""
+    x = t.array(np.concatenate([pools.specials(t.dtype).values, t.sample((9,), "small").values]))
+    pool = _pool(t.function, (x, x))
+    if not pool.size:
+        return None
+    trial = pool.pick("same-array", np.arange(LONG))
+    return trial._replace(operands=(trial.operands[0], trial.operands[0].again()))
+
+
 def _integer_scalars(t: Context) -> tuple[list[Any], list[Any]]:
     low, high = dt.limits(t.dtype)
     left, right = [low or high], [2, high]
@@ -284,6 +295,9 @@ def _values(t: Context) -> Calls:
     if t.dtype not in OPERATIONS[name].dtypes_in(t.version):
         return
     yield from _in_every_form(t, _value_trials(_of_function(t)))
+    if ARITY[name] == 2 and (same := _same_array_trial(_of_function(t))):
+        for call in _in_every_form(t, [same]):
+            yield replace(call, topic=same.topic, isolated=True)
     if ARITY[name] == 2 and t.leads:
         call = t.call("broadcast-error", t.sample((2, 3)), t.sample((2,)))
         yield call.expect(raises(), section="broadcasting")

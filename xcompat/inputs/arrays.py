@@ -88,8 +88,8 @@ class Array:
     def overlapping(self, layout: Layout) -> "Array":
         """Another view of this array's memory, of the same shape, to pass beside it.
 
-        A contiguous view of an ``offset`` array starts one element earlier. A ``transposed`` or
-        ``reversed`` one needs a contiguous array.
+        A contiguous view of an ``offset`` array starts one element earlier. Any other layout
+        needs a contiguous array.
         """
         _, strides, offset = _arrangement(self.shape, layout)
         values = view(Memory(self.memory().buffer, strides, offset), self.shape)

@@ -12,8 +12,9 @@ from xcompat.inputs.floats import Values, join
 from xcompat.standard.dtypes import COMPLEX, FORMATS, INTEGER, UNSIGNED, limits, real_of
 
 Kind = Literal[
-    "mixed", "positive", "negative", "small", "sparse", "close", "limits", "special", "hard"
-]
+    "mixed", "positive", "negative", "small", "sparse", "close", "limits", "special", "hard",
+    "ascending",
+]  # fmt: skip
 
 #: Past 4096, where libraries change algorithm, and 63 past a multiple of any vector width.
 LONG = 4159
@@ -98,8 +99,12 @@ def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
     many ties. ``sparse``: half zeros. ``close``: neighbours in the last bit. ``limits``: the
     ends of the dtype. ``special``: those, with NaN and both zeros. ``hard``: hard to add up, so
     integers whose sum needs a wider dtype, or more than 53 bits, and floats with a NaN and an inf.
+    ``ascending``: mixed data that is sorted already.
     """
     size = math.prod(shape)
+    if kind == "ascending":
+        numbers = sample(dtype, shape, "mixed", key).values.ravel().tolist()
+        return array(np.reshape(sorted(numbers, key=lambda n: n.real), shape), dtype)
     count = _PERIOD if size > _PERIODIC_ABOVE else size
     values: Any = _numbers(real_of(dtype), kind, count, key)
     if dtype in COMPLEX:

@@ -10,125 +10,172 @@ of rows that exist already, so that they cost no further compilation.
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from xcompat.operations.draw import ON_REQUEST, Choice, Chooser, Role
+from xcompat.operations.draw import ON_REQUEST, Choice, Chooser, Role, is_trivial, replay
 
 #: The label picked for each choice.
 Row = dict[str, str]
 #: A choice's name and one of its labels.
 Pick = tuple[str, str]
 Combination = tuple[Pick, ...]
-
-#: Stands for any value of a keyword other than its first.
-_GIVEN = "(given)"
+#: Runs a domain with the chooser that it is given.
+Build = Callable[[Chooser], object]
 
 
 class _Coverage:
-    def __init__(self, build: Callable[[Chooser], object], strength: int) -> None:
-        self._build, self._strength = build, strength
+    """If ``strict``, a row with a trivial choice counts only for the combinations of that choice."""
+
+    def __init__(self, build: Build, strength: int, *, strict: bool) -> None:
+        self._build, self._strength, self._strict = build, strength, strict
         self.rows: list[Row] = []
-        self.roles: dict[str, Role] = {}
-        #: Each open combination, with choices that lead to it: by whether it involves data.
-        self.open: dict[bool, dict[Combination, Row]] = {False: {}, True: {}}
+        self._roles: dict[str, Role] = {}
+        #: The combinations not yet covered, each with choices that lead to it.
+        self._open_structure: dict[Combination, Row] = {}
+        self._open_data: dict[Combination, Row] = {}
         self._seen: set[Combination] = set()
         self._open_with = Counter[Pick]()
         self._used = Counter[Pick]()
 
-    def _combinations(self, made: Row, choice: Choice, label: str) -> Iterator[Combination]:
-        """What picking ``label`` would cover, together with the choices made."""
-        pick = (choice.name, label)
-        yield (pick,)
-        if choice.role is Role.DTYPE:
-            return
-        if choice.role is Role.KEYWORD and label != choice.labels[0] and "dtype" in made:
-            yield ("dtype", made["dtype"]), (choice.name, _GIVEN)
-        others = [other for other in made.items() if self.roles[other[0]] is not Role.DTYPE]
-        for size in range(1, self._strength):
-            for chosen in itertools.combinations(others, size):
-                yield *chosen, pick
+    def _open_for(self, combination: Combination) -> dict[Combination, Row]:
+        is_data = any(self._roles[name] is Role.DATA for name, _ in combination)
+        return self._open_data if is_data else self._open_structure
 
-    def _is_data(self, combination: Combination) -> bool:
-        return any(self.roles[name] is Role.DATA for name, _ in combination)
+    def _partners(self, made: Row, choice: Choice) -> list[Combination]:
+        """The sets of earlier picks that a label of this choice forms a combination with."""
+        if choice.role is Role.DTYPE:
+            return [()]
+        earlier = [pick for pick in made.items() if self._roles[pick[0]] is not Role.DTYPE]
+        sizes = range(self._strength)
+        return [chosen for size in sizes for chosen in itertools.combinations(earlier, size)]
 
     def _learn(self, combinations: list[Combination], route: Row) -> None:
         for combination in combinations:
             if combination not in self._seen:
                 self._seen.add(combination)
-                self.open[self._is_data(combination)][combination] = route
+                self._open_for(combination)[combination] = route
                 self._open_with.update(combination)
 
-    def attempt(self, fixed: Row) -> tuple[Row, list[Combination]]:
+    def _attempt(self, fixed: Row) -> tuple[Row, list[Combination]]:
         """Make a row that takes the ``fixed`` labels where it can, and covers most elsewhere."""
         made: Row = {}
         covered: list[Combination] = []
-        costly, free = self.open[False], self.open[True]
+        structure, data = self._open_structure, self._open_data
 
         def pick(choice: Choice) -> str:
-            self.roles[choice.name] = choice.role
-            gains = {}
+            self._roles[choice.name] = choice.role
+            partners = self._partners(made, choice)
+            formed = {}
             for label in choice.labels:
                 if label not in ON_REQUEST:
-                    found = list(self._combinations(made, choice, label))
-                    if not self._seen.issuperset(found):
-                        self._learn(found, {**made, choice.name: label})
-                    gains[label] = [c for c in found if c in costly or c in free]
+                    own = ((choice.name, label),)
+                    formed[label] = [chosen + own for chosen in partners]
+                    if not self._seen.issuperset(formed[label]):
+                        self._learn(formed[label], {**made, choice.name: label})
 
             def merit(label: str) -> tuple[int, ...]:
                 own = (choice.name, label)
-                saved = sum(combination in costly for combination in gains[label])
-                return saved, len(gains[label]), self._open_with[own], -self._used[own]
+                return (
+                    not (self._strict and is_trivial(*own)),
+                    len(structure.keys() & formed[label]),
+                    len(data.keys() & formed[label]),
+                    self._open_with[own],
+                    -self._used[own],
+                )
 
             label = fixed.get(choice.name, "")
-            if label not in gains:
-                label = max(gains, key=merit)
+            if label not in formed:
+                label = max(formed, key=merit)
             made[choice.name] = label
-            covered.extend(gains[label])
+            covered.extend(c for c in formed[label] if c in structure or c in data)
             return label
 
         self._build(pick)
         return made, covered
 
-    def keep(self, row: Row, covered: list[Combination]) -> None:
-        self.rows.append(row)
-        self._used.update(row.items())
-        for combination in covered:
-            del self.open[self._is_data(combination)][combination]
-            self._open_with.subtract(combination)
-
-    def without_data(self, row: Row) -> Row:
-        return {name: label for name, label in row.items() if self.roles[name] is not Role.DATA}
-
-    def starts(self, goal: Combination, route: Row) -> Iterator[Row]:
-        """Labels to fix in order to reach ``goal``, the most economical first."""
-        wanted = {name: route[name] for name, _ in goal}
-        if "dtype" in wanted:
-            wanted["kind"] = route["kind"]
-        if self._is_data(goal):
-            needed = self.without_data(wanted).items()
-            hosts = [row for row in self.rows if needed <= row.items()]
-            hosts.sort(key=lambda row: -sum(self._open_with[pick] for pick in row.items()))
-            for host in hosts[:2]:
-                yield self.without_data(host) | wanted
-        else:
-            yield wanted
-        yield route
-
-
-def cover(build: Callable[[Chooser], object], strength: int = 2) -> list[Row]:
-    """Rows in which every ``strength`` choices take all of their possible labels together.
-
-    ``build`` runs a domain with the chooser that it is given. The rows depend on nothing else.
-    """
-    coverage = _Coverage(build, strength)
-    coverage.keep(*coverage.attempt({}))
-    while pending := coverage.open[False] or coverage.open[True]:
-        goal, route = next(iter(pending.items()))
-        for fixed in coverage.starts(goal, route):
-            row, covered = coverage.attempt(fixed)
-            if goal in covered:
+    def add(self, starts: Iterable[Row], goal: Combination = ()) -> None:
+        """Keep the first row that reaches ``goal``."""
+        for fixed in starts:
+            row, covered = self._attempt(fixed)
+            if not goal or goal in covered:
                 break
         else:
             raise ValueError(f"the domain offered {goal}, but not again after the same choices")
-        coverage.keep(row, covered)
+        self.rows.append(row)
+        self._used.update(row.items())
+        trivial = self._trivial(row)
+        for combination in covered:
+            if combination == goal or trivial.issubset(combination):
+                del self._open_for(combination)[combination]
+                self._open_with.subtract(combination)
+
+    def _trivial(self, row: Row) -> set[Pick]:
+        return {pick for pick in row.items() if is_trivial(*pick)} if self._strict else set()
+
+    def _without_data(self, row: Row) -> Row:
+        return {name: label for name, label in row.items() if self._roles[name] is not Role.DATA}
+
+    def _starts(self, goal: Combination, route: Row) -> Iterator[Row]:
+        """Labels to fix in order to reach ``goal``, the most economical first."""
+        wanted = dict(goal)
+        if "dtype" in wanted:
+            wanted["kind"] = route["kind"]
+        if goal in self._open_data and not self._strict:
+            needed = self._without_data(wanted).items()
+            hosts = [row for row in self.rows if needed <= row.items()]
+            hosts.sort(key=lambda row: -sum(self._open_with[pick] for pick in row.items()))
+            for host in hosts[:2]:
+                yield self._without_data(host) | wanted
+        else:
+            yield wanted
+        if trivial := self._trivial(route):
+            yield dict(pick for pick in route.items() if pick not in trivial) | wanted
+        yield route
+
+    def complete(self) -> None:
+        while pending := self._open_structure or self._open_data:
+            goal, route = next(iter(pending.items()))
+            self.add(self._starts(goal, route), goal)
+
+
+def cover(build: Build, strength: int = 2) -> list[Row]:
+    """Rows in which every ``strength`` choices take all of their possible labels together.
+
+    The rows depend on nothing but the domain.
+    """
+    coverage = _Coverage(build, strength, strict=False)
+    coverage.add([{}])
+    coverage.complete()
     return coverage.rows
+
+
+def _keywords_alone(build: Build) -> Iterator[Row]:
+    """Each dtype with each keyword given on its own, as in most real calls."""
+
+    def offered(labels: Row) -> dict[str, Choice]:
+        choices: dict[str, Choice] = {}
+        plainest = replay(labels)
+        build(lambda choice: plainest(choices.setdefault(choice.name, choice)))
+        return choices
+
+    start = offered({})
+    keywords = {name: c.labels for name, c in start.items() if c.role is Role.KEYWORD}
+    for kind in start["kind"].labels if "kind" in start else ():
+        for dtype in offered({"kind": kind})["dtype"].labels:
+            plain = {name: labels[0] for name, labels in keywords.items() if name != "axis"}
+            for name, labels in keywords.items():
+                for label in labels[1:3]:
+                    yield {**plain, "kind": kind, "dtype": dtype, name: label}
+
+
+def supplement(build: Build, rows: list[Row]) -> list[Row]:
+    """What a lean covering array lacks, where a new shape or dtype costs nothing.
+
+    That is each dtype with each keyword, and again each pair that ``rows`` have only in a trivial
+    call, such as one on an empty array.
+    """
+    coverage = _Coverage(build, 2, strict=True)
+    for fixed in [*rows, *_keywords_alone(build)]:
+        coverage.add([fixed])
+    coverage.complete()
+    return coverage.rows[len(rows) :]

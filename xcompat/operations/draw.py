@@ -7,6 +7,7 @@ domain serves every way of choosing: covering arrays, a replay with one choice c
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from xcompat.inputs.arrays import LAYOUTS, Array, Layout, Shape
@@ -25,7 +26,7 @@ class Role(Enum):
     STRUCTURE = "structure"
     #: An argument that is not an array. It costs a compilation too.
     KEYWORD = "keyword"
-    #: One dtype of a kind. It only has to meet each keyword.
+    #: One dtype of a kind. It only has to meet each keyword on its own.
     DTYPE = "dtype"
     #: Values or memory layout, which cost no compilation.
     DATA = "data"
@@ -67,10 +68,10 @@ PARTNERS = {
     "complex64": ("float64", "float32"), "complex128": ("float32", "complex64"),
 }  # fmt: skip
 
-#: The lengths that an axis can be stretched to. A covering array takes the first two; the others
-#: are taken only on request.
+#: The lengths that an axis can be stretched to.
 LENGTHS = {"medium": MEDIUM, "long": LONG, "2**16": HUGE, "2**20": 2**20 + 63}
-ON_REQUEST = frozenset(("2**16", "2**20", "square"))
+#: The labels that a covering array leaves out, and that are taken only when they are asked for.
+ON_REQUEST = frozenset(("2**16", "2**20", "square", "float one", "float zero", "negative zero"))
 POSITIVE_RANKS = (1, 2, 3, 4)
 _SHAPES: dict[int, Shape] = {2: (3, 4), 3: (2, 3, 4), 1: (7,), 0: (), 4: (2, 3, 2, 2)}
 #: To a pointwise function no axis is special, so rank and length are one choice.
@@ -84,6 +85,11 @@ def arguments(*args: Any, form: Form = "", **keywords: Any) -> Arguments:
     """What a domain returns. Arguments that are `OMITTED` are left out."""
     given = {name: value for name, value in keywords.items() if value is not OMITTED}
     return Arguments(tuple(arg for arg in args if arg is not OMITTED), given, form)
+
+
+def is_trivial(name: str, label: str) -> bool:
+    """Whether a choice leaves so little to compute that a call says little about its others."""
+    return label in ("empty", "none", "0") or (name, label) in (("length", "one"), ("shape", "0-d"))
 
 
 def partners(dtype: str, among: Sequence[str]) -> list[str]:
@@ -198,12 +204,12 @@ class Draw:
 
     def axis(self, ndim: int, name: str = "axis", **others: Any) -> Any:
         """A valid axis, counted from either end, or one of the labelled ``others``."""
-        options = {label.replace("_", " "): value for label, value in others.items()}
+        options = {"omitted": OMITTED} if "omitted" in others else {}
         if ndim:
             options |= {"first": 0, "last negative": -1}
         if ndim > 1:
             options["inner"] = 1 if ndim == 2 else -2
-        return self.option(name, options)
+        return self.option(name, options | others)
 
     def axes(self, ndim: int, name: str = "axis") -> Any:
         """The ``axis`` of a reduction: left out, one axis, or a tuple of them in any order."""
@@ -243,14 +249,21 @@ class Draw:
         }
         if (x.shape, x.dtype) == (other.shape, other.dtype):
             options["same"] = x.again
-            if overlap and x.size > 1 and x.layout == "offset":
-                options["overlapping"] = lambda: x.overlapping("contiguous")
-            elif overlap and x.size > 1 and x.layout == "contiguous":
-                square = x.ndim > 1 and x.shape == x.shape[::-1]
-                options["overlapping"] = lambda: x.overlapping(
-                    "transposed" if square else "reversed"
-                )
+            for label, layout in _overlaps(x).items() if overlap and x.size > 1 else ():
+                options[label] = partial(x.overlapping, layout)
         return self.choose("sharing", options, Role.DATA)()
+
+
+def _overlaps(x: Array) -> dict[str, Layout]:
+    """The other views of the memory of ``x`` that have its shape."""
+    if x.layout == "offset":
+        return {"shifted": "contiguous"}
+    if x.layout != "contiguous":
+        return {}
+    views: dict[str, Layout] = {"reversed": "reversed", "first slice": "broadcast"}
+    if x.ndim > 1 and x.shape == x.shape[::-1]:
+        views["transposed"] = "transposed"
+    return views
 
 
 def replay(labels: Mapping[str, str]) -> Chooser:

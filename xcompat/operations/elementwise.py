@@ -104,11 +104,11 @@ def unary(draw: Draw) -> Arguments:
 
 def python_scalar(draw: Draw, dtype: str) -> Any:
     """A scalar that mixes with ``dtype``. Some are equal in Python, and yet are not the same."""
-    if dtype == "bool":
-        return draw.option("scalar", (True, False))
-    if dtype in dt.INTEGER:
-        return draw.option("scalar", (3, 1))
-    return draw.option("scalar", (2.5, 1, 1.0))
+    options: dict[str, Any] = {"plain": 2.5, "one": 1, "float one": 1.0}
+    options |= {"float zero": 0.0, "negative zero": -0.0}
+    if dtype not in dt.FLOATING:
+        options = {"plain": False, "one": True} if dtype == "bool" else {"plain": 3, "one": 1}
+    return draw.choose("scalar", options, Role.DATA)
 
 
 def _second_shape(operands: str, shape: Shape) -> Shape:

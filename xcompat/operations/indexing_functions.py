@@ -30,10 +30,21 @@ def require_in_range(indices: Array, length: int) -> None:
     require(all(-length <= index < length for index in values), "an index is out of range")
 
 
+def _own_indices(draw: Draw, shape: Shape, length: int) -> Array | None:
+    """Perhaps an array that is passed as its own indices."""
+    if draw.dtype not in ("int32", "int64") or length < 2:
+        return None
+    if draw.choose("sharing", ("separate", "same"), Role.DATA) == "separate":
+        return None
+    return array(draw.sample(shape, "positive", "int32").values % length, draw.dtype)
+
+
 def _take_arguments(draw: Draw) -> Arguments:
     x = draw.array(draw.shape(POSITIVE_RANKS))
     axis = draw.axis(1, omitted=OMITTED) if x.ndim == 1 else draw.axis(x.ndim)
     length = x.shape[0 if axis is OMITTED else axis]
+    if x.ndim == 1 and (own := _own_indices(draw, x.shape, length)):
+        return arguments(own, own.again(), axis=axis)
     count = draw.choose("count", (5, 1, 0, MEDIUM) if length else (0,))
     indices = indices_into(draw, length, (count,))
     return arguments(x, draw.laid_out(indices, "layout of the indices"), axis=axis)
@@ -56,6 +67,8 @@ def _take_along_axis_arguments(draw: Draw) -> Arguments:
     x = draw.array(draw.shape(POSITIVE_RANKS))
     axis = draw.axis(x.ndim, omitted=OMITTED)
     at = (-1 if axis is OMITTED else axis) % x.ndim
+    if own := _own_indices(draw, x.shape, x.shape[at]):
+        return arguments(own, own.again(), axis=axis)
     counts = {"same": x.shape[at], "more": 5, "one": 1, "none": 0}
     count = draw.choose("count", counts if x.shape[at] else {"none": 0})
     others = x.shape

@@ -14,7 +14,7 @@ from xcompat.standard import dtypes as dt
 
 
 def _arguments(draw: Draw) -> Arguments:
-    x = draw.array(draw.shape(POSITIVE_RANKS), ("small", "mixed", "limits", "close"))
+    x = draw.array(draw.shape(POSITIVE_RANKS), ("small", "mixed", "limits", "close", "ascending"))
     return arguments(
         x,
         axis=draw.axis(x.ndim, omitted=OMITTED),

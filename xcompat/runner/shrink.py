@@ -98,7 +98,7 @@ def _valid(call: Call, standard: Standard) -> Iterator[Call]:
     for program in _simpler(call.program, with_keywords=call.isolated and call.level == "must"):
         try:
             smaller = completed(replace(call, program=program, expected=None), standard)
-        except (Unspecified, TypeError):  # A keyword that was dropped may be a required one.
+        except (Unspecified, LookupError, TypeError, ValueError):  # Any of these says: not valid.
             continue
         if smaller.level == call.level:
             yield smaller

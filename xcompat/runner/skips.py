@@ -16,6 +16,7 @@ from xcompat.standard.dtypes import ALL, HALF
 from xcompat.standard.names import DATA_DEPENDENT, EXTENSIONS, SECTION
 
 NO_GRAPH = Skipped("inapplicable", "no graph: nothing here is compiled")
+COSTLY = Skipped("inapplicable", "each call would be a compilation, so only --deep makes it")
 IMMUTABLE = Skipped("unsupported", "arrays are immutable, as the standard allows")
 _NO_LAYOUT = Skipped("inapplicable", "the library has no such memory layout")
 _NO_MEMORY = Skipped("inapplicable", "the library's arrays have no memory that can be shared")

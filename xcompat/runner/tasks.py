@@ -40,6 +40,8 @@ class TaskRunner:
         self._graphs = Graphs(executor, adapter.compiler) if adapter.compiler else None
         self._limit = planner.settings.timeout + adapter.compile_allowance
         self._standard = Standard(version, executor.capabilities.defaults)
+        compiles = bool(adapter.compiler or adapter.compile_allowance)
+        self._spares_compilations = compiles and not planner.settings.deep
         self._older = None
         claimed = getattr(adapter.xp, "__array_api_version__", None)
         if claimed in VERSIONS[: VERSIONS.index(version)]:
@@ -102,6 +104,8 @@ class TaskRunner:
             self._record_missing(planned, absence)
         elif skipped := absence or skips.before_calling(executor, call):
             self._skip(planned, skipped)
+        elif call.costly and self._spares_compilations:
+            self._skip(planned, skips.COSTLY)
         elif failure := self._task.failures.get(planned.number):
             violation = Violation(failure.status, failure.check, failure.cause, failure.reason)
             self._record(planned, self._described(planned, call, violation))
