@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xcompat.inputs.arrays import Array
-from xcompat.judge.claims import ACCURACY, OWN, Expectation, Need, Returns
+from xcompat.judge.claims import ACCURACY, OWN, Equals, Expectation, Need, Returns
 from xcompat.operations import OPERATIONS
 from xcompat.operations.evaluate import evaluate
 from xcompat.operations.record import Standard
@@ -42,7 +42,11 @@ class Call:
 
     @property
     def source(self) -> str:
-        return render.source(self.program)
+        source = render.source(self.program)
+        if isinstance(self.expected, Equals) and isinstance(self.program.steps[-1], Step):
+            *statements, last = source.split("\n")
+            return "\n".join([*statements, self.expected.subject.replace("result", last)])
+        return source
 
     @property
     def inputs(self) -> dict[str, Array]:

@@ -182,11 +182,16 @@ class Raises(NamedTuple):
 
 
 class Equals(NamedTuple):
-    """The call gives one of these Python values, of the same type."""
+    """The call gives one of these Python values, of the same type.
+
+    If a function returns an object of the library's own, such as a dtype, ``subject`` is an
+    expression of ``result`` that turns it into a Python value. It is written into the source.
+    """
 
     values: tuple[Any, ...]
     level: Level = "must"
     needs: Need = ""
+    subject: str = "result"
 
 
 Expectation: TypeAlias = Returns | Raises | Equals
@@ -255,7 +260,12 @@ def exactly(values: Any, dtype: str, *, signed: bool = True) -> Returns:
 
 
 def copied(values: Any, dtype: str) -> Returns:
-    """Expect values that were only moved. They must be equal, and a zero should keep its sign."""
+    """Expect values that were only moved. They must be equal, and a zero should keep its sign.
+
+    Examples
+    --------
+    >>> expected = copied([1.5, -0.0], "float32")
+    """
     expected = exactly(values, dtype, signed=False)
     if dtype not in FLOATING:
         return expected
