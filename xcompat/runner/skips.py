@@ -9,7 +9,7 @@ from xcompat.judge.claims import Returns
 from xcompat.judge.outcome import Raised, Skipped
 from xcompat.judge.verdict import Violation
 from xcompat.operations import OPERATIONS
-from xcompat.program.model import Code, Program
+from xcompat.program.model import Code, Program, Step, Variable
 from xcompat.runner.executor import READ_ONLY, Executor
 from xcompat.runner.namespace import names_used, resolve
 from xcompat.standard.dtypes import ALL, HALF
@@ -109,6 +109,14 @@ def _too_many_dimensions(capabilities: Capabilities, call: Call) -> Skipped | No
     return None
 
 
+def _assigns_through_mask(call: Call) -> bool:
+    masks = [Variable(name) for name, x in call.inputs.items() if x.dtype == "bool"]
+    for step in call.program.steps:
+        if isinstance(step, Step) and step.function == "__setitem__" and step.args[1] in masks:
+            return True
+    return False
+
+
 def after_raising(executor: Executor, call: Call, outcome: Raised) -> Skipped | None:
     """Why the standard lets this call raise what it did."""
     capabilities, compiler, types = executor.capabilities, executor.adapter.compiler, outcome.types
@@ -119,6 +127,8 @@ def after_raising(executor: Executor, call: Call, outcome: Raised) -> Skipped | 
         if capabilities.omits_array_repeats:
             return Skipped("unsupported", "repeats may not be an array, as the standard allows")
         needs.add(_SHAPES)
+    if _assigns_through_mask(call) and not capabilities.immutable:
+        needs.add("boolean indexing")
     for feature in (_SHAPES, "boolean indexing"):
         if feature in needs and capabilities.declared.get(feature) is False:
             return _declined(feature)
