@@ -1,14 +1,16 @@
 """Functions that make arrays."""
 
-import math
-from fractions import Fraction
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from xcompat.authoring import (
     DEVICE,
-    Array,
+    HIGH_RANK,
+    HUGE,
+    LONG,
+    MEDIUM,
     Call,
     Calls,
     Context,
@@ -16,17 +18,17 @@ from xcompat.authoring import (
     Shape,
     Source,
     case,
-    close_to,
+    copied,
+    copies,
     exactly,
+    on,
     raises,
     returns,
     rule,
-    several,
+    scalars_for,
+    varied,
 )
-from xcompat.authoring.patterns import HIGH_RANK, copies, gathered, on, scalars_for, varied
-from xcompat.inputs.samples import LONG
-from xcompat.judge.claims import Returns
-from xcompat.standard import dtypes as dt
+from xcompat.authoring import dtypes as dt
 
 SHAPES: list[tuple[str, Any]] = [
     ("rank-0", ()),
@@ -38,62 +40,53 @@ SHAPES: list[tuple[str, Any]] = [
 ]
 
 
-def default_for(t: Context, *numbers: Any) -> str:
-    """The dtype that the standard infers from Python scalars."""
-    kinds = {type(number) for number in numbers}
-    order = {complex: t.defaults.complex, float: t.defaults.real, int: t.defaults.integer}
-    return next((dtype for kind, dtype in order.items() if kind in kinds), "bool")
+def typed(t: Context, topic: str, *args: Any, **keywords: Any) -> Call:
+    """A call that asks for this turn's dtype, on the target's device."""
+    return t.call(topic, *args, **keywords, dtype=DType(t.dtype), **t.placed)
 
 
-def filled(t: Context, shape: Any, dtype: str, *value: Any) -> Returns:
-    shape = (shape,) if isinstance(shape, int) else shape
-    if "empty" in t.function:
-        return returns(dtype, shape)
-    number = value[0] if value else int("ones" in t.function)
-    return gathered(t.array(number, dtype), np.zeros(shape, int))
+def fill_values(t: Context) -> list[list[Any]]:
+    """The arguments that follow the shape: a scalar for `full` and `full_like`, or else none."""
+    if t.function.startswith("full"):
+        return [[value] for value in scalars_for(t.dtype)]
+    return [[]]
 
 
 @case("empty full ones zeros", dt.ALL)
 def constant(t: Context) -> Calls:
-    fills = [[value] for value in scalars_for(t.dtype)] if t.function == "full" else [[]]
-    for topic, shape, fill in (
-        *(("values", (2, 3), fill) for fill in fills),
-        *((topic, shape, fills[0]) for topic, shape in t.share(SHAPES)),
-    ):
-        call = t.call(topic, shape, *fill, dtype=DType(t.dtype), **t.placed)
-        yield call.expect(filled(t, shape, t.dtype, *fill))
+    fills = fill_values(t)
+    for fill in fills:
+        yield typed(t, "values", (2, 3), *fill)
+    for topic, shape in t.share(SHAPES):
+        yield typed(t, topic, shape, *fills[0])
 
 
-@case("empty full ones zeros")
+@case("empty ones zeros")
 def constant_defaults(t: Context) -> Calls:
-    fills: list[list[Any]] = [[True], [2**24 + 1], [0], [2.0], [0.1], [0.1 - 2j]]
-    for fill in fills if t.function == "full" else [[]]:
-        dtype = default_for(t, *fill) if fill else t.defaults.real
-        expected = filled(t, (2, 3), dtype, *fill)
-        yield t.call("default-dtype", (2, 3), *fill, **t.placed).expect(expected)
-    named = {"fill_value": fill[0]} if fill else {}
-    yield t.call("keywords", shape=(2, 3), **named, dtype=None, device=DEVICE).expect(expected)
+    yield t.call("default-dtype", (2, 3), **t.placed)
+    yield t.call("keywords", shape=(2, 3), dtype=None, device=DEVICE)
+
+
+@case("full")
+def full_defaults(t: Context) -> Calls:
+    for value in (True, 2**24 + 1, 0, 2.0, 0.1, 0.1 - 2j):
+        yield t.call("default-dtype", (2, 3), value, **t.placed)
+    yield t.call("keywords", shape=(2, 3), fill_value=0.1 - 2j, dtype=None, device=DEVICE)
 
 
 @case("empty_like full_like ones_like zeros_like", dt.ALL)
 def like(t: Context) -> Calls:
-    fills = [[value] for value in scalars_for(t.dtype)] if t.function == "full_like" else [[]]
+    fills = fill_values(t)
     x = t.sample((3, 5), "special")
     for fill in fills:
-        yield t.call("values", x, *fill).expect(filled(t, x.shape, t.dtype, *fill))
+        yield t.call("values", x, *fill)
     shapes = [(topic, shape) for topic, shape in SHAPES if isinstance(shape, tuple)]
-    others = [(topic, t.sample(shape)) for topic, shape in t.share(shapes)]
-    for topic, y in (*others, *(("layouts", view) for view in t.views(x))):
-        yield t.call(topic, y, *fills[0]).expect(filled(t, y.shape, t.dtype, *fills[0]))
-    source = t.sample((3, 5), dtype="int16" if t.dtype == "float32" else "float32")
-    call = t.call("dtype", source, *fills[0], dtype=DType(t.dtype), device=DEVICE)
-    yield call.expect(filled(t, x.shape, t.dtype, *fills[0]))
-
-
-def stepped(start: Any, stop: Any = None, step: Any = 1) -> list[Any]:
-    start, stop = (0, start) if stop is None else (start, stop)
-    count = math.ceil((Fraction(stop) - Fraction(start)) / Fraction(step))
-    return [start + i * step for i in range(count)]
+    for topic, shape in t.share(shapes):
+        yield t.call(topic, t.sample(shape), *fills[0])
+    for view in t.views(x):
+        yield t.call("layouts", view, *fills[0])
+    other = t.sample((3, 5), dtype="int16" if t.dtype == "float32" else "float32")
+    yield t.call("dtype", other, *fills[0], dtype=DType(t.dtype), device=DEVICE)
 
 
 @case("arange", dt.REAL)
@@ -106,70 +99,49 @@ def arange(t: Context) -> Calls:
     if t.dtype in dt.INTEGER:
         low, high = dt.limits(t.dtype)
         ranges += [("limits", (high - 11, high, 3)), ("limits", (low, low + 11, 3))]
-        ranges += [("large", (high // 300, high // 300 + 11, 3))] * (high > 2**53)
+        if high > 2**53:
+            ranges += [("large", (high // 300, high // 300 + 11, 3))]
         ranges += [("wide-step", (0, high, high // 4 + 1))]
     else:
         ranges += [("fractions", (-1.0, 0.6, 0.25)), ("fractions", (1.5, -0.25, -0.25))]
-    for topic, args in ranges:
-        call = t.call(topic, *args, dtype=DType(t.dtype), **t.placed)
-        yield call.expect(exactly(stepped(*args), t.dtype, signed=False))
     if t.dtype in ("float32", "float64"):
-        for topic, stop in (("inexact-step", 2.05), ("long", 415.95)):
-            want = stepped(0.1, stop, 0.1)
-            call = t.call(topic, 0.1, stop, 0.1, dtype=DType(t.dtype), **t.placed)
-            yield call.expect(close_to(want, t.dtype, scale=stop))
+        ranges += [("inexact-step", (0.1, 2.05, 0.1)), ("long", (0.1, 415.95, 0.1))]
+    for topic, args in ranges:
+        yield typed(t, topic, *args)
 
 
 @case("arange")
 def arange_defaults(t: Context) -> Calls:
     for args in ((4,), (-3, 4, 2), (4.0,), (1, 4.0), (0, 2, 0.5), (-1.0, 3), (0, -7, -2), (LONG,)):
-        expected = exactly(stepped(*args), default_for(t, *args), signed=False)
-        yield t.call("default-dtype", *args, **t.placed).expect(expected)
-    expected = exactly([1, 3, 5], t.defaults.integer)
-    yield t.call("keywords", 1, stop=6, step=2, device=DEVICE).expect(expected)
-    yield t.call("step-without-stop", 6, step=2, **t.placed).expect(
-        exactly([0, 2, 4], t.defaults.integer)
-    )
-
-
-def spaced(t: Context, topic: str, start: Any, stop: Any, num: int, **keywords: Any) -> Call:
-    dtype = t.dtypes[0] if t.dtypes else default_for(t, start, stop, 0.0)
-    steps = max(num - keywords.get("endpoint", True), 1)
-    want = [(start * (steps - i) + stop * i) / steps for i in range(num)]
-    expected = close_to(want, dtype, scale=max(abs(start), abs(stop)))
-    keywords |= {"dtype": DType(dtype)} if t.dtypes else {}
-    return t.call(topic, start, stop, num, **{**keywords, **t.placed}).expect(expected)
+        yield t.call("default-dtype", *args, **t.placed)
+    yield t.call("keywords", 1, stop=6, step=2, device=DEVICE)
+    yield t.call("step-without-stop", 6, step=2, **t.placed)
 
 
 @case("linspace", dt.FLOATING)
 def linspace(t: Context) -> Calls:
     far = dt.FORMATS[t.dtype].max / 64
     for start, stop in ((0.1, 2.3), (5, -3), (2.0, 2.0), (-far, far / 3), (1e-3, 3e-3)):
-        yield spaced(t, "values", start, stop, 7)
-    yield spaced(t, "no-endpoint", -1.0, 2.5, 7, endpoint=False)
+        yield typed(t, "values", start, stop, 7)
+    yield typed(t, "no-endpoint", -1.0, 2.5, 7, endpoint=False)
     for num, endpoint in t.share([(0, True), (1, True), (1, False), (2, True), (LONG, True)]):
-        yield spaced(t, "lengths", 1.0, 3.0, num, endpoint=endpoint)
+        yield typed(t, "lengths", 1.0, 3.0, num, endpoint=endpoint)
     if t.dtype in dt.COMPLEX:
-        yield spaced(t, "complex", 1 - 2j, -3 + 0.5j, 7)
-        yield spaced(t, "complex", 1.0, 4j, 7, endpoint=False)
+        yield typed(t, "complex", 1 - 2j, -3 + 0.5j, 7)
+        yield typed(t, "complex", 1.0, 4j, 7, endpoint=False)
     # The interval is closed, so both its ends are there exactly.
     for start, stop, num in ((0.1, 0.9, 7), (-0.3, 1.7, 50), (1e-3, -7.3, 7), (0.0, 1.0, 50)):
         ends = rule(t.array([start, stop]).wide, subject="result[[0, -1]]")
-        call = t.call("endpoints", start, stop, num, dtype=DType(t.dtype), **t.placed)
+        call = typed(t, "endpoints", start, stop, num)
         yield call.expect(returns(t.dtype, (num,), ends), level="should")
 
 
 @case("linspace")
 def linspace_defaults(t: Context) -> Calls:
     for start, stop in ((0, 3), (0.5, 2.0), (1j, 2), (1.0, 2 + 1j)):
-        yield spaced(t, "default-dtype", start, stop, 7)
+        yield t.call("default-dtype", start, stop, 7, **t.placed)
     expected = exactly([0, 1, 2], t.defaults.real, signed=False)
     yield t.call("keywords", 0, 2, num=3, device=DEVICE).expect(expected)
-
-
-def identity(rows: int, columns: Any = None, *, k: int = 0) -> Any:
-    row, column = np.indices((rows, rows if columns is None else columns))
-    return column - row == k
 
 
 @case("eye", dt.ALL)
@@ -181,30 +153,24 @@ def eye(t: Context) -> Calls:
         ((2, 3), 5),
         ((3, 2), -4),
         ((0,), 0),
+        ((2, 0), 0),
+        ((1,), 0),
+        ((67,), -1),
     ]
-    for args, k in (((3, 4), 1), *t.share([*sizes, ((2, 0), 0), ((1,), 0), ((67,), -1)])):
-        call = t.call("values", *args, k=k, dtype=DType(t.dtype), **t.placed)
-        yield call.expect(exactly(identity(*args, k=k), t.dtype))
+    for args, k in (((3, 4), 1), *t.share(sizes)):
+        yield typed(t, "values", *args, k=k)
 
 
 @case("eye")
 def eye_defaults(t: Context) -> Calls:
-    yield t.call("default-dtype", 3, **t.placed).expect(exactly(identity(3), t.defaults.real))
-    yield t.call("device", 2, 3, device=DEVICE).expect(exactly(identity(2, 3), t.defaults.real))
+    yield t.call("default-dtype", 3, **t.placed)
+    yield t.call("device", 2, 3, device=DEVICE)
 
 
 @case("tril triu", dt.ALL)
 def triangles(t: Context) -> Calls:
-    def expect(x: Array, k: int = 0) -> Returns:
-        row, column = np.indices(x.shape[-2:])
-        kept = column - row <= k if t.function == "tril" else column - row >= k
-        want = x.wide.copy()
-        want[..., ~kept] = 0
-        return exactly(want, x.dtype)
-
     yield from varied(
         t,
-        expect,
         on("values", (2, 4, 5)),
         *(on("offsets", (2, 4, 5), k=k) for k in (1, -1, 7, -6)),
         on("offsets", (5, 2), k=-2),
@@ -217,15 +183,6 @@ def triangles(t: Context) -> Calls:
 
 @case("meshgrid", dt.NUMERIC)
 def meshgrid(t: Context) -> Calls:
-    def call(topic: str, arrays: list[Array], **keywords: str) -> Call:
-        axes = list(range(len(arrays)))
-        if keywords.get("indexing", "xy") == "xy":
-            axes[:2] = axes[:2][::-1]
-        shape = tuple(arrays[axis].shape[0] for axis in axes)
-        parts = [gathered(x, np.indices(shape)[axes[i]]) for i, x in enumerate(arrays)]
-        expected = several(parts, or_list=t.version < "2025.12")
-        return t.call(topic, *arrays, **keywords).expect(expected)
-
     variants: list[tuple[str, Shape, dict[str, str]]] = [
         ("ij", (2, 3), {"indexing": "ij"}),
         ("xy", (2, 3, 4), {"indexing": "xy"}),
@@ -235,30 +192,26 @@ def meshgrid(t: Context) -> Calls:
         ("xy", (2, 1, 3, 2), {}),
     ]
     for topic, sizes, keywords in (("values", (5, 3), {}), *t.share(variants)):
-        yield call(
-            topic, [t.sample((n,), "special", other=i) for i, n in enumerate(sizes)], **keywords
-        )
+        vectors = [t.sample((n,), "special", other=i) for i, n in enumerate(sizes)]
+        yield t.call(topic, *vectors, **keywords)
     if t.leads:
-        yield call("layouts", [t.sample((3,)).laid_out("strided"), t.sample((2,))])
-        yield call("no-arrays", [])
+        yield t.call("layouts", t.sample((3,)).laid_out("strided"), t.sample((2,)))
+        yield t.call("no-arrays")
 
 
 @case("asarray", dt.ALL)
 def asarray(t: Context) -> Calls:
     x = t.sample((3, 5), "special")
-    yield t.call("array", x).expect(exactly(x.values, t.dtype))
-    yield t.call("array", x, dtype=DType(t.dtype), device=DEVICE).expect(exactly(x.values, t.dtype))
+    yield t.call("array", x)
+    yield t.call("array", x, dtype=DType(t.dtype), device=DEVICE)
     for view in t.views(x):
-        yield t.call("layouts", view, copy=True).expect(exactly(view.values, t.dtype))
-    values: Any
-    for values in (
-        x.values.tolist(),
-        *scalars_for(t.dtype),
-        *t.share([[], [[], []], (True, False)]),
-    ):
-        topic = "sequence" if isinstance(values, list | tuple) else "scalar"
-        call = t.call(topic, values, dtype=DType(t.dtype), **t.placed)
-        yield call.expect(exactly(t.array(values).values, t.dtype))
+        yield t.call("layouts", view, copy=True)
+    yield typed(t, "sequence", x.values.tolist())
+    for number in scalars_for(t.dtype):
+        yield typed(t, "scalar", number)
+    sequences: list[Any] = [[], [[], []], (True, False)]
+    for values in t.share(sequences):
+        yield typed(t, "sequence", values).expect(copied(values, t.dtype))
     for copy in (True, False, None):
         yield copies(t, f"xp.asarray(x, copy={copy})", copy)
     for shape in t.share([(), (3,)]):
@@ -268,11 +221,10 @@ def asarray(t: Context) -> Calls:
 
 @case("asarray", [pair for pair in dt.pairs(dt.ALL) if dt.promote(*pair) == pair[1]])
 def asarray_promotion(t: Context) -> Calls:
-    x, dtype = t.sample((3, 5), "limits"), t.dtypes[1]
-    yield t.call("promotion", x, dtype=DType(dtype)).expect(exactly(x.values, dtype))
+    x, dtype = t.sample((3, 5), "limits"), DType(t.dtypes[1])
+    yield t.call("promotion", x, dtype=dtype)
     if t.dtypes in (("int8", "int16"), ("float32", "float64")):
-        call = t.call("copy-needed", x, dtype=DType(dtype), copy=False)
-        yield call.expect(raises(ValueError))
+        yield t.call("copy-needed", x, dtype=dtype, copy=False).expect(raises(ValueError))
 
 
 @case("asarray")
@@ -287,11 +239,8 @@ def asarray_defaults(t: Context) -> Calls:
         [False, 1j],
     ]
     for values in (True, 2**24 + 1, -0.1, 0.1 - 2j, *mixtures, [[1, 2], [3, 4.5]], ((1,), (2,))):
-        dtype = default_for(t, *np.array(values, object).ravel())
-        yield t.call("default-dtype", values, **t.placed).expect(
-            exactly(t.array(values, dtype).values, dtype)
-        )
-    yield t.call("device", [1, 2], device=DEVICE).expect(exactly([1, 2], t.defaults.integer))
+        yield t.call("default-dtype", values, **t.placed)
+    yield t.call("device", [1, 2], device=DEVICE)
     yield t.call("copy-needed", [1, 2], copy=False, **t.placed).expect(raises(ValueError))
     for code, dtype in (("f", "float32"), ("h", "int16")):
         call = t.call("buffer", Source(f"array({code!r}, [1, -2, 3, 4])"), **t.placed)
@@ -305,21 +254,44 @@ def asarray_defaults(t: Context) -> Calls:
 
 @case("from_dlpack", dt.ALL)
 def from_dlpack(t: Context) -> Calls:
-    def call(topic: str, x: Array, **keywords: Any) -> Call:
-        made = t.call(topic, x, **keywords)
-        return made.expect(exactly(x.values, t.dtype), needs="export", eager_only=True)
-
     x = t.sample((3, 5), "special")
-    yield call("values", x)
+    yield t.call("values", x)
     for shape in t.share([(), (2, 0), HIGH_RANK]):
-        yield call("shapes", t.sample(shape))
+        yield t.call("shapes", t.sample(shape))
     for view in t.views(x):
         if view.layout != "reversed":  # DLPack consumers may refuse negative strides.
-            yield call("layouts", view)
+            yield t.call("layouts", view)
     if t.target.on_cpu and t.dtype != "bfloat16":
         foreign = t.call("foreign", Source(f"np.array([1, 0, 1], np.{t.dtype})"))
-        yield foreign.expect(exactly([1, 0, 1], t.dtype), needs="export", eager_only=True)
+        yield foreign.expect(exactly([1, 0, 1], t.dtype), needs="export")
     if t.has("copy") and t.leads:
-        yield call("device", x, device=DEVICE)
+        yield t.call("device", x, device=DEVICE)
         for copy in (True, False, None):
-            yield copies(t, f"xp.from_dlpack(x, copy={copy})", copy)
+            yield copies(t, f"xp.from_dlpack(x, copy={copy})", copy, needs="export")
+
+
+@case("asarray from_dlpack", ["float32", "float64", "int32", "int64"])
+def much_data(t: Context) -> Calls:
+    """A library may move a long array by another route than a short one."""
+    for length in (MEDIUM, LONG, HUGE):
+        step = dt.limits(t.dtype)[1] // length if t.dtype in dt.INTEGER else 0.1
+        host = f"(np.arange({length}, dtype=np.int64) * {step}).astype(np.{t.dtype})"
+        values = (np.arange(length, dtype=np.int64) * step).astype(t.dtype)
+        expected = copied(values, t.dtype)
+        yield t.call("long-array", t.sample((length,), "special")).expect(isolated=True)
+        if t.function == "asarray":
+            call = t.call("long-buffer", Source(host), **t.placed)
+            yield call.expect(expected, eager_only=True, isolated=True)
+            call = typed(t, "long-sequence", Source(f"[{host}.tolist()]"))
+            yield call.expect(copied([values], t.dtype), eager_only=True, isolated=True)
+        elif t.target.on_cpu:
+            yield t.call("long-foreign", Source(host)).expect(
+                expected, needs="export", isolated=True
+            )
+        if t.leads and t.has("copy"):
+            source = f"xp.{t.function}(x, copy=True)"
+            if t.function == "asarray":
+                call = copies(t, source, True, shape=(length,))
+            else:
+                call = copies(t, source, True, shape=(length,), needs="export")
+            yield replace(call, topic="long-copy", isolated=True)

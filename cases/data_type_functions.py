@@ -4,16 +4,26 @@ import math
 from functools import lru_cache
 from typing import Any
 
-import gmpy2
 import numpy as np
 
-from xcompat.authoring import DEVICE, Array, Calls, Context, DType, case, equals, exactly
-from xcompat.authoring.patterns import HIGH_RANK, copies, scalars_for
-from xcompat.inputs.floats import join, round_to, subnormal, widen
-from xcompat.inputs.operands import barely_true, specials
-from xcompat.inputs.samples import LONG, MEDIUM
-from xcompat.judge.claims import Returns
-from xcompat.standard import dtypes as dt
+from xcompat.authoring import (
+    DEVICE,
+    HIGH_RANK,
+    LONG,
+    MEDIUM,
+    Array,
+    Calls,
+    Context,
+    DType,
+    array,
+    barely_true,
+    case,
+    copies,
+    equals,
+    scalars_for,
+    specials,
+)
+from xcompat.authoring import dtypes as dt
 
 CASTS = [
     (a, b)
@@ -21,6 +31,13 @@ CASTS = [
     for b in dt.ALL
     if a != b and (a not in dt.COMPLEX or b in (*dt.COMPLEX, "bool"))
 ]
+SAME_KIND = [*dt.pairs(dt.ALL), *((dtype, dtype) for dtype in dt.ALL)]
+
+
+def is_subnormal(value: complex, dtype: str) -> bool:
+    if dtype not in dt.FLOATING:
+        return False
+    return any(0 < abs(part) < dt.FORMATS[dtype].tiny for part in (value.real, value.imag))
 
 
 @lru_cache
@@ -31,77 +48,51 @@ def castable(source: str, target: str) -> list[Any]:
         ties = [1 + dt.FORMATS[d].eps * k for d in dt.REAL_FLOAT for k in (0.5, 1.5, 0.51, 0.75)]
         wanted = [*ties, 2.5, -2.5, 3.5, 0.99, -0.99, 126.9, 255.5, 65504, 2.0**31 - 128, 3e9]
         wanted += [2.0**53 + 2, -(2.0**62), 2.0**63 + 2.0**40]
-        values += round_to(np.array(wanted), source).tolist()
-    if source in dt.FLOATING:
-        hidden = subnormal(np.array(values), source)
-        if target in dt.FLOATING:
-            hidden |= subnormal(np.array(values), target)
-        values = [value for value, hide in zip(values, hidden, strict=True) if not hide]
+        with np.errstate(over="ignore"):
+            values += array(wanted, source).values.tolist()
+    values = [v for v in values if not is_subnormal(v, source) and not is_subnormal(v, target)]
     if target in dt.INTEGER:
         low, high = dt.limits(target)
         values = [v for v in values if math.isfinite(v) and low <= v <= high]
     return (values * MEDIUM)[:MEDIUM]
 
 
-def cast(x: Array, dtype: str) -> Returns:
-    values = x.values.ravel().tolist()
-    want: Any
-    if dtype not in dt.FLOATING:
-        want = np.array([bool(v) if dtype == "bool" else int(v) for v in values], dtype)
-    elif x.dtype in dt.INTEGER:  # Rounded once, straight from the integer.
-        precision = dt.FORMATS[dtype].precision
-        want = round_to(
-            np.array([float(gmpy2.mpfr(v, precision)) for v in values]), dt.real_of(dtype)
-        )
-    else:
-        wide = widen(np.array(values) if x.dtype != "bool" else np.array(values, float))
-        want = round_to(join(wide.real, wide.imag) if dtype in dt.COMPLEX else wide, dtype)
-    return exactly(want.reshape(x.shape), dtype)
-
-
 @case("astype", CASTS)
 def astype(t: Context) -> Calls:
-    source, target = t.dtypes
-    x = t.array(castable(source, target))
-    yield t.call("values", x, DType(target)).expect(cast(x, target), pointwise=True)
+    x, target = t.array(castable(*t.dtypes)), DType(t.dtypes[1])
+    yield t.call("values", x, target)
     if t.dtypes in (("float32", "int32"), ("int16", "float32"), ("float64", "float32")):
         for shape in ((), (2, 0), HIGH_RANK, (LONG,)):
-            y = t.sample(shape)
-            yield t.call("shapes", y, DType(target), copy=False).expect(cast(y, target))
+            yield t.call("shapes", t.sample(shape), target, copy=False)
         for layout in ("transposed", "strided", "broadcast"):
-            y = t.sample((3, 4)).laid_out(layout)
-            yield t.call("layouts", y, DType(target)).expect(cast(y, target))
+            yield t.call("layouts", t.sample((3, 4)).laid_out(layout), target)
         if t.has("device"):
-            yield t.call("device", x, DType(target), device=DEVICE).expect(cast(x, target))
+            yield t.call("device", x, target, device=DEVICE)
 
 
 @case("astype", dt.ALL)
 def astype_to_itself(t: Context) -> Calls:
     x = t.sample((3, 5), "special")
-    yield t.call("values", x, DType(t.dtype)).expect(exactly(x.values, t.dtype))
+    yield t.call("values", x, DType(t.dtype))
     for keyword in ("", ", copy=True"):
         for shape in ((2, 3), ()):
             yield copies(t, f"xp.astype(x, xp.{t.dtype}{keyword})", True, shape=shape)
-    yield t.code("no-copy", f"xp.astype(x, xp.{t.dtype}, copy=False) is x", x=x).expect(
-        equals(True)
-    )
+    source = f"xp.astype(x, xp.{t.dtype}, copy=False) is x"
+    yield t.code("no-copy", source, x=x).expect(equals(True))
 
 
-SAME_KIND = [*dt.pairs(dt.ALL), *((dtype, dtype) for dtype in dt.ALL)]
+def can_be_asked(t: Context, args: tuple[Any, ...], *dtypes: str | None) -> bool:
+    """A question about an array is answered for its device, which has to have all these dtypes."""
+    about_arrays = any(isinstance(arg, Array) for arg in args)
+    return not about_arrays or all(dtype in t.target.dtypes for dtype in dtypes)
 
 
 @case("can_cast", SAME_KIND)
 def can_cast(t: Context) -> Calls:
     source, target = t.dtypes
-    expected = equals(dt.promote(source, target) == target)
     for given in (DType(source), t.array([0, 1]), t.array(1)):
-        yield t.call("promotion", given, DType(target)).expect(expected, section="type_promotion")
-
-
-def result_is(t: Context, topic: str, dtype: str | None, *args: Any) -> Any:
-    call = t.call(topic, *args)
-    call.source = f"bool({call.source} == xp.{dtype})"
-    return call.expect(equals(True), section="type_promotion")
+        if can_be_asked(t, (given,), source, target, dt.promote(source, target)):
+            yield t.call("promotion", given, DType(target)).expect(section="type_promotion")
 
 
 @case("result_type", SAME_KIND)
@@ -114,58 +105,64 @@ def result_type(t: Context) -> Calls:
         (DType(a), DType(a), DType(b)),
         (DType(b), t.array(1, a), DType(a), DType(a)),
     ):
-        yield result_is(t, "promotion", dt.promote(a, b), *args)
+        if can_be_asked(t, args, a, b, dt.promote(a, b)):
+            yield t.call("promotion", *args).expect(section="type_promotion")
 
 
 @case("result_type", dt.ALL)
 def result_type_with_scalars(t: Context) -> Calls:
-    yield result_is(t, "single", t.dtype, DType(t.dtype))
-    if t.version >= "2024.12":
-        for number in scalars_for(t.dtype) + [1j] * (t.dtype in ("float32", "float64")):
-            dtype = dt.complex_of(t.dtype) if isinstance(number, complex) else t.dtype
-            for other in (DType(t.dtype), t.array([1])):
-                yield result_is(t, "scalar", dtype, other, number)
-                yield result_is(t, "scalar", dtype, number, other)
+    yield t.call("single", DType(t.dtype)).expect(section="type_promotion")
+    if t.version < "2024.12":
+        return
+    numbers = scalars_for(t.dtype)
+    if t.dtype in ("float32", "float64"):
+        numbers.append(1j)
+    for number in numbers:
+        promoted = dt.complex_of(t.dtype) if isinstance(number, complex) else t.dtype
+        for other in (DType(t.dtype), t.array([1])):
+            if can_be_asked(t, (other,), t.dtype, promoted):
+                yield t.call("scalar", other, number).expect(section="type_promotion")
+                yield t.call("scalar", number, other).expect(section="type_promotion")
+
+
+def limits_of(dtype: str) -> dict[str, float]:
+    if dtype in dt.INTEGER:
+        low, high = dt.limits(dtype)
+        return {"min": low, "max": high, "bits": dt.bits(dtype)}
+    spec = dt.FORMATS[dtype]
+    facts = {"bits": spec.bits, "eps": spec.eps, "max": spec.max, "min": -spec.max}
+    return facts | {"smallest_normal": spec.tiny}
 
 
 @case("finfo", dt.FLOATING)
 @case("iinfo", dt.INTEGER)
 def limits(t: Context) -> Calls:
-    facts: dict[str, Any]
-    if t.function == "iinfo":
-        facts = dict(zip(("min", "max"), dt.limits(t.dtype), strict=True), bits=dt.bits(t.dtype))
-    else:
-        spec = dt.FORMATS[t.dtype]
-        facts = {"bits": spec.bits, "eps": spec.eps, "max": spec.max, "min": -spec.max}
-        facts["smallest_normal"] = spec.tiny
-    for topic, argument, inputs in (
-        ("values", f"xp.{t.dtype}", {}),
-        ("array", "x", {"x": t.array([1])}),
-    ):
-        info = f"xp.{t.function}({argument})"
-        for name, value in facts.items():
+    """Each attribute on its own, so that a failure names it."""
+    info, real = f"xp.{t.function}(xp.{t.dtype})", f"xp.{dt.real_of(t.dtype)}"
+    for name, value in limits_of(t.dtype).items():
+        kind = type(value).__name__
+        yield t.code("values", f"{kind}({info}.{name})").expect(equals(value))
+        yield t.code("python-types", f"isinstance({info}.{name}, {kind})").expect(equals(True))
+    yield t.code("dtype", f"bool({info}.dtype == {real})").expect(equals(True))
+    if t.dtype in t.target.dtypes:
+        info, x = f"xp.{t.function}(x)", t.array([1])
+        for name, value in limits_of(t.dtype).items():
             kind = type(value).__name__
-            yield t.code(topic, f"{kind}({info}.{name})", **inputs).expect(equals(value))
-            if not inputs:
-                yield t.code("python-types", f"isinstance({info}.{name}, {kind})").expect(
-                    equals(True)
-                )
-        source = f"bool({info}.dtype == xp.{dt.real_of(t.dtype)})"
-        yield t.code("dtype" if not inputs else topic, source, **inputs).expect(equals(True))
+            yield t.code("array", f"{kind}({info}.{name})", x=x).expect(equals(value))
+        yield t.code("array", f"bool({info}.dtype == {real})", x=x).expect(equals(True))
 
 
 @case("isdtype", dt.ALL)
 def isdtype(t: Context) -> Calls:
     own, other = DType(t.dtype), DType("int8" if t.dtype != "int8" else "int16")
-    for kind, members in dt.KINDS.items():
-        yield t.call("kinds", own, kind).expect(equals(t.dtype in members))
-        for pair in (("bool", kind), (kind, other)):
-            expected = t.dtype in members or t.dtype in pair
-            yield t.call("tuples", own, pair).expect(equals(expected))
-    for given, expected in ((own, True), (other, False), ((other, own), True), ((), False)):
-        yield t.call("dtypes", own, kind=given).expect(equals(expected))
+    for kind in dt.KINDS:
+        yield t.call("kinds", own, kind)
+        yield t.call("tuples", own, ("bool", kind))
+        yield t.call("tuples", own, (kind, other))
+    for given in (own, other, (other, own), ()):
+        yield t.call("dtypes", own, kind=given)
 
 
 @case("isdtype", dt.pairs(dt.ALL))
 def isdtype_of_sibling(t: Context) -> Calls:
-    yield t.call("dtypes", *map(DType, t.dtypes)).expect(equals(False))
+    yield t.call("dtypes", *map(DType, t.dtypes))

@@ -1,18 +1,25 @@
 """Indexing an array, and assigning into one."""
 
 import itertools
-import math
 from typing import Any
 
 import numpy as np
 
-from xcompat.authoring import Array, Call, Calls, Context, Shape, case, exactly, raises, several
-from xcompat.authoring.calls import literal, subscript
-from xcompat.authoring.patterns import HIGH_RANK, gathered, scalars_for
-from xcompat.inputs.floats import Values
-from xcompat.inputs.samples import LONG
-from xcompat.reference import positions
-from xcompat.standard import dtypes as dt
+from xcompat.authoring import (
+    HIGH_RANK,
+    LONG,
+    Array,
+    Call,
+    Calls,
+    Context,
+    Shape,
+    case,
+    copied,
+    raises,
+    scalars_for,
+    several,
+)
+from xcompat.authoring import dtypes as dt
 
 S = np.s_
 BOX = (3, 4, 5)
@@ -44,20 +51,10 @@ BASIC: list[tuple[str, Shape, Any]] = [
 ]
 
 
-def located(x: Array, key: Any) -> Values:
-    if isinstance(key, Array) and key.dtype == "bool":
-        rest = x.shape[len(key.shape) :]
-        rows = [i for i, flag in enumerate(key.values.ravel().tolist()) if flag]
-        return positions.select((math.prod(key.shape), *rest), {0: rows})
-    items = key if isinstance(key, tuple) else (key,)
-    if any(isinstance(item, Array) for item in items):
-        return positions.by_coordinates(x.shape, [getattr(item, "values", item) for item in items])
-    return positions.basic_index(x.shape, key)
-
-
 def masks(t: Context) -> list[tuple[str, Shape, Any]]:
     def mask(shape: Shape) -> Array:
-        return t.sample(shape, dtype="bool")
+        # A new array, so that it is never the very one that it indexes.
+        return t.array(t.sample(shape, dtype="bool").values, "bool")
 
     return [
         ("mask", (3, 4), mask((3, 4))),
@@ -69,24 +66,16 @@ def masks(t: Context) -> list[tuple[str, Shape, Any]]:
     ]
 
 
-def needs(key: Any) -> Any:
-    return "boolean indexing" if isinstance(key, Array) and key.dtype == "bool" else ""
+def indexed(t: Context, topic: str, *args: Any) -> Call:
+    return t.call(topic, *args).expect(section="indexing")
 
 
-def get(topic: str, x: Array, key: Any) -> Call:
-    inputs = {"x": x}
-    return Call(topic, f"x[{subscript(key, inputs)}]", inputs)
+def index(t: Context, values: Any) -> Array:
+    return t.array(values, t.defaults.indexing)
 
 
 @case("__getitem__", dt.ALL)
 def getitem(t: Context) -> Calls:
-    def call(topic: str, x: Array, key: Any) -> Call:
-        expected = gathered(x, located(x, key))
-        return get(topic, x, key).expect(expected, section="indexing", needs=needs(key))
-
-    def index(values: Any) -> Array:
-        return t.array(values, t.defaults.indexing)
-
     everywhere = [("values", BOX, S[1, 1:3, ::2]), masks(t)[0]]
     variants = [
         *BASIC,
@@ -96,56 +85,45 @@ def getitem(t: Context) -> Calls:
         ("mask", (LONG,), t.sample((LONG,), dtype="bool")),
     ]
     if t.version >= "2024.12":
-        everywhere += [("integer-arrays", (7,), index([6, 0, -2, 6]))]
+        everywhere += [("integer-arrays", (7,), index(t, [6, 0, -2, 6]))]
         variants += [
-            ("integer-arrays", (3, 4), (index([[0], [2], [-1]]), index([3, -4, -1]))),
-            ("integer-arrays", BOX, (index([2, -2]), -1, index([[4], [-2], [0]]))),
-            ("integer-arrays", (3, 4), (index(1), index(-2))),
-            ("integer-arrays", (7,), index([])),
+            ("integer-arrays", (3, 4), (index(t, [[0], [2], [-1]]), index(t, [3, -4, -1]))),
+            ("integer-arrays", BOX, (index(t, [2, -2]), -1, index(t, [[4], [-2], [0]]))),
+            ("integer-arrays", (3, 4), (index(t, 1), index(t, -2))),
+            ("integer-arrays", (7,), index(t, [])),
         ]
     for topic, shape, key in (*everywhere, *t.share(variants)):
-        yield call(topic, t.sample(shape, "special"), key)
+        yield indexed(t, topic, t.sample(shape, "special"), key)
     for x in t.views(t.sample(BOX)):
-        yield call("layouts", x, S[1:, 2, ::2])
-        yield call("layouts", x, t.sample(BOX, dtype="bool"))
+        yield indexed(t, "layouts", x, S[1:, 2, ::2])
+        yield indexed(t, "layouts", x, t.sample(BOX, dtype="bool"))
     if t.leads:
         x = t.sample((8,)).laid_out("strided")
         for ends in itertools.product((None, -8, -3, 0, 5), (None, -6, 0, 7), (2, -1, -2)):
-            yield call("slice-grid" if ends[2] > 0 else "negative-step-grid", x, slice(*ends))
-        x = t.sample((2, 3))
-        refused: dict[str, list[Any]] = {
-            "too-many-indices": [S[0, 0, 0], S[:, :, None, :]],
-            "two-ellipses": [S[..., 0, ...]],
-            "mask-mismatch": [t.sample(shape, dtype="bool") for shape in ((3,), (2, 3, 1))],
-        }
-        for topic, keys in refused.items():
-            for key in keys:
-                yield get(topic, x, key).expect(
-                    raises(IndexError), section="indexing", needs=needs(key)
-                )
-        if t.version >= "2024.12":
-            key = index([0, 1]), index([0, 1, 2])
-            yield get("index-mismatch", x, key).expect(raises(), section="indexing")
-            x = t.sample((3,))
-            elements = several([gathered(x, np.array(i)) for i in range(3)])
-            yield t.code("iteration", "tuple(x)", x=x).expect(
-                elements, level="should", eager_only=True
-            )
+            yield indexed(t, "slice-grid" if ends[2] > 0 else "negative-step-grid", x, slice(*ends))
+        yield from refused_keys(t)
+    if t.leads and t.version >= "2024.12":
+        x = t.sample((3,))
+        elements = several([copied(value, t.dtype) for value in x.values])
+        yield t.code("iteration", "tuple(x)", x=x).expect(elements, level="should", eager_only=True)
 
 
-def assigned(t: Context, topic: str, x: Array, key: Any, value: Any) -> Call:
-    at = located(x, key)
-    source = value if isinstance(value, Array) else t.array(value, x.dtype)
-    new = source.pick(positions.broadcast(source.shape, at.shape)).values.ravel().tolist()
-    want = x.values.ravel().tolist()
-    for place, number in zip(at.ravel().tolist(), new, strict=True):
-        want[place] = number
-    inputs = {"x": x}
-    call = Call(
-        topic, f"x[{subscript(key, inputs)}] = {literal(value, inputs, 'value')}\nx", inputs
-    )
-    expected = exactly(np.array(want, object).reshape(x.shape), x.dtype)
-    return call.expect(expected, section="indexing", needs="mutation", mutates="x")
+def refused_keys(t: Context) -> Calls:
+    x, refused = t.sample((2, 3)), raises(IndexError)
+    yield t.call("too-many-indices", x, S[0, 0, 0]).expect(refused, section="indexing")
+    yield t.call("too-many-indices", x, S[:, :, None, :]).expect(refused, section="indexing")
+    yield t.call("two-ellipses", x, (..., 0, ...)).expect(refused, section="indexing")
+    for shape in ((3,), (2, 3, 1)):
+        call = t.call("mask-mismatch", x, t.sample(shape, dtype="bool"))
+        yield call.expect(refused, section="indexing", needs="boolean indexing")
+    if t.version >= "2024.12":
+        key = index(t, [0, 1]), index(t, [0, 1, 2])
+        yield t.call("index-mismatch", x, key).expect(raises(), section="indexing")
+
+
+def selection(x: Array, key: Any) -> Shape:
+    """The shape that a value for ``x[key]`` has to have."""
+    return np.shape(x.values[key.values if isinstance(key, Array) else key])
 
 
 @case("__setitem__", dt.ALL)
@@ -154,20 +132,20 @@ def setitem(t: Context) -> Calls:
     for topic, shape, key in (*everywhere, *t.share([*BASIC, *masks(t)[1:]])):
         if topic != "new-axes":
             x = t.sample(shape)
-            yield assigned(t, topic, x, key, t.sample(located(x, key).shape, "special", other=1))
-    x = t.sample((3, 4))
+            yield indexed(t, topic, x, key, t.sample(selection(x, key), "special", other=1))
+    x, mask = t.sample((3, 4)), masks(t)[0][2]
     for number in scalars_for(t.dtype):
-        yield assigned(t, "scalar", x, S[1:, ::2], number)
-        yield assigned(t, "mask-scalar", x, masks(t)[0][2], number)
+        yield indexed(t, "scalar", x, S[1:, ::2], number)
+        yield indexed(t, "mask-scalar", x, mask, number)
     for shape in t.share([(), (4,), (2, 1)]):
-        yield assigned(t, "broadcasting", x, S[:2, :], t.sample(shape, "special", other=1))
+        yield indexed(t, "broadcasting", x, S[:2, :], t.sample(shape, "special", other=1))
     for view in t.views(x):
         if view.layout != "broadcast":
-            yield assigned(t, "layouts", view, S[1:, ::2], t.sample((2, 2), other=1))
-            yield assigned(t, "layouts", view, masks(t)[0][2], t.sample((6,), other=1))
+            yield indexed(t, "layouts", view, S[1:, ::2], t.sample((2, 2), other=1))
+            yield indexed(t, "layouts", view, mask, t.sample((6,), other=1))
 
 
 @case("__setitem__", [p for p in dt.pairs(dt.ALL) if dt.promote(*p) == p[0]], since="2025.12")
 def setitem_promotion(t: Context) -> Calls:
     value = t.sample((2, 4), "limits", t.dtypes[1])
-    yield assigned(t, "promotion", t.sample((3, 4)), S[1:, :], value)
+    yield indexed(t, "promotion", t.sample((3, 4)), S[1:, :], value)

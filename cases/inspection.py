@@ -1,20 +1,15 @@
 """Constants, signatures and the inspection API."""
 
-import math
-
-from xcompat.authoring import Calls, Context, case, equals
-from xcompat.standard import dtypes as dt
-from xcompat.standard import names
+from xcompat.authoring import Calls, Context, case, equals, names
+from xcompat.authoring import dtypes as dt
 
 INFO = "xp.__array_namespace_info__()"
 
 
 @case("e inf nan newaxis pi")
 def constants(t: Context) -> Calls:
-    if t.function == "newaxis":
-        yield t.code("value", "xp.newaxis").expect(equals(None))
-    else:
-        yield t.code("value", f"float(xp.{t.function})").expect(equals(getattr(math, t.function)))
+    yield t.call("value")
+    if t.function != "newaxis":
         yield t.code("type", f"isinstance(xp.{t.function}, float)").expect(equals(True))
 
 
@@ -29,7 +24,9 @@ def signature(t: Context) -> Calls:
     end = parameters.index("/") if "/" in parameters else 0
     star = next((i for i, p in enumerate(parameters) if p[0] == "*"), len(parameters))
     either = [p for p in parameters[end:star] if p != "/"]
-    by_position = ["None"] * (end + (parameters[star:] != [] and parameters[star] != "*"))
+    by_position = ["None"] * end
+    if star < len(parameters) and parameters[star] != "*":  # As in ``*arrays``.
+        by_position.append("None")
     named = [f"{name}=None" for name in parameters[star + 1 :]]
     for middle in dict.fromkeys((("None",) * len(either), tuple(f"{p}=None" for p in either))):
         arguments = ", ".join([*by_position, *middle, *named])
@@ -52,7 +49,7 @@ def info(t: Context) -> Calls:
     yield from holds("devices", "device in info.devices()")
     yield from holds("default-device", "info.default_device() in (None, *info.devices())")
     kinds = ("real floating", "complex floating", "integral", "indexing")
-    for keyword in ("device=device", "")[: 1 + t.target.on_default_device]:
+    for keyword in ["device=device", ""] if t.target.on_default_device else ["device=device"]:
         for kind, dtype in zip(kinds, t.defaults, strict=True):
             claim = f"info.default_dtypes({keyword})[{kind!r}] == xp.{dtype}"
             yield from holds("default-dtypes", claim)
@@ -63,9 +60,23 @@ def info(t: Context) -> Calls:
 
 @case("__array_namespace_info__", dt.STANDARD)
 def listed_dtypes(t: Context) -> Calls:
-    source = f"bool({INFO}.dtypes(device=device).get({t.dtype!r}) == xp.{t.dtype})"
-    yield t.code("dtypes", source).expect(equals(True))
+    """A library may have arrays of a dtype and yet not support it, so it need not list it."""
+    listed = f"{INFO}.dtypes(device=device)"
+    if t.dtype not in t.target.dtypes:
+        yield t.code("dtypes", f"{t.dtype!r} in {listed}").expect(equals(False))
+    elif t.dtype in (t.defaults.real, t.defaults.integer):
+        source = f"bool({listed}.get({t.dtype!r}) == xp.{t.dtype})"
+        yield t.code("dtypes", source).expect(equals(True))
+    else:
+        source = f"bool({listed}.get({t.dtype!r}, xp.{t.dtype}) == xp.{t.dtype})"
+        yield t.code("dtypes", source).expect(equals(True))
+        call = t.code("dtypes-listed", f"{t.dtype!r} in {listed}")
+        yield call.expect(equals(True), level="should", isolated=True)
     for kind in (*dt.KINDS, ("bool", "real floating"), ("complex floating", "integral")):
-        member = any(t.dtype in dt.KINDS[k] for k in ((kind,) if isinstance(kind, str) else kind))
-        source = f"{t.dtype!r} in {INFO}.dtypes(device=device, kind={kind!r})"
-        yield t.code("dtypes", source).expect(equals(member))
+        kinds = (kind,) if isinstance(kind, str) else kind
+        of_kind = f"{t.dtype!r} in {INFO}.dtypes(device=device, kind={kind!r})"
+        if any(t.dtype in dt.KINDS[name] for name in kinds):
+            source = f"({of_kind}) == ({t.dtype!r} in {listed})"
+            yield t.code("dtypes", source).expect(equals(True))
+        else:
+            yield t.code("dtypes", of_kind).expect(equals(False))

@@ -4,9 +4,16 @@ Importing this package fills `OPERATIONS`.
 """
 
 from xcompat.operations import (
+    array_object,
+    conversion,
+    creation,
+    data_types,
     elementwise,
+    indexing,
     indexing_functions,
+    inspection,
     manipulation,
+    ranges,
     searching,
     sets,
     sorting,
@@ -17,9 +24,16 @@ from xcompat.operations.record import OPERATIONS
 
 __all__ = [
     "OPERATIONS",
+    "array_object",
+    "conversion",
+    "creation",
+    "data_types",
     "elementwise",
+    "indexing",
     "indexing_functions",
+    "inspection",
     "manipulation",
+    "ranges",
     "searching",
     "sets",
     "sorting",
