@@ -7,13 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from xcompat.authoring import history
-from xcompat.authoring.calls import Call
+from xcompat.authoring.calls import Call, completed
 from xcompat.authoring.context import Context, Traits, program_of
 from xcompat.authoring.registry import Calls, case
 from xcompat.inputs.samples import HUGE, MEDIUM
 from xcompat.operations import OPERATIONS
 from xcompat.operations.covering import Row, cover, supplement
-from xcompat.operations.draw import Choice, Chooser, Draw, Role, partners, replay
+from xcompat.operations.draw import Choice, Chooser, Draw, Role, is_trivial, partners, replay
 from xcompat.operations.record import Standard
 from xcompat.program.model import Program
 from xcompat.program.render import source
@@ -71,7 +71,13 @@ def _combinations(drawer: _Drawer) -> Filed:
             viewed = any(x.layout != "contiguous" for x in program.inputs.values())
             call.eager_only = viewed and signature in signatures
             signatures.add(signature)
+            if topic != "combinations" or any(is_trivial(*pick) for pick in row.items()):
+                yield draw.dtypes, call
+                continue
+            call = completed(call, drawer.standard)
             yield draw.dtypes, call
+            for busy in history.busy(call, drawer.draw(replay(row), other=1)[1]):
+                yield draw.dtypes, busy
 
 
 class _Start(NamedTuple):
@@ -88,7 +94,8 @@ _STARTS = (
     _Start({"length": "square"}, busy=True),
     _Start({"rank": "1", "shape": "medium"}),
     _Start({"operands": "scalar"}, only=("scalar", "kind")),
-    _Start({"operands": "scalar", "kind": "signed"}, only=("scalar", "kind")),
+    _Start({"operands": "scalar", "kind": "signed"}, only=("scalar", "kind", "dtype")),
+    _Start({"kind": "signed"}, only=("dtype",)),
 )
 
 

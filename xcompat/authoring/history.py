@@ -64,29 +64,58 @@ def after(earlier: Program, program: Program, standard: Standard) -> Call:
     return _within(_alone(program, standard), both, first.result)
 
 
+def _prefixed(program: Program, prefix: str) -> dict[str, Array]:
+    return {f"{prefix}_{name}": x for name, x in program.inputs.items()}
+
+
+def _on(prefix: str, program: Program, result: str) -> Step:
+    """The program's call, made on the inputs that have this prefix."""
+    return _renamed(_step(program), {name: f"{prefix}_{name}" for name in program.inputs}, result)
+
+
+def _refill(program: Program) -> list[Code]:
+    return [Code(f"overwrite(work_{name}, {name})") for name in program.inputs]
+
+
+def _scribble(expected: Returns) -> Code:
+    all_zero = not any(claim.want.any() for claim in expected.rules)
+    return Code(f"overwrite(earlier, {int(all_zero)})")
+
+
+def busy(alone: Call, other: Program) -> Iterator[Call]:
+    """A completed call, with all that `repeated` does to it in one program."""
+    program = alone.program
+    if _step(program).writes or not isinstance(alone.expected, Returns):
+        return
+    if _outline(other) != _outline(program) or _step(other) != _step(program):
+        return
+    if any(x.base or x.layout == "broadcast" for x in program.inputs.values()):
+        return  # These cannot be refilled.
+    work, first, refill = _prefixed(other, "work"), _on("work", program, "earlier"), _refill(program)
+    steps = (first, *refill, first, _scribble(alone.expected), *refill)
+    last = (_on("work", program, "result"), _on("later", program, "later"))
+    inputs = work | _prefixed(other, "later") | program.inputs
+    call = _within(alone, Program(inputs, (*steps, *last), Variable("result")), *work)
+    yield replace(call, topic=alone.topic.replace("combinations", _TOPIC), costly=True)
+
+
 def repeated(program: Program, other: Program, standard: Standard) -> Iterator[Call]:
     """``program`` after writes to its result and to its inputs. ``other`` has other data."""
     step, alone = _step(program), _alone(program, standard)
     if step.writes or not isinstance(alone.expected, Returns):
         return
-    work = {name: f"work_{name}" for name in program.inputs}
-    first, again = _renamed(step, work, "earlier"), _renamed(step, work, "result")
-    refill = [Code(f"overwrite({copy}, {name})") for name, copy in work.items()]
-
-    def with_copies(source: Program) -> dict[str, Array]:
-        return {work[name]: x for name, x in source.inputs.items()} | program.inputs
-
+    first, again = _on("work", program, "earlier"), _on("work", program, "result")
     # The result may be a view, so the inputs are put right again after it is written to.
-    all_zero = not any(claim.want.any() for claim in alone.expected.rules)
-    scribble = Code(f"overwrite(earlier, {int(all_zero)})")
-    steps: tuple[Step | Code, ...] = (first, scribble, *refill, again)
-    yield _within(alone, Program(with_copies(program), steps), *work.values())
+    steps = (first, _scribble(alone.expected), *_refill(program), again)
+    work = _prefixed(program, "work")
+    yield _within(alone, Program(work | program.inputs, steps), *work)
     if not program.inputs or _outline(other) != _outline(program):
         return
-    yield _within(alone, Program(with_copies(other), (first, *refill, again)), *work.values())
+    inputs = _prefixed(other, "work") | program.inputs
+    yield _within(alone, Program(inputs, (first, *_refill(program), again)), *work)
     # A later call must not change an earlier result.
-    later = _renamed(_step(other), work, "later")
-    yield _within(alone, Program(with_copies(other), (step, later), Variable(step.result)))
+    later = _on("work", other, "later")
+    yield _within(alone, Program(inputs, (step, later), Variable(step.result)))
     square = {name: x for name, x in program.inputs.items() if x.ndim == 2}
     if len(program.inputs) == 1 and any(x.shape == x.shape[::-1] for x in square.values()):
         [(name, x)] = square.items()

@@ -97,6 +97,12 @@ class Array:
         other.base = self
         return other
 
+    def first_row(self) -> "Array":
+        """``x[0]`` of a contiguous array, as a view to pass beside it."""
+        row = Array(np.array(self.values[0]), self.dtype)
+        row.base = self
+        return row
+
     def memory(self) -> Memory:
         size, strides, offset = _arrangement(self.shape, self.layout)
         if self.base:

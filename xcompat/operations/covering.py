@@ -56,7 +56,7 @@ class _Coverage:
                 self._open_for(combination)[combination] = route
                 self._open_with.update(combination)
 
-    def _attempt(self, fixed: Row) -> tuple[Row, list[Combination]]:
+    def attempt(self, fixed: Row) -> tuple[Row, list[Combination]]:
         """Make a row that takes the ``fixed`` labels where it can, and covers most elsewhere."""
         made: Row = {}
         covered: list[Combination] = []
@@ -96,7 +96,7 @@ class _Coverage:
     def add(self, starts: Iterable[Row], goal: Combination = ()) -> None:
         """Keep the first row that reaches ``goal``."""
         for fixed in starts:
-            row, covered = self._attempt(fixed)
+            row, covered = self.attempt(fixed)
             if not goal or goal in covered:
                 break
         else:
@@ -149,19 +149,29 @@ def cover(build: Build, strength: int = 2) -> list[Row]:
     return coverage.rows
 
 
+def _offered(build: Build, labels: Row) -> dict[str, Choice]:
+    """The choices of the plainest call with these labels."""
+    choices: dict[str, Choice] = {}
+    plainest = replay(labels)
+    build(lambda choice: plainest(choices.setdefault(choice.name, choice)))
+    return choices
+
+
+def _near_plainest(build: Build) -> Iterator[Row]:
+    """The plainest call with one choice changed. Some options are offered only there."""
+    start = _offered(build, {})
+    plain = {name: choice.labels[0] for name, choice in start.items()}
+    for name in (name for name in start if name in ("layout", "operands")):
+        for label in start[name].labels:
+            yield {**plain, name: label}
+
+
 def _keywords_alone(build: Build) -> Iterator[Row]:
     """Each dtype with each keyword given on its own, as in most real calls."""
-
-    def offered(labels: Row) -> dict[str, Choice]:
-        choices: dict[str, Choice] = {}
-        plainest = replay(labels)
-        build(lambda choice: plainest(choices.setdefault(choice.name, choice)))
-        return choices
-
-    start = offered({})
+    start = _offered(build, {})
     keywords = {name: c.labels for name, c in start.items() if c.role is Role.KEYWORD}
     for kind in start["kind"].labels if "kind" in start else ():
-        for dtype in offered({"kind": kind})["dtype"].labels:
+        for dtype in _offered(build, {"kind": kind})["dtype"].labels:
             plain = {name: labels[0] for name, labels in keywords.items() if name != "axis"}
             for name, labels in keywords.items():
                 for label in labels[1:3]:
@@ -175,6 +185,8 @@ def supplement(build: Build, rows: list[Row]) -> list[Row]:
     call, such as one on an empty array.
     """
     coverage = _Coverage(build, 2, strict=True)
+    for fixed in _near_plainest(build):
+        coverage.attempt(fixed)
     for fixed in [*rows, *_keywords_alone(build)]:
         coverage.add([fixed])
     coverage.complete()

@@ -242,7 +242,7 @@ class Draw:
     def beside(self, x: Array, other: Array, *, overlap: bool = True) -> Array:
         """A second array argument: ``other`` in some layout, ``x`` itself, or a view of ``x``.
 
-        The last two are offered only if the two arrays have the same shape and dtype.
+        The last two are offered only where they have the shape and dtype of ``other``.
         """
         options: dict[str, Callable[[], Array]] = {
             "separate": lambda: self.laid_out(other, "other layout")
@@ -251,6 +251,9 @@ class Draw:
             options["same"] = x.again
             for label, layout in _overlaps(x).items() if overlap and x.size > 1 else ():
                 options[label] = partial(x.overlapping, layout)
+        elif (x.shape[1:], x.dtype, x.layout) == (other.shape, other.dtype, "contiguous"):
+            if overlap and x.size > 1:
+                options["own row"] = x.first_row
         return self.choose("sharing", options, Role.DATA)()
 
 

@@ -113,7 +113,7 @@ def python_scalar(draw: Draw, dtype: str) -> Any:
 
 def _second_shape(operands: str, shape: Shape) -> Shape:
     if operands == "broadcast":
-        return shape[1:] if len(shape) > 2 else (*shape[:-1], 1)
+        return shape[1:] if len(shape) > 1 else (1,)
     return () if operands == "0-d" else shape
 
 
@@ -246,6 +246,8 @@ def _clip_arguments(draw: Draw) -> Arguments:
     given = [name for name, bound in bounds.items() if bound is not OMITTED]
     if len(given) == 1 and isinstance(bounds[given[0]], Array):  # A lone bound may be any array.
         bounds[given[0]] = draw.beside(x, bounds[given[0]])
+    elif draw.made["min"] == draw.made["max"] == "array":
+        bounds["max"] = draw.beside(bounds["min"], bounds["max"], overlap=False)
     return arguments(x, **bounds)
 
 

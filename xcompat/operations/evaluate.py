@@ -90,15 +90,15 @@ class _Evaluator:
     def __init__(self, program: Program, standard: Standard) -> None:
         self._inputs, self._standard = program.inputs, standard
         self.values = {
-            name: _Value(x, None, frozenset(self._sharers(x))) for name, x in self._inputs.items()
+            name: _Value(x, None, self._sharers(name)) for name, x in self._inputs.items()
         }
         self.written: set[str] = set()
         self.level: Level = "must"
         self.needs: Need = ""
 
-    def _sharers(self, x: Array) -> list[str]:
-        inputs = self._inputs.items()
-        return [name for name, y in inputs if y is x or y is x.base or y.base is x]
+    def _sharers(self, name: str) -> frozenset[str | int]:
+        x, inputs = self._inputs[name], self._inputs.items()
+        return frozenset([name, *(other for other, y in inputs if y is x.base or y.base is x)])
 
     def _read(self, name: str) -> Array:
         value = self.values[name].array

@@ -183,6 +183,7 @@ def _repeat_arguments(draw: Draw) -> Arguments:
     length = x.size if axis is OMITTED else x.shape[axis]
     counts = {"array": (np.arange(length) + 2) % 3, "array of one": [2]}
     arrays = {label: array(values, draw.defaults.integer) for label, values in counts.items()}
+    arrays["unsigned array"] = array(counts["array"], "uint32")
     return arguments(x, draw.option("repeats", {"2": 2, "1": 1, "0": 0, **arrays}), axis=axis)
 
 
