@@ -9,6 +9,7 @@ import pytest
 from helpers import statuses
 
 import xcompat
+from xcompat import authoring
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -39,6 +40,40 @@ def test_an_adapter_from_an_entry_point(cli, examples):
     cli("run", "mine", "-k", "sin")
     [target] = xcompat.load(examples / "xcompat-out").targets
     assert (target.settings["fast math"], target.scores["must"].percent) == ("off", 100)
+
+
+def test_functions_outside_the_standard(cli, examples):
+    targets = ["numpy", "torch", "jax:cpu:jit"]
+    cli("run", *targets, "--cases", "my_functions", "--dtype", "float16", "--dtype", "float32")
+    card = xcompat.load(examples / "xcompat-out")
+    for function, target in [("erf", "torch"), ("erf", "jax:cpu:jit"), ("ravel", "numpy")]:
+        assert xcompat.works(card, function, "float32", target, level="extra").passed
+    assert xcompat.works(card, "logsumexp", "float32", "jax:cpu:jit", level="extra")
+    assert not xcompat.works(card, "logsumexp", "float32", "numpy", level="extra").passed
+    swept = {r.accuracy.coverage for r in card.results if r.accuracy and r.dtypes == ("float16",)}
+    assert "exhaustive" in swept
+
+
+def test_cases_are_added_to_the_built_in_ones(cli, examples):
+    cli("run", "numpy", "--add-cases", "my_cases", "-k", "cumulative_sum", "--dtype", "int32")
+    topics = {result.topic for result in xcompat.load(examples / "xcompat-out").results}
+    assert {"columns", "combinations"} <= topics
+
+
+def test_an_adapter_with_a_mode(cli, examples):
+    cli("run", "my_jax:cpu:jit", "-k", "roll", "--dtype", "int8")
+    card = xcompat.load(examples / "xcompat-out")
+    assert card.targets[0].compiler == "jax.jit"
+    assert statuses(card, status="pass")
+    assert not any(result.failed for result in card.results)
+
+
+def test_built_in_cases_use_only_what_is_documented():
+    manual = (ROOT / "docs" / "cases.md").read_text("utf-8")
+    assert [name for name in authoring.__all__ if not re.search(rf"`@?{name}\b", manual)] == []
+    for file in ROOT.glob("cases/*.py"):
+        imported = re.findall(r"(?m)^\s*(?:from|import) (xcompat\S*)", file.read_text("utf-8"))
+        assert set(imported) == {"xcompat.authoring"}, file.name
 
 
 def test_the_api_and_the_fixture(examples):

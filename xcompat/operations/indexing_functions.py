@@ -87,4 +87,7 @@ def take_along_axis(standard: Standard, x: Array, indices: Array, /, *, axis: in
     broadcast_shape((*x.shape[:at], 1, *x.shape[at + 1 :]), indices.shape)
     coordinates: list[Any] = list(np.indices(x.shape, sparse=True))
     coordinates[at] = indices.values
-    return gathered(x, positions.by_coordinates(x.shape, coordinates))
+    expected = gathered(x, positions.by_coordinates(x.shape, coordinates))
+    # Unlike for take, the standard does not say which dtypes the indices may have.
+    usual = indices.dtype == standard.defaults.indexing
+    return expected if usual else expected._replace(level="should")
