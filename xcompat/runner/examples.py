@@ -15,7 +15,7 @@ from xcompat.runner.shrink import picked
 from xcompat.scorecard.model import Example, Input
 
 #: The periods of long sample data and of tiled data, and of their strided forms.
-_PERIODS = (1, 2, 61, 67, 122, 134)
+_PERIODS = (1, 2, 61, 63, 67, 122, 134)
 #: A repeating pattern may have this many exceptions.
 _MOST_PATCHES = 24
 
