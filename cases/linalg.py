@@ -5,246 +5,211 @@ from typing import Any
 
 import numpy as np
 
-from xcompat.authoring import Array, Calls, Context, DType, Shape, case, close_to, exactly, several
-from xcompat.authoring.patterns import HIGH_RANK, moving, on, over_axes, reduced, summable, varied
-from xcompat.authoring.problems import SVD_FACTOR, Problem, matrices, problems
-from xcompat.inputs.matrices import adjoint, graded, with_singular_values
-from xcompat.inputs.samples import LONG, MEDIUM
-from xcompat.judge.bounds import accumulation, largest, result_dtype, summed
-from xcompat.judge.claims import Returns
-from xcompat.reference import linalg, positions, reductions
-from xcompat.standard import dtypes as dt
+from xcompat.authoring import (
+    HIGH_RANK,
+    MEDIUM,
+    Array,
+    Calls,
+    Context,
+    DType,
+    Problem,
+    Shape,
+    case,
+    large_matrix,
+    matrices,
+    on,
+    over_axes,
+    problems,
+    summable,
+    varied,
+)
+from xcompat.authoring import dtypes as dt
+
+DIAGONALS = [
+    on("values", (2, 3, 4)),
+    on("offsets", (2, 3, 4), offset=1),
+    on("offsets", (2, 3, 4), offset=-1),
+    on("offsets", (2, 3, 4), offset=5),
+    on("offsets", (5, 2), offset=-2),
+    on("empty", (0, 3, 3)),
+    on("empty", (3, 0)),
+    on("high-rank", HIGH_RANK),
+]
 
 
 @case("linalg.diagonal", dt.ALL)
 def diagonal(t: Context) -> Calls:
-    yield from varied(
-        t,
-        moving(positions.diagonal),
-        on("values", (2, 3, 4)),
-        *(on("offsets", (2, 3, 4), offset=k) for k in (1, -1, 5)),
-        on("offsets", (5, 2), offset=-2),
-        on("empty", (0, 3, 3)),
-        on("empty", (3, 0)),
-        on("high-rank", HIGH_RANK),
-    )
+    yield from varied(t, *DIAGONALS)
 
 
 @case("linalg.trace", dt.NUMERIC)
 def trace(t: Context) -> Calls:
-    def expect(x: Array, offset: int = 0, dtype: Any = None) -> Returns:
-        name = dtype.text[3:] if dtype else result_dtype(x.dtype, t.defaults, t.version)
-        cells = x.pick(positions.diagonal(x.shape, offset))
-        want = reduced(reductions.total, cells, -1)
-        return summed(want, name, lambda: np.abs(cells.wide).sum(-1), cells.shape[-1], cells)
-
-    wider = {"int8": "int16", "uint8": "int32", "float32": "float64", "complex64": "complex128"}
-    yield from varied(
-        t,
-        expect,
-        on("values", (2, 3, 4)),
-        *(on("offsets", (2, 3, 4), offset=k) for k in (1, -1, 5)),
-        on("offsets", (5, 2), offset=-2),
-        on("empty", (0, 3, 3)),
-        on("empty", (3, 0)),
-        on("high-rank", HIGH_RANK),
-        on("long", (MEDIUM, MEDIUM)),
-        kinds=summable(t),
-    )
+    yield from varied(t, *DIAGONALS, on("long", (MEDIUM, MEDIUM)), kinds=summable(t))
     x = t.sample((2, 3, 4))
     if t.dtype in dt.INTEGER:
         high = dt.limits(t.dtype)[1]
         narrow = dt.bits(t.dtype) < dt.bits(t.defaults.integer)
         x = x.patched(dict.fromkeys((0, 5, 10), high if narrow else high // 4))
-    odd = x if t.dtype in dt.INTEGER else x.patched({1: math.nan, 17: math.inf})
-    yield t.call("limits", odd).expect(expect(odd))
+        yield t.call("limits", x)
+    else:
+        yield t.call("limits", x.patched({1: math.nan, 17: math.inf}))
+    wider = {"int8": "int16", "uint8": "int32", "float32": "float64", "complex64": "complex128"}
     if t.dtype in wider:
-        dtype = DType(wider[t.dtype])
-        yield t.call("dtype", x, dtype=dtype).expect(expect(x, dtype=dtype))
-
-
-def forward(p: Problem, want: Any, factor: float = 1) -> Returns:
-    """A stable algorithm's error is the condition number times its backward error."""
-    ulps = factor * p.ulps * p.condition
-    return close_to(want, p.matrix.dtype, ulps=ulps, scale=largest(want), hard=p.hard)
+        yield t.call("dtype", x, dtype=DType(wider[t.dtype]))
 
 
 @case("linalg.inv", dt.FLOATING)
 def inv(t: Context) -> Calls:
-    for p in problems(t):
-        yield t.call(p.topic, p.matrix).expect(forward(p, linalg.inverse(p.matrix.wide)))
+    for problem in problems(t):
+        yield problem.call(t)
 
 
 @case("linalg.solve", dt.FLOATING)
-@case("linalg.solve", dt.pairs(dt.FLOATING))
 def solve(t: Context) -> Calls:
-    def call(p: Problem, shape: Shape, topic: str = "") -> Any:
-        b, dtype = t.sample(shape, dtype=t.dtypes[-1]), dt.promote(t.dtype, t.dtypes[-1]) or ""
-        columns = b.wide[:, None] if len(shape) == 1 else b.wide
-        x = linalg.solve(p.matrix.wide, columns)
-        ulps, vector = p.ulps * p.condition, len(shape) == 1
-        x, scale = (part[..., 0] if vector else part for part in (x, largest(x)))
-        expected = close_to(x, dtype, ulps=ulps, scale=scale, hard=p.hard)
-        return t.call(topic or p.topic, p.matrix, b).expect(expected)
-
-    if len(t.dtypes) == 2:
-        yield call(matrices(t, "promotion", (3, 3)), (3, 2))
-        return
-    for p in problems(t):
-        yield call(p, (*p.matrix.shape[:-1], 2))
-    shapes: list[tuple[str, Shape, Shape]] = [("vector", (3, 3), (3,)), ("vector", (3, 3, 3), (3,))]
-    shapes += [("broadcasting", (3, 3, 3), (3, 3)), ("broadcasting", (2, 1, 3, 3), (4, 3, 1))]
-    for topic, left, right in t.share([*shapes, ("broadcasting", (3, 3), (2, 3, 2))]):
-        yield call(matrices(t, topic, left), right)
+    for problem in problems(t):
+        yield problem.call(t, t.sample((*problem.matrix.shape[:-1], 2)))
+    shapes: list[tuple[str, Shape, Shape]] = [
+        ("vector", (3, 3), (3,)),
+        ("vector", (3, 3, 3), (3,)),
+        ("broadcasting", (3, 3, 3), (3, 3)),
+        ("broadcasting", (2, 1, 3, 3), (4, 3, 1)),
+        ("broadcasting", (3, 3), (2, 3, 2)),
+    ]
+    for topic, left, right in t.share(shapes):
+        yield t.call(topic, matrices(t, left), t.sample(right))
 
 
-@case("linalg.det linalg.slogdet", dt.FLOATING)
-def determinants(t: Context) -> Calls:
-    def expect(p: Problem) -> Returns:
-        det, sign, log = linalg.determinant(p.matrix.wide)
-        ulps = p.ulps * p.condition
-        if t.function == "linalg.det":
-            # Made as sign * exp(log), it loses as many digits as the log has before its point.
-            return close_to(det, t.dtype, ulps=ulps + 2 * np.abs(log.real), hard=p.hard)
-        scale = 1 + np.abs(log.real) / p.condition
-        parts = [
-            close_to(sign, t.dtype, ulps=ulps * (t.dtype in dt.COMPLEX), scale=1, hard=p.hard),
-            close_to(log.real, dt.real_of(t.dtype), ulps=ulps, scale=scale, hard=p.hard),
-        ]
-        return several(parts, fields=("sign", "logabsdet"))
+@case("linalg.solve", dt.pairs(dt.FLOATING))
+def solve_with_two_dtypes(t: Context) -> Calls:
+    yield t.call("promotion", matrices(t, (3, 3)), t.sample((3, 2), dtype=t.dtypes[1]))
 
-    # Only slogdet promises a determinant whose size is out of range.
-    for p in problems(t, reach=0.75 if t.function == "linalg.slogdet" else 0.125):
-        yield t.call(p.topic, p.matrix).expect(expect(p))
-    if t.leads and t.function == "linalg.det":
-        yield t.call("no-rows", t.sample((0, 0))).expect(exactly(1, t.dtype), level="should")
-    singular = t.array([[[1, 2, 0], [2, 4, 0], [1, 1, 0]]] * 2)
-    if t.function == "linalg.det":
-        yield t.call("singular", singular).expect(close_to([0, 0], t.dtype, scale=1))
-    else:
-        zero = [
-            exactly([0, 0], t.dtype, signed=False),
-            exactly([-math.inf] * 2, dt.real_of(t.dtype)),
-        ]
-        call = t.call("singular", singular)
-        yield call.expect(several(zero, fields=("sign", "logabsdet")), level="should")
+
+SINGULAR = [[[1, 2, 0], [2, 4, 0], [1, 1, 0]]] * 2
+
+
+@case("linalg.det", dt.FLOATING)
+def det(t: Context) -> Calls:
+    for problem in problems(t, reach=0.125):
+        yield problem.call(t)
+    if t.leads:
+        yield t.call("no-rows", t.sample((0, 0))).expect(level="should")
+    yield t.call("singular", t.array(SINGULAR))
+
+
+@case("linalg.slogdet", dt.FLOATING)
+def slogdet(t: Context) -> Calls:
+    """Unlike `det`, it promises a determinant whose size is out of range."""
+    for problem in problems(t, reach=0.75):
+        yield problem.call(t)
+    yield t.call("singular", t.array(SINGULAR)).expect(level="should")
 
 
 @case("linalg.matrix_power", dt.FLOATING)
 def matrix_power(t: Context) -> Calls:
-    def call(p: Problem, n: int, topic: str) -> Any:
-        expected = forward(p, linalg.power(p.matrix.wide, n), factor=abs(n))
-        return t.call(topic, p.matrix, n).expect(expected)
-
-    for p in problems(t, reach=0.125, ill=False):
-        yield call(p, 3, p.topic)
+    for problem in problems(t, reach=0.125, ill=False):
+        yield problem.call(t, 3)
     powers = [("zero", 0), ("negative", -2), ("powers", 1), ("powers", 2), ("negative", -1)]
     for topic, n in t.share([*powers, ("powers", 6), ("powers", 5), ("negative", -3)]):
-        yield call(matrices(t, topic, (2, 3, 3), condition=1.5), n, topic)
+        yield t.call(topic, matrices(t, (2, 3, 3), condition=1.5), n)
 
 
-def truncated(t: Context, shape: Shape) -> list[tuple[str, Any, Any, Any]]:
-    """Matrices with small singular values, an ``rtol``, and which of the values it keeps."""
-    spec = dt.FORMATS[t.dtype]
+def around_default_rtol(t: Context, below: float, above: float) -> Array:
+    """Two matrices, with a singular value at each of these multiples of the default threshold.
+
+    That is ``max(M, N) * eps``. They are diagonal, and so have their singular values exactly.
+    """
+    edge = 6 * dt.FORMATS[t.dtype].eps
+    spectrum = np.array([[1, 0.5, below * edge], [1, min(above * edge, 1), 0]]) * [[64], [1]]
+    return t.array(np.eye(6, 3) * spectrum[:, None, :])
+
+
+def tolerances(t: Context) -> Calls:
     spectrum = np.array([[1, 0.2, 0.02], [1, 0.4, 0.3]]) * [[64], [1 / 64]]
-    wide = with_singular_values(t.dtype, shape, spectrum, t.key)
-    found: list[tuple[str, Any, Any, Any]] = [("rtol", wide, 0.1, spectrum > 0.1 * spectrum[:, :1])]
+    x = matrices(t, (2, 6, 3), spectrum=spectrum)
+    yield t.call("rtol", x, rtol=0.1)
     if t.leads or t.dtype == "complex128":
-        rtol = np.array([0.01, 0.35])
-        kept = spectrum > rtol[:, None] * spectrum[:, :1]
-        found.append(("rtol-array", wide, t.array(rtol, dt.real_of(t.dtype)), kept))
-    # The default is max(M, N) * eps. Diagonal matrices have their singular values exactly.
-    edge = max(shape[-2:]) * spec.eps
-    spectrum = np.array([[1, 0.5, 0.7 * edge], [1, 1.5 * edge, 0]]) * [[64], [1]]
-    left, right = np.eye(shape[-2])[:, :3], np.eye(shape[-1])[:3]
-    plain = wide._replace(
-        matrix=t.array(left * spectrum[:, None, :] @ right), left=left, right=right
-    )
-    found.append(
-        ("default-rtol", plain._replace(spectrum=spectrum), None, spectrum > edge * spectrum[:, :1])
-    )
-    return found
+        yield t.call("rtol-array", x, rtol=t.array([0.01, 0.35], dt.real_of(t.dtype)))
+    yield t.call("default-rtol", around_default_rtol(t, 1 / 64, 64))
+    # The standard says "approximately", so near the threshold it requires nothing.
+    near = t.call("near-default-rtol", around_default_rtol(t, 0.7, 1.5))
+    yield near.expect(level="should", isolated=True)
 
 
 @case("linalg.matrix_rank", dt.FLOATING)
 def matrix_rank(t: Context) -> Calls:
-    for p in problems(t, square=False, ill=t.dtype not in dt.HALF):
-        rank = np.full(p.matrix.shape[:-2], min(p.matrix.shape[-2:]))
-        yield t.call(p.topic, p.matrix).expect(exactly(rank, t.defaults.integer))
-    for topic, made, rtol, kept in truncated(t, (2, 6, 3)):
-        keywords = {} if rtol is None else {"rtol": rtol}
-        yield t.call(topic, made.matrix, **keywords).expect(
-            exactly(kept.sum(-1), t.defaults.integer)
-        )
-    zeros = t.array(np.zeros((2, 6, 3)))
-    yield t.call("zero", zeros).expect(exactly([0, 0], t.defaults.integer))
+    for problem in problems(t, square=False, ill=t.dtype not in dt.HALF):
+        yield problem.call(t)
+    yield from tolerances(t)
+    yield t.call("zero", t.array(np.zeros((2, 6, 3))))
 
 
 @case("linalg.pinv", dt.FLOATING)
 def pinv(t: Context) -> Calls:
-    def inverse(made: Any, kept: Any = True) -> Any:
-        reciprocals = np.where(kept, 1 / made.spectrum, 0)
-        return adjoint(made.right) * reciprocals[..., None, :] @ adjoint(made.left)
+    for problem in problems(t, square=False):
+        yield problem.call(t)
+    yield from tolerances(t)
 
-    for p in problems(t, square=False):
-        yield t.call(p.topic, p.matrix).expect(forward(p, inverse(p.factors), SVD_FACTOR))
-    for topic, made, rtol, kept in truncated(t, (2, 6, 3)):
-        p = Problem(topic, made, 2 if rtol is None else 64, "")
-        keywords = {} if rtol is None else {"rtol": rtol}
-        yield t.call(topic, made.matrix, **keywords).expect(forward(p, inverse(made, kept)))
+
+def topic_of(order: float | str) -> str:
+    return f"ord-{order}".replace("--", "-minus-")
 
 
 @case("linalg.matrix_norm", dt.FLOATING)
 def matrix_norm(t: Context) -> Calls:
-    def call(p: Problem, topic: str, **keywords: Any) -> Any:
-        x, order, spectrum = p.matrix, keywords.get("ord", "fro"), p.factors.spectrum
-        if order == "fro":
-            want = reduced(lambda row: reductions.norm(row, 2), x, (-2, -1))
-        elif order in ("nuc", 2, -2):
-            want = spectrum.sum(-1) if order == "nuc" else spectrum[..., 0 if order > 0 else -1]
-        else:
-            sums = reduced(lambda row: reductions.norm(row, 1), x, -2 if abs(order) == 1 else -1)
-            want = reduced(max if order > 0 else min, Array(sums.astype(float), "float64"), -1)
-        want = np.asarray(want, float).reshape(x.shape[:-2] + (1, 1) * keywords.get("keepdims", 0))
-        ulps = p.ulps * (p.condition if order == -2 else 1)
-        expected = close_to(want, dt.real_of(t.dtype), ulps=ulps, hard=p.hard)
-        return t.call(topic, x, **keywords).expect(expected)
-
-    for p in problems(t, square=False, reach=0.4, ill=False):
-        yield call(p, p.topic)
-    p = matrices(t, "", (2, 3, 4))
-    orders = ("fro", "nuc", 1, 2, math.inf, -1, -2, -math.inf)
+    for problem in problems(t, square=False, ill=False):
+        yield problem.call(t)
+    x = matrices(t, (2, 3, 4))
+    orders: list[float | str] = ["fro", "nuc", 1, 2, math.inf, -1, -2, -math.inf]
     for order in t.share(orders, also="complex128"):
-        yield call(p, f"ord-{order}".replace("--", "-minus-"), ord=order)
+        yield t.call(topic_of(order), x, ord=order)
     for order in t.share(orders):
-        yield call(p, "keepdims", ord=order, keepdims=True)
-    huge = with_singular_values(
-        t.dtype, (2, 3, 4), graded((2,), 3, 4) * dt.FORMATS[t.dtype].max / 64, t.key
-    )
-    yield call(Problem("", huge, 4, "range"), "scaled")
+        yield t.call("keepdims", x, ord=order, keepdims=True)
+    huge = matrices(t, (2, 3, 4), scale=dt.FORMATS[t.dtype].max / 64)
+    yield Problem("scaled", huge, hard="range").call(t)
 
 
 @case("linalg.vector_norm", dt.FLOATING)
 def vector_norm(t: Context) -> Calls:
-    def expect(x: Array, ord: float = 2, hard: str = "", **keywords: Any) -> Returns:
-        want = reduced(lambda row: reductions.norm(row, ord), x, **keywords).astype(float)
-        ulps = 2 * accumulation(x.values.size // max(want.size, 1), t.dtype)
-        hard = hard or "long" * (x.values.size >= LONG)
-        return close_to(want, dt.real_of(t.dtype), ulps=ulps, hard=hard)
-
-    yield from varied(t, expect, on("values", (2, 3, 4), axis=1), *over_axes(), kinds=("mixed",))
+    yield from varied(t, on("values", (2, 3, 4), axis=1), *over_axes(), kinds=("mixed",))
     x = t.sample((2, 3, 4))
     orders = (1, 2, math.inf, 0, -1, -2, -math.inf, 3, 0.5, 2.5)
     for order in t.share(orders, also="complex128"):
         y = x.patched({0: 0, 5: 0}) if order == 0 else x
-        call = t.call(f"ord-{order}".replace("--", "-minus-"), y, axis=1, ord=order)
-        yield call.expect(expect(y, order, axis=1))
+        yield t.call(topic_of(order), y, axis=1, ord=order)
     for order in t.share(orders[:8]):
-        call = t.call("axis-tuple", x, axis=(2, 0), keepdims=True, ord=order)
-        yield call.expect(expect(x, order, axis=(2, 0), keepdims=True))
-        matrix = t.sample((3, 4))
-        yield t.call("flattened", matrix, ord=order).expect(expect(matrix, order))
+        yield t.call("axis-tuple", x, axis=(2, 0), keepdims=True, ord=order)
+        yield t.call("flattened", t.sample((3, 4)), ord=order)
     spec = dt.FORMATS[t.dtype]
     for scale in (spec.max / 64, spec.tiny**0.75):
-        y = t.array(x.wide * scale)
-        yield t.call("scaled", y, axis=1).expect(expect(y, hard="range", axis=1))
+        yield t.call("scaled", t.array(x.wide * scale), axis=1).expect(hard="range")
+
+
+OF_MATRICES = """linalg.det linalg.diagonal linalg.inv linalg.matrix_norm linalg.matrix_power
+    linalg.matrix_rank linalg.pinv linalg.slogdet linalg.solve linalg.trace""".split()
+
+
+def further_arguments(t: Context, x: Array) -> list[Any]:
+    if t.function == "linalg.solve":
+        return [t.sample((*x.shape[:-1], 3), "small")]
+    return [3] if t.function == "linalg.matrix_power" else []
+
+
+@case(OF_MATRICES, ["float32"])
+@case(OF_MATRICES, ["float64", *dt.COMPLEX], deep=True)
+def many_rows(t: Context) -> Calls:
+    x = large_matrix(t)
+    yield t.call("large-matrix", x, *further_arguments(t, x)).expect(isolated=True)
+
+
+@case([*OF_MATRICES, "linalg.vector_norm"], ["float32", "complex128"], deep=True)
+def many_matrices(t: Context) -> Calls:
+    x = matrices(t, (7, 3, 3))
+    keywords = {"axis": -1} if t.function == "linalg.vector_norm" else {}
+    call = t.call("large-batch", x, *further_arguments(t, x), **keywords)
+    yield call.expect(isolated=True).tiled(9_400)
+
+
+@case("linalg.vector_norm", ["float32", "complex128"], deep=True)
+def long_vector(t: Context) -> Calls:
+    x = t.array(np.zeros(2**20 + 63)).patched({0: 3, 66_000: -4, 2**20 + 62: 12})
+    yield t.call("large-2-20", x).expect(isolated=True)

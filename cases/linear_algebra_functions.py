@@ -5,80 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from xcompat.authoring import Array, Call, Calls, Context, Shape, case, raises
-from xcompat.authoring.patterns import HIGH_RANK, moving, on, varied
-from xcompat.inputs.floats import Values
-from xcompat.inputs.samples import LONG
-from xcompat.judge.bounds import summed
-from xcompat.judge.claims import Returns
-from xcompat.reference import linalg, positions
-from xcompat.standard import dtypes as dt
+from xcompat.authoring import (
+    HIGH_RANK,
+    LONG,
+    Array,
+    Calls,
+    Context,
+    Shape,
+    case,
+    on,
+    raises,
+    varied,
+)
+from xcompat.authoring import dtypes as dt
 
+#: A topic, the shapes of the two operands, and keywords.
 Variant = tuple[str, Shape, Shape, dict[str, Any]]
 
 
 @case("matrix_transpose linalg.matrix_transpose", dt.ALL)
 def matrix_transpose(t: Context) -> Calls:
     shapes = [on("values", (3, 3)), on("empty", (0, 2, 3)), on("high-rank", HIGH_RANK)]
-    yield from varied(t, moving(positions.transpose), on("values", (2, 3, 4)), *shapes)
-
-
-def lines(x: Array, axes: Any) -> Values:
-    """The values with ``axes`` flattened into a last axis, in the order given."""
-    axes = positions.resolved(axes, len(x.shape))
-    kept = [a for a in range(len(x.shape)) if a not in axes]
-    at = positions.permute(x.shape, [*kept, *axes])
-    return x.pick(at.reshape(*at.shape[: len(kept)], math.prod(at.shape[len(kept) :]))).wide
-
-
-def aligned(name: str, a: Array, b: Array, axes: Any = 2, axis: int = -1) -> tuple[Values, Values]:
-    """Two arrays whose products, broadcast and summed over the last axis, are the result."""
-    if name == "vecdot":
-        return lines(a, axis).conj(), lines(b, axis)
-    if name == "cross":
-        left, right = lines(a, axis), lines(b, axis)
-        return left[..., [[1, 2], [2, 0], [0, 1]]], right[..., [[2, 1], [0, 2], [1, 0]]] * np.array(
-            [1, -1], "int8"
-        )
-    if name in ("tensordot", "outer"):
-        axes = 0 if name == "outer" else axes
-        axes = (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
-        left, right = lines(a, list(axes[0])), lines(b, list(axes[1]))
-        return left.reshape(*left.shape[:-1], *[1] * (right.ndim - 1), left.shape[-1]), right
-    left, right = a.wide, lines(b, -min(len(b.shape), 2))
-    return (
-        (left[..., :, None, :], right[..., None, :, :])
-        if min(left.ndim, right.ndim) > 1
-        else (left, right)
-    )
-
-
-def product(name: str, a: Array, b: Array, **keywords: Any) -> Returns:
-    dtype = dt.promote(a.dtype, b.dtype) or ""
-    left, right = aligned(name, a, b, **keywords)
-    if dtype in dt.INTEGER:
-        left, right = left.astype(np.int64), right.astype(np.int64)
-
-    def placed(values: Values) -> Values:
-        if name != "cross":
-            return values
-        return np.asarray(
-            values.reshape(-1)[positions.moveaxis(values.shape, -1, keywords.get("axis", -1))]
-        )
-
-    def sizes() -> Values:
-        return placed(linalg.inner(np.abs(left), np.abs(right)))
-
-    count = left.shape[-1]
-    want = placed(linalg.inner(left, right))
-    return summed(
-        want.astype(dtype) if dtype in dt.INTEGER else want,
-        dtype,
-        sizes,
-        count,
-        a,
-        "long" * (count >= LONG),
-    )
+    yield from varied(t, on("values", (2, 3, 4)), *shapes)
 
 
 VARIANTS: dict[str, list[Variant]] = {
@@ -159,56 +107,80 @@ def operands(t: Context, left: Shape, right: Shape) -> tuple[Array, Array]:
     return pair[0], pair[1]
 
 
-def written(t: Context, topic: str, a: Array, b: Array, **keywords: Any) -> Call:
-    if t.function == "__matmul__":
-        return t.code(topic, "x1 @ x2", x1=a, x2=b)
-    return t.call(topic, a, b, **keywords)
+MATMUL = "matmul __matmul__ linalg.matmul"
+TENSORDOT = "tensordot linalg.tensordot"
+VECDOT = "vecdot linalg.vecdot"
 
 
-@case("matmul __matmul__ tensordot linalg.matmul linalg.tensordot linalg.outer", dt.NUMERIC)
-@case("vecdot linalg.vecdot", dt.FLOATING)
+@case(f"{MATMUL} {TENSORDOT} linalg.outer", dt.NUMERIC)
+@case(VECDOT, dt.FLOATING)
 @case("linalg.cross", dt.SIGNED + dt.FLOATING)
 def products(t: Context) -> Calls:
     name = name_of(t)
     first, *others = VARIANTS[name]
     for topic, left, right, keywords in (first, *t.share(others, also="complex128")):
         if topic != "negative-axes" or t.version >= "2023.12":
-            a, b = operands(t, left, right)
-            yield written(t, topic, a, b, **keywords).expect(product(name, a, b, **keywords))
+            yield t.call(topic, *operands(t, left, right), **keywords)
     a, b = operands(t, *first[1:3])
     for view in t.views(a):
-        yield written(t, "layouts", view, b.laid_out("transposed")).expect(product(name, view, b))
+        yield t.call("layouts", view, b.laid_out("transposed"))
     if t.dtype in ("int32", "int64", "uint64"):
-        big = a.patched({1: dt.limits(t.dtype)[1] // 16 - 2})
-        yield written(t, "large", big, b).expect(product(name, big, b))
+        yield t.call("large", a.patched({1: dt.limits(t.dtype)[1] // 16 - 2}), b)
     if t.dtype in dt.REAL_FLOAT:
         odd, zero = a.patched({0: math.nan, 3: math.inf}), b.patched({0: 0, 1: 0})
-        yield written(t, "not-finite", odd, zero).expect(product(name, odd, zero), level="extra")
+        yield t.call("not-finite", odd, zero).expect(level="extra")
     if t.leads:
         for left, right in MISMATCHED.get(name, ()):
-            call = written(t, "mismatch", t.sample(left), t.sample(right))
+            call = t.call("mismatch", t.sample(left), t.sample(right))
             yield call.expect(raises(), level="should")
         if name == "tensordot" and t.version >= "2025.12":
             yield t.call("invalid-axis", a, b, axes=((3,), (0,))).expect(raises())
     if t.function == "__matmul__":
         a, b = operands(t, (4, 4), (4, 4))
-        in_place = t.code("in-place", "x1 @= x2\nx1", x1=a, x2=b)
-        yield in_place.expect(product(name, a, b), mutates="x1")
-        yield t.code("reflected", "x2.__rmatmul__(x1)", x1=a, x2=b).expect(product(name, a, b))
+        yield t.code("in-place", "x1 @= x2\nx1", x1=a, x2=b)
+        yield t.code("reflected", "x2.__rmatmul__(x1)", x1=a, x2=b)
 
 
-@case(
-    "matmul __matmul__ tensordot linalg.matmul linalg.tensordot linalg.outer", dt.pairs(dt.NUMERIC)
-)
-@case("vecdot linalg.vecdot linalg.cross", dt.pairs(dt.FLOATING))
+@case(f"{MATMUL} {TENSORDOT} linalg.outer", dt.pairs(dt.NUMERIC))
+@case(f"{VECDOT} linalg.cross", dt.pairs(dt.FLOATING))
 def promotion(t: Context) -> Calls:
-    a, b = operands(t, *VARIANTS[name_of(t)][0][1:3])
-    expected = product(name_of(t), a, b)
-    yield written(t, "promotion", a, b).expect(expected, section="type_promotion")
+    _, left, right, _ = VARIANTS[name_of(t)][0]
+    yield t.call("promotion", *operands(t, left, right)).expect(section="type_promotion")
 
 
 @case("linalg.cross", [*dt.UNSIGNED, ("int8", "int32"), ("uint8", "int8"), ("uint16", "uint8")])
 def cross_without_negatives(t: Context) -> Calls:
     a, b = t.array([[5, 0, 0], [0, 3, 1]]), t.array([[1, 7, 0], [0, 2, 9]], t.dtypes[-1])
-    topic = "promotion" if len(t.dtypes) == 2 else "values"
-    yield t.call(topic, a, b).expect(product("cross", a, b))
+    yield t.call("promotion" if len(t.dtypes) == 2 else "values", a, b)
+
+
+#: Past 128 rows, where libraries work in blocks.
+LARGE: dict[str, tuple[Shape, Shape]] = {
+    "matmul": ((131, 133), (133, 129)),
+    "tensordot": ((131, 7, 19), (7, 19, 129)),
+    "vecdot": ((131, 133), (131, 133)),
+    "outer": ((263,), (257,)),
+}
+
+
+@case(f"{MATMUL} {TENSORDOT} {VECDOT} linalg.outer", ["float32"])
+@case(f"{MATMUL} {TENSORDOT} {VECDOT} linalg.outer", ["float64", *dt.COMPLEX], deep=True)
+@case(f"{MATMUL} {TENSORDOT} linalg.outer", ["int32"], deep=True)
+def many_rows(t: Context) -> Calls:
+    left, right = LARGE[name_of(t)]
+    a, b = t.sample(left, "small"), t.sample(right, "small", other=1)
+    yield t.call("large-matrix", a, b).expect(isolated=True)
+
+
+@case(f"{VECDOT} linalg.cross", ["float32"])
+@case(MATMUL, ["float32"], deep=True)
+@case(f"{MATMUL} {VECDOT} linalg.cross", ["complex128"], deep=True)
+def many_products(t: Context) -> Calls:
+    shape = (7, 3, 3) if name_of(t) == "matmul" else (7, 3)
+    a, b = t.sample(shape, "small"), t.sample(shape, "small", other=1)
+    yield t.call("large-batch", a, b).expect(isolated=True).tiled(9_400)
+
+
+@case("matrix_transpose linalg.matrix_transpose", ["float32"])
+def large_transposes(t: Context) -> Calls:
+    yield t.call("large-matrix", t.sample((263, 257))).expect(isolated=True)

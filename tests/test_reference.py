@@ -1,8 +1,6 @@
 """The reference, against sources that are independent of it."""
 
-import cmath
 import csv
-import json
 import math
 from fractions import Fraction
 from pathlib import Path
@@ -17,9 +15,8 @@ from hypothesis.extra import numpy as arrays
 from xcompat.inputs.arrays import LAYOUTS, array, view
 from xcompat.inputs.floats import round_to, ulp
 from xcompat.inputs.operands import every_value, unary_pool
-from xcompat.paths import shipped
 from xcompat.reference import complex as complex_reference
-from xcompat.reference import fourier, integers, linalg, positions, real, reductions, special_cases
+from xcompat.reference import integers, positions, real, reductions, special_cases
 from xcompat.standard.dtypes import FORMATS, STANDARD, promote
 
 VALIDATION = sorted(
@@ -166,29 +163,3 @@ def test_index_arithmetic_agrees_with_numpy(data, shape):
 def test_a_layout_keeps_the_values(shape, layout):
     x = array(np.arange(math.prod(shape)).reshape(shape), "int32").laid_out(layout)
     np.testing.assert_array_equal(view(x.memory(), shape), x.values)
-
-
-def test_a_pure_tone_has_one_frequency():
-    tone = np.array([cmath.exp(2j * math.pi * 3 * k / 7) for k in range(7)])
-    np.testing.assert_allclose(fourier.transform(tone, 7, 0, -1), 7 * np.eye(7)[3], atol=1e-14)
-
-
-def test_triangular_solve_agrees_with_nx():
-    data = json.loads((shipped("cases") / "nx-triangular-solve.json").read_text())
-    dtypes = {
-        "f16": "float16",
-        "bf16": "bfloat16",
-        "f32": "float32",
-        "f64": "float64",
-        "c64": "complex64",
-    }
-    assert len(data["results"]) == 120
-    for row in data["results"]:
-        inputs = data["complex" if row["type"] == "c64" else "real"]
-        a, b, want = (
-            np.array(values) @ [1, 1j] if row["type"] == "c64" else np.array(values)
-            for values in (inputs["a"], inputs[row["b"]], row["x"])
-        )
-        options = {key: row[key] for key in ("left_side", "lower", "transform_a")}
-        error = np.abs(linalg.triangular_solve(a, b, **options) - want).max()
-        assert error <= 2 * FORMATS[dtypes[row["type"]]].eps * np.abs(want).max(), row

@@ -14,6 +14,14 @@ from xcompat.authoring.patterns import (
     varied,
     with_one,
 )
+from xcompat.authoring.problems import (
+    Problem,
+    hermitian_half,
+    large_matrix,
+    matrices,
+    problems,
+    solution,
+)
 from xcompat.authoring.registry import Calls, case
 from xcompat.authoring.sweeps import sweep_cases
 from xcompat.inputs.arrays import Array, Shape, array
@@ -51,6 +59,7 @@ __all__ = [
     "DType",
     "Draw",
     "Kind",
+    "Problem",
     "Returns",
     "Shape",
     "Source",
@@ -70,10 +79,14 @@ __all__ = [
     "exactly",
     "function",
     "generated_cases",
+    "hermitian_half",
+    "large_matrix",
+    "matrices",
     "names",
     "near_one",
     "on",
     "over_axes",
+    "problems",
     "promotion_pool",
     "raises",
     "reduction",
@@ -83,6 +96,7 @@ __all__ = [
     "scalars_for",
     "several",
     "shuffled",
+    "solution",
     "specials",
     "summable",
     "sweep_cases",

@@ -1,8 +1,8 @@
-"""Matrices built from their factors, so that their spectra are known without a solver."""
+"""Matrices built from their factors, so that their condition is under control."""
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -11,14 +11,12 @@ from xcompat.inputs.floats import Values, join
 from xcompat.inputs.samples import uniform
 from xcompat.standard.dtypes import COMPLEX
 
+#: ``definite`` and ``indefinite`` are Hermitian. ``non-normal`` has two complex eigenvalues.
+Structure = Literal["general", "definite", "indefinite", "non-normal"]
 
-class Factored(NamedTuple):
-    """``matrix`` is ``left @ diag(spectrum) @ right``, rounded to its dtype."""
-
-    matrix: Array
-    left: Values
-    spectrum: Values
-    right: Values
+#: Past 128, where libraries work in blocks. A Toeplitz matrix of this size repeats every 134
+#: elements, which a reproducer can write briefly.
+LARGE = 133
 
 
 def adjoint(matrix: Values) -> Values:
@@ -42,37 +40,69 @@ def graded(batch: Shape, count: int, condition: float) -> Values:
     return np.asarray(sizes * condition ** -(np.arange(count) / max(count - 1, 1)))
 
 
-def _compose(left: Values, spectrum: Values, right: Values, dtype: str) -> Factored:
-    matrix = (left * spectrum[..., None, :]) @ right
-    return Factored(array(matrix, dtype), left, spectrum, right)
-
-
-def with_singular_values(dtype: str, shape: Shape, spectrum: Values, key: object) -> Factored:
+def _general(dtype: str, shape: Shape, spectrum: Values, key: object) -> Array:
     batch, count = shape[:-2], min(shape[-2:])
     left, right = (
         unitary(batch, n, dtype in COMPLEX, (key, side)) for side, n in enumerate(shape[-2:])
     )
-    return _compose(left[..., :count], spectrum, right[..., :count, :], dtype)
+    return array((left[..., :count] * spectrum[..., None, :]) @ right[..., :count, :], dtype)
 
 
-def hermitian(dtype: str, spectrum: Values, key: object) -> Factored:
+def _hermitian(dtype: str, spectrum: Values, key: object) -> Array:
     vectors = unitary(spectrum.shape[:-1], spectrum.shape[-1], dtype in COMPLEX, key)
-    made = _compose(vectors, spectrum, adjoint(vectors), dtype)
-    exact = array((made.matrix.wide + adjoint(made.matrix.wide)) / 2, dtype)
-    return made._replace(matrix=exact)
+    rounded = array((vectors * spectrum[..., None, :]) @ adjoint(vectors), dtype).wide
+    return array((rounded + adjoint(rounded)) / 2, dtype)
 
 
-def with_eigenvalues(dtype: str, spectrum: Values, key: object) -> tuple[Array, Values]:
-    """A matrix that is not normal, and its eigenvalues: ``spectrum``, two of them made complex."""
+def _non_normal(dtype: str, spectrum: Values, key: object) -> Array:
     n = spectrum.shape[-1]
     vectors = unitary(spectrum.shape[:-1], n, dtype in COMPLEX, key)
     schur = spectrum[..., None] * np.eye(n)
-    values = spectrum.astype(np.complex128)
     if n > 2:
         schur[..., 1, 1] = schur[..., 0, 0]
         schur[..., 0, 1], schur[..., 1, 0] = -spectrum[..., 1], spectrum[..., 1]
         schur[..., 0, -1] = spectrum[..., 0] / 2
-        values[..., 0] = join(spectrum[..., 0], spectrum[..., 1])
-        values[..., 1] = values[..., 0].conj()
     turn = 0.6 + 0.8j if dtype in COMPLEX else 1
-    return array(turn * (vectors @ schur @ adjoint(vectors)), dtype), turn * values
+    return array(turn * (vectors @ schur @ adjoint(vectors)), dtype)
+
+
+def with_spectrum(
+    dtype: str, shape: Shape, structure: Structure, spectrum: Values, key: object
+) -> Array:
+    """Matrices with these singular values or, unless they are ``general``, eigenvalues."""
+    if structure == "general":
+        return _general(dtype, shape, spectrum, key)
+    if structure == "non-normal":
+        return _non_normal(dtype, spectrum, key)
+    return _hermitian(dtype, spectrum, key)
+
+
+def spectrum_for(shape: Shape, structure: Structure, condition: float) -> Values:
+    """`graded` values, of alternating sign where the structure allows that."""
+    count = min(shape[-2:])
+    spectrum = graded(shape[:-2], count, condition)
+    if structure in ("indefinite", "non-normal"):
+        return spectrum * np.where(np.arange(count) % 2, 1, -1)
+    return spectrum
+
+
+def diagonal(dtype: str, shape: Shape, spectrum: Values) -> Array:
+    """Matrices with these values on the diagonal, and zeros elsewhere."""
+    values, at = np.zeros(shape), np.arange(min(shape[-2:]))
+    values[..., at, at] = spectrum
+    return array(values, dtype)
+
+
+def banded(dtype: str, structure: Structure) -> Array:
+    """A `LARGE` matrix of five diagonals, whose condition is below 4 and determinant near 1."""
+    turn = 1j if dtype in COMPLEX else 1
+    bands = {0: 1, 1: turn / 8, -1: np.conj(turn) / 8, 40: -1 / 16, -40: -1 / 16}
+    if structure == "general":
+        bands[-1] = -1 / 4
+    pattern = np.array([bands.get(k, bands.get(k - LARGE - 1, 0)) for k in range(LARGE + 1)])
+    values = np.resize(pattern, (LARGE, LARGE))
+    if structure == "general":  # Elimination has to swap them back.
+        values[[-2, -1]] = values[[-1, -2]]
+    elif structure != "definite":
+        values[-1, -1] = -1
+    return array(values, dtype)

@@ -4,9 +4,14 @@ Importing this package fills `OPERATIONS`.
 """
 
 from xcompat.operations import (
+    decompositions,
     elementwise,
+    fft,
     indexing_functions,
     manipulation,
+    matrix_functions,
+    norms,
+    products,
     searching,
     sets,
     sorting,
@@ -17,9 +22,14 @@ from xcompat.operations.record import OPERATIONS
 
 __all__ = [
     "OPERATIONS",
+    "decompositions",
     "elementwise",
+    "fft",
     "indexing_functions",
     "manipulation",
+    "matrix_functions",
+    "norms",
+    "products",
     "searching",
     "sets",
     "sorting",

@@ -1,4 +1,4 @@
-"""Products and Gaussian elimination on arrays of Python integers or 160-bit numbers."""
+"""Products and Gaussian elimination on arrays of 160-bit numbers."""
 
 import math
 from typing import Any
@@ -11,12 +11,22 @@ from xcompat.reference import positions
 from xcompat.reference.cache import cached
 
 _PRECISION = 160
+#: Larger matrices are worked on in double precision. That loses a few eps, of a budget of hundreds.
+_MOST_ROWS = 32
 
 
 def _exact(values: Values, like: np.dtype[Any]) -> Values:
-    convert = {"f": gmpy2.mpfr, "c": gmpy2.mpc}.get(like.kind, int)
+    convert = gmpy2.mpc if like.kind == "c" else gmpy2.mpfr
     numbers = map(convert, values.ravel().tolist())
     return np.fromiter(numbers, object, values.size).reshape(values.shape)
+
+
+def _working(matrices: Values, like: np.dtype[Any]) -> Values:
+    return _exact(matrices, like) if matrices.shape[-2] <= _MOST_ROWS else matrices.astype(like)
+
+
+def _is_small_and_whole(values: Values) -> bool:
+    return bool(((values == np.rint(values)) & (np.abs(values) < 2**12)).all())
 
 
 def _result(numbers: Any, like: np.dtype[Any]) -> Values:
@@ -27,7 +37,8 @@ def _result(numbers: Any, like: np.dtype[Any]) -> Values:
 def inner(a: Values, b: Values) -> Values:
     """The sum over the last axis of ``a * b``, broadcast. Nothing is conjugated."""
     like = np.result_type(a, b)
-    like = like if like.kind in "fc" else np.dtype(np.uint64 if like.kind == "u" else np.int64)
+    if _is_small_and_whole(a) and _is_small_and_whole(b):  # Double precision is exact.
+        return np.asarray((a * b).sum(axis=-1))
     with gmpy2.context(precision=_PRECISION):
         return _result((_exact(a, like) * _exact(b, like)).sum(axis=-1), like)
 
@@ -40,7 +51,7 @@ def _eliminate(a: Values, b: Values) -> tuple[Any, Values]:
         pivot = k + int(np.argmax(np.abs(rows[k:, k])))
         if pivot != k:
             rows[[k, pivot]], det = rows[[pivot, k]], -det
-        det *= rows[k, k]
+        det *= rows.item(k, k)
         if not det:
             break
         rows[k] = rows[k] / rows[k, k]
@@ -51,11 +62,11 @@ def _eliminate(a: Values, b: Values) -> tuple[Any, Values]:
 
 @cached
 def solve(a: Values, b: Values) -> Values:
-    """X with ``a X = b``, for stacks of matrices that broadcast."""
+    """X with ``a X = b``, for stacks of invertible matrices that broadcast."""
     like, batch = np.result_type(a, b), positions.broadcast_shapes(a.shape[:-2], b.shape[:-2])
     out = np.empty((*batch, *b.shape[-2:]), like)
     with gmpy2.context(precision=_PRECISION):
-        a, b = (np.broadcast_to(_exact(m, like), (*batch, *m.shape[-2:])) for m in (a, b))
+        a, b = (np.broadcast_to(_working(m, like), (*batch, *m.shape[-2:])) for m in (a, b))
         for at in np.ndindex(batch):
             out[at] = _result(_eliminate(a[at], b[at])[1], like)
     return out
@@ -70,7 +81,7 @@ def determinant(a: Values) -> Values:
     """Stacked on a new first axis: the determinant, its sign and the log of its size."""
     out = np.empty((3, *a.shape[:-2]), a.dtype)
     with gmpy2.context(precision=_PRECISION):
-        exact = _exact(a, a.dtype)
+        exact = _working(a, a.dtype)
         for at in np.ndindex(a.shape[:-2]):
             det = _eliminate(exact[at], exact[at][:, :0])[0]
             parts = [det, det / abs(det), gmpy2.log(abs(det))] if det else [0, 0, -math.inf]
@@ -82,22 +93,8 @@ def determinant(a: Values) -> Values:
 def power(a: Values, n: int) -> Values:
     base = inverse(a) if n < 0 else a
     with gmpy2.context(precision=_PRECISION):
-        factor = _exact(base.mT, a.dtype)[..., None, :, :]
-        out = _exact(np.eye(a.shape[-1]) + np.zeros(a.shape), a.dtype)
+        factor = _working(base.mT, a.dtype)[..., None, :, :]
+        out = _working(np.eye(a.shape[-1]) + np.zeros(a.shape), a.dtype)
         for _ in range(abs(n)):
             out = (out[..., :, None, :] * factor).sum(axis=-1)
         return _result(out, a.dtype)
-
-
-def triangular_solve(
-    a: Values, b: Values, *, left_side: bool, lower: bool, transform_a: str
-) -> Values:
-    """Nx's ``triangular_solve``: ``lower`` describes ``a`` before the transform."""
-    row, column = np.indices(a.shape[-2:])
-    a = np.where(row >= column if lower else row <= column, a, 0)
-    a = {"none": a, "transpose": a.mT, "conjugate": a.conj()}[transform_a]
-    if not left_side:
-        a = a.mT
-    if b.ndim < a.ndim:
-        return solve(a, b[..., None])[..., 0]
-    return solve(a, b) if left_side else solve(a, b.mT).mT
