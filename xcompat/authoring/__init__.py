@@ -14,6 +14,14 @@ from xcompat.authoring.patterns import (
     varied,
     with_one,
 )
+from xcompat.authoring.problems import (
+    Problem,
+    hermitian_half,
+    large_matrix,
+    matrices,
+    problems,
+    solution,
+)
 from xcompat.authoring.registry import Calls, case
 from xcompat.authoring.sweeps import sweep_cases
 from xcompat.inputs.arrays import Array, Shape, array
@@ -52,6 +60,7 @@ __all__ = [
     "DType",
     "Draw",
     "Kind",
+    "Problem",
     "Returns",
     "Shape",
     "Source",
@@ -72,10 +81,14 @@ __all__ = [
     "exactly",
     "function",
     "generated_cases",
+    "hermitian_half",
+    "large_matrix",
+    "matrices",
     "names",
     "near_one",
     "on",
     "over_axes",
+    "problems",
     "promotion_pool",
     "raises",
     "reduction",
@@ -85,6 +98,7 @@ __all__ = [
     "scalars_for",
     "several",
     "shuffled",
+    "solution",
     "specials",
     "summable",
     "sweep_cases",
