@@ -63,7 +63,8 @@ BREAKAGES = [
     "del unique_values\ncapabilities['data-dependent shapes'] = False",
     "unique_values = raising(NotImplementedError)\ncapabilities['data-dependent shapes'] = False",
     "capabilities['max dimensions'] = 4\nsound_flip = flip\n"
-    "flip = lambda x, /, *, axis=None: raising(ValueError)() if x.ndim > 4 else sound_flip(x, axis=axis)",
+    "flip = lambda x, /, *, axis=None: raising(ValueError)() "
+    "if x.ndim > 4 else sound_flip(x, axis=axis)",
     "Array.__setitem__ = raising(TypeError)",
     "Array.__setitem__ = raising(NameError)",
     "del Array.__setitem__",
@@ -76,7 +77,8 @@ BREAKAGES = [
     "def asarray(obj, /, **keywords):\n"
     "    return raising(MemoryError)() if np.ndim(obj) > 4 else strict.asarray(obj, **keywords)",
     "from_dlpack = raising(BufferError)",
-    "unique_values = lambda x, /: __import__('os').abort() if x.ndim == 0 else strict.unique_values(x)[1:]",
+    "unique_values = lambda x, /: __import__('os').abort() "
+    "if x.ndim == 0 else strict.unique_values(x)[1:]",
 ]
 FUNCTIONS = (
     "flip unique_values __setitem__ __int__ __float__ linalg.det linalg.outer repeat".split()

@@ -150,12 +150,14 @@ def test_a_failure_that_only_a_newer_standard_brings_is_marked(library):
         ("cos = lambda x, /: np.cosh(x * 1j)", "cos", "complex128"),
         ("asin = lambda x, /: np.arcsin(x) + 0", "asin", "complex64"),
         (
-            "std = lambda x, /, *, axis=None, **kw: xp_std(x, axis=None if axis == () else axis, **kw)",
+            "std = lambda x, /, *, axis=None, **kw: "
+            "xp_std(x, axis=None if axis == () else axis, **kw)",
             "std",
             "float64",
         ),
         (
-            "count_nonzero = lambda x, /, *, axis=None, **kw: np.asarray(np.count_nonzero(x, None if axis == () else axis, **kw))",
+            "count_nonzero = lambda x, /, *, axis=None, **kw: "
+            "np.asarray(np.count_nonzero(x, None if axis == () else axis, **kw))",
             "count_nonzero",
             "bool",
         ),

@@ -78,7 +78,8 @@ def test_verbose_shows_output_and_tracebacks(cli, library, tmp_path):
     library("def sin(x, /):\n    print('in sin')\n    return np.sin(x)")
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine" / "bad.py").write_text(
-        "from xcompat.authoring import case\n@case('sin', 'float32')\ndef broken(t):\n    yield 1 / 0"
+        "from xcompat.authoring import case\n@case('sin', 'float32')\n"
+        "def broken(t):\n    yield 1 / 0"
     )
     arguments = ["run", "mylib", "-k", "sin", "--dtype", "float32", "--add-cases", "mine"]
     assert "in sin" not in cli(*arguments, status=2).stderr

@@ -10,9 +10,10 @@ from xcompat.authoring import history
 from xcompat.authoring.calls import Call, completed
 from xcompat.authoring.context import Context, Traits, program_of
 from xcompat.authoring.registry import Calls, case
+from xcompat.authoring.rows import rows
 from xcompat.inputs.samples import HUGE, MEDIUM
 from xcompat.operations import OPERATIONS
-from xcompat.operations.covering import Row, cover, supplement
+from xcompat.operations.covering import Row
 from xcompat.operations.draw import Choice, Chooser, Draw, Role, is_trivial, partners, replay
 from xcompat.operations.record import Standard
 from xcompat.program.model import Program
@@ -46,18 +47,6 @@ class _Drawer(NamedTuple):
             on_default_device=self.target.on_default_device,
         )
         return draw, program_of(self.function, *operation.domain(draw))
-
-
-def rows(function: str, version: str, *, deep: bool = False) -> dict[str, list[Row]]:
-    """The function's covering arrays, by topic. They are the same for every target and seed."""
-    operation = OPERATIONS[function]
-
-    def build(chooser: Chooser) -> None:
-        operation.domain(Draw(operation, Standard(version), chooser))
-
-    pairs = cover(build)
-    found = {"combinations": pairs, "more-combinations": supplement(build, pairs)}
-    return found | {"triples": cover(build, 3)} if deep else found
 
 
 def _combinations(drawer: _Drawer) -> Filed:

@@ -91,8 +91,12 @@ def busy(alone: Call, other: Program) -> Iterator[Call]:
         return
     if any(x.base or x.layout == "broadcast" for x in program.inputs.values()):
         return  # These cannot be refilled.
-    work, first, refill = _prefixed(other, "work"), _on("work", program, "earlier"), _refill(program)
-    steps = (first, *refill, first, _scribble(alone.expected), *refill)
+    work, first, refill = (
+        _prefixed(other, "work"),
+        _on("work", program, "earlier"),
+        _refill(program),
+    )
+    steps: tuple[Step | Code, ...] = (first, *refill, first, _scribble(alone.expected), *refill)
     last = (_on("work", program, "result"), _on("later", program, "later"))
     inputs = work | _prefixed(other, "later") | program.inputs
     call = _within(alone, Program(inputs, (*steps, *last), Variable("result")), *work)
@@ -106,7 +110,7 @@ def repeated(program: Program, other: Program, standard: Standard) -> Iterator[C
         return
     first, again = _on("work", program, "earlier"), _on("work", program, "result")
     # The result may be a view, so the inputs are put right again after it is written to.
-    steps = (first, _scribble(alone.expected), *_refill(program), again)
+    steps: tuple[Step | Code, ...] = (first, _scribble(alone.expected), *_refill(program), again)
     work = _prefixed(program, "work")
     yield _within(alone, Program(work | program.inputs, steps), *work)
     if not program.inputs or _outline(other) != _outline(program):

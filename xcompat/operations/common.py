@@ -14,6 +14,8 @@ from xcompat.reference import positions
 from xcompat.reference.positions import Axes
 from xcompat.standard import dtypes as dt
 
+_FEW_ROWS = 256
+
 
 def require_dtype(x: Array, dtypes: Sequence[str]) -> None:
     require(isinstance(x, Array) and x.dtype in dtypes, "the function is not defined for the dtype")
@@ -89,14 +91,22 @@ def tuple_of(parts: list[Returns], standard: Standard) -> Returns:
     return several(parts, or_list=standard.version < "2025.12")
 
 
+def _of_each(row_function: Callable[[list[Any]], Any], rows: Values) -> Values:
+    """Long data repeats, so each distinct row of it is worked out once."""
+    if len(rows) <= _FEW_ROWS or not rows.size:
+        return np.array(list(map(row_function, rows.tolist())), object)
+    whole = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
+    _, first, inverse = np.unique(whole, return_index=True, return_inverse=True)
+    return np.array(list(map(row_function, rows[first].tolist())), object)[inverse]
+
+
 def reduced(
     row_function: Callable[[list[Any]], Any], x: Array, axis: Axes = None, keepdims: bool = False
 ) -> Values:
     """``row_function`` of each group of elements, as Python numbers in the result's shape."""
     require_axes(axis, x.ndim)
     rows, shape = positions.groups(x.shape, axis, keepdims)
-    results = list(map(row_function, x.values.reshape(-1)[rows].tolist()))
-    return np.array(results, object).reshape(shape)
+    return _of_each(row_function, x.values.reshape(-1)[rows]).reshape(shape)
 
 
 def group_size(x: Array, axis: Axes) -> int:
@@ -111,9 +121,9 @@ def along(
     """``row_function`` of each line along ``axis``, which gives ``length`` numbers for it."""
     require_axes(axis, x.ndim)
     rows, _ = positions.groups(x.shape, axis)
-    results = list(map(row_function, x.values.reshape(-1)[rows].tolist()))
+    results = _of_each(row_function, x.values.reshape(-1)[rows])
     length = x.shape[axis] if length is None else length
-    return positions.ungrouped(np.array(results, object).reshape(len(rows), length), x.shape, axis)
+    return positions.ungrouped(results.reshape(len(rows), length), x.shape, axis)
 
 
 def require_normal(*arrays: Array) -> None:

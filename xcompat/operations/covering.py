@@ -24,7 +24,7 @@ Build = Callable[[Chooser], object]
 
 
 class _Coverage:
-    """If ``strict``, a row with a trivial choice counts only for the combinations of that choice."""
+    """If ``strict``, a row with a trivial choice counts only for that choice's combinations."""
 
     def __init__(self, build: Build, strength: int, *, strict: bool) -> None:
         self._build, self._strength, self._strict = build, strength, strict

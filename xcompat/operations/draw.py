@@ -7,7 +7,7 @@ domain serves every way of choosing: covering arrays, a replay with one choice c
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from xcompat.inputs.arrays import LAYOUTS, Array, Layout, Shape
@@ -96,6 +96,12 @@ def partners(dtype: str, among: Sequence[str]) -> list[str]:
     return [other for other in PARTNERS.get(dtype, ()) if other in among]
 
 
+@cache
+def _by_kind(dtypes: tuple[str, ...]) -> dict[str, dict[str, str]]:
+    kinds = {kind: {d: d for d in own if d in dtypes} for kind, own in DTYPE_KINDS.items()}
+    return {kind: own for kind, own in kinds.items() if own}
+
+
 class Draw:
     """One series of choices. The first option of each is the plainest.
 
@@ -131,25 +137,23 @@ class Draw:
 
     def _choose_dtype(self) -> str:
         valid = self._operation.dtypes_in(self.version)
-        kinds = {kind: [d for d in own if d in valid] for kind, own in DTYPE_KINDS.items()}
-        if not any(kinds.values()):
+        if not (kinds := _by_kind(valid)):
             return valid[0] if valid else ""
-        members = self.choose("kind", {kind: own for kind, own in kinds.items() if own})
-        return self.choose("dtype", members, Role.DTYPE)
+        return self.choose("dtype", self.choose("kind", kinds), Role.DTYPE)
 
     def choose(
-        self, name: str, options: Mapping[str, T] | Sequence[T], role: Role = Role.STRUCTURE
+        self, name: str, options: dict[str, T] | Sequence[T], role: Role = Role.STRUCTURE
     ) -> T:
-        """One of the options. A mapping labels them; else each is labelled by its own text.
+        """One of the options. A dict labels them; else each is labelled by its own text.
 
         Label a value that depends on earlier choices by what it stands for, such as ``"last"``.
         """
-        if not isinstance(options, Mapping):
+        if not isinstance(options, dict):
             options = {str(option): option for option in options}
         label = self.made[name] = self._chooser(Choice(name, tuple(options), role))
         return options[label]
 
-    def option(self, name: str, options: Mapping[str, T] | Sequence[T]) -> T:
+    def option(self, name: str, options: dict[str, T] | Sequence[T]) -> T:
         """One of the values of an argument that is not an array."""
         return self.choose(name, options, Role.KEYWORD)
 
@@ -251,9 +255,9 @@ class Draw:
             options["same"] = x.again
             for label, layout in _overlaps(x).items() if overlap and x.size > 1 else ():
                 options[label] = partial(x.overlapping, layout)
-        elif (x.shape[1:], x.dtype, x.layout) == (other.shape, other.dtype, "contiguous"):
-            if overlap and x.size > 1:
-                options["own row"] = x.first_row
+        is_row = (x.shape[1:], x.dtype) == (other.shape, other.dtype)
+        if is_row and overlap and x.size > 1 and x.layout == "contiguous":
+            options["own row"] = x.first_row
         return self.choose("sharing", options, Role.DATA)()
 
 

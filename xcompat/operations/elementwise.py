@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,12 +21,12 @@ from xcompat.operations.common import (
 )
 from xcompat.operations.draw import OMITTED, Draw, Role, arguments
 from xcompat.operations.elementwise_rules import expected_of
-from xcompat.operations.record import OPERATIONS, Arguments, Standard, operation, require
+from xcompat.operations.record import OPERATIONS, Arguments, Domain, Standard, operation, require
 from xcompat.program.model import Form
 from xcompat.reference import integers, real
 from xcompat.reference.real import Formula
 from xcompat.standard import dtypes as dt
-from xcompat.standard.names import OPERATORS
+from xcompat.standard.names import OPERATORS, VERSIONS
 
 _UNARY = {
     "acos acosh asin asinh atan atanh cos cosh exp expm1 log log10 log1p log2": dt.FLOATING,
@@ -61,6 +61,7 @@ _SAFE_RANGES = {
     **dict.fromkeys("bitwise_left_shift pow".split(), (1, 3, 1, 3)),
     "bitwise_right_shift": (1, 7, 1, 2),
 }
+_ORDERED = {"bitwise_right_shift": dt.INTEGER, "subtract": dt.UNSIGNED}
 _NO_NEGATIVES = ("bitwise_left_shift", "bitwise_right_shift", "pow")
 #: These never round, whatever their operands. The second kind does not for whole numbers.
 _NEVER_ROUND = frozenset(
@@ -130,26 +131,33 @@ def _form(draw: Draw, left: Any, right: Any) -> Form:
     return draw.choose("form", forms, Role.DATA)
 
 
-def binary(draw: Draw) -> Arguments:
-    name = FUNCTION_OF.get(draw.function, draw.function)
-    shape = draw.pointwise_shape()
-    kinds = ["arrays", "0-d", "broadcast"] if shape else ["arrays"]
-    if draw.function != name or (draw.version >= "2024.12" and name not in FORMULAS):
-        kinds.append("scalar")
-    operands = draw.choose("operands", kinds)
-    # The operands are made so that the first is the larger, which these two rely on.
-    ordered = name == "bitwise_right_shift" or (name == "subtract" and draw.dtype in dt.UNSIGNED)
-    side = "right" if operands == "arrays" or ordered else draw.choose("side", ("right", "left"))
-    x = draw.laid_out(_operand(draw, name, shape, draw.dtype, 0))
-    if operands == "scalar":
-        other = python_scalar(draw, draw.dtype)
-    else:
-        dtype = draw.other_dtype() if OPERATIONS[draw.function].promotes else draw.dtype
-        other = _operand(draw, name, _second_shape(operands, shape), dtype, 1)
-        other = draw.beside(x, other, overlap=not ordered)
-    left, right = draw.in_order(side, x, other)
-    form = _form(draw, left, right) if has_assignment_form(draw.function) else ""
-    return arguments(left, right, form=form)
+class Binary(NamedTuple):
+    """The domain of a function of two operands."""
+
+    #: The first version of the standard in which it takes Python scalars, if any.
+    scalars_since: str | None
+    #: The dtypes in which the first operand has to be the larger, as it is made to be.
+    ordered: tuple[str, ...]
+    assignable: bool
+
+    def __call__(self, draw: Draw) -> Arguments:
+        name = FUNCTION_OF.get(draw.function, draw.function)
+        shape = draw.pointwise_shape()
+        kinds = ["arrays", "0-d", "broadcast"] if shape else ["arrays"]
+        if self.scalars_since and draw.version >= self.scalars_since:
+            kinds.append("scalar")
+        operands, ordered = draw.choose("operands", kinds), draw.dtype in self.ordered
+        fixed = operands == "arrays" or ordered
+        side = "right" if fixed else draw.choose("side", ("right", "left"))
+        x = draw.laid_out(_operand(draw, name, shape, draw.dtype, 0))
+        if operands == "scalar":
+            other = python_scalar(draw, draw.dtype)
+        else:
+            dtype = draw.other_dtype() if OPERATIONS[draw.function].promotes else draw.dtype
+            other = _operand(draw, name, _second_shape(operands, shape), dtype, 1)
+            other = draw.beside(x, other, overlap=not ordered)
+        left, right = draw.in_order(side, x, other)
+        return arguments(left, right, form=_form(draw, left, right) if self.assignable else "")
 
 
 def _distinct(operands: list[Array]) -> tuple[Values, Values]:
@@ -219,10 +227,16 @@ def define(name: str, dtypes: tuple[str, ...], arity: int, **facts: Any) -> None
     facts |= {"pointwise": True, "view": name in _MAY_RETURN_INPUT}
     if name in ("conj", "real"):
         facts["since"] = dict.fromkeys(dt.REAL, "2024.12")
-    domain = unary if arity == 1 else binary
+    ordered = _ORDERED.get(name, ())
+    domain: Domain = unary
+    if arity == 2:
+        domain = Binary(None if name in FORMULAS else "2024.12", ordered, assignable=False)
     operation(name, dtypes, domain, **facts)(partial(_of_function, name))
     if name in OPERATORS:
-        operation(OPERATORS[name][0], dtypes, domain, **facts)(partial(reference, name))
+        method = OPERATORS[name][0]
+        if arity == 2:
+            domain = Binary(VERSIONS[0], ordered, has_assignment_form(method))
+        operation(method, dtypes, domain, **facts)(partial(reference, name))
 
 
 for _arity, _table in ((1, _UNARY), (2, _BINARY)):

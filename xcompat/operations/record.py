@@ -85,6 +85,8 @@ class Operation:
     names: Mapping[str, str | Callable[..., Any]] = field(default_factory=dict)
 
     def dtypes_in(self, version: str) -> tuple[str, ...]:
+        if not self.since:
+            return self.dtypes
         return tuple(dtype for dtype in self.dtypes if self.since.get(dtype, "") <= version)
 
 

@@ -5,7 +5,7 @@ one renderer that makes the source for a run, a compiled graph and a reproducer.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -14,6 +14,8 @@ from xcompat.inputs.arrays import Array
 #: How a step is written, besides the usual way for its function: ``x += y``, ``y.__radd__(x)``,
 #: or by its bare name, which stands for a function that each library keeps somewhere else.
 Form = Literal["", "in-place", "reflected", "bare"]
+
+_SEQUENCES = (tuple, list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +62,7 @@ class Step(NamedTuple):
 
     def variables(self) -> list[str]:
         """The names that the step reads, in order."""
-        found = leaves((self.args, tuple(self.keywords.values())))
+        found = leaves((*self.args, *self.keywords.values()))
         return [leaf.name for leaf in found if isinstance(leaf, Variable)]
 
     def map(self, change: Callable[[Any], Any]) -> "Step":
@@ -95,18 +97,18 @@ class Program:
         return Program(inputs, self.steps, self.returns, self.text)
 
 
-def leaves(value: Any) -> Iterator[Any]:
+def leaves(values: Iterable[Any]) -> Iterator[Any]:
     """The items of nested tuples and lists."""
-    if isinstance(value, tuple | list):
-        for item in value:
+    for item in values:
+        if isinstance(item, _SEQUENCES):
             yield from leaves(item)
-    else:
-        yield value
+        else:
+            yield item
 
 
 def map_leaves(change: Callable[[Any], Any], value: Any) -> Any:
-    if isinstance(value, tuple | list):
-        return type(value)(map_leaves(change, item) for item in value)
+    if isinstance(value, _SEQUENCES):
+        return type(value)([map_leaves(change, item) for item in value])
     return change(value)
 
 

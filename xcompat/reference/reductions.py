@@ -19,7 +19,8 @@ def total(row: list[Any]) -> Any:
 
 
 def _running(step: Callable[[Any, Any], Any], row: list[Any]) -> list[Any]:
-    if not row or isinstance(row[0], int):
+    # A single step on two doubles is correctly rounded as it is.
+    if not row or isinstance(row[0], int) or (len(row) <= 2 and isinstance(row[0], float)):
         return list(itertools.accumulate(row, step))
     kind = type(row[0])
     with gmpy2.context(precision=128):
