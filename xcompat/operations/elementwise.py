@@ -1,8 +1,9 @@
 """The elementwise functions, and the operators that stand for them."""
 
 import math
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -131,7 +132,8 @@ def _form(draw: Draw, left: Any, right: Any) -> Form:
     return draw.choose("form", forms, Role.DATA)
 
 
-class Binary(NamedTuple):
+@dataclass(frozen=True)
+class Binary:
     """The domain of a function of two operands."""
 
     #: The first version of the standard in which it takes Python scalars, if any.

@@ -1,6 +1,6 @@
 """The stacks of matrices that the domains of the linalg extension draw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -24,7 +24,7 @@ _KINDS: dict[Structure, tuple[str, ...]] = {
 }
 
 
-def stack_shape(draw: Draw, sizes: Mapping[str, Shape]) -> Shape:
+def stack_shape(draw: Draw, sizes: dict[str, Shape]) -> Shape:
     """The shape of one matrix, or of a stack of them, in one of these sizes."""
     return (*draw.choose("rank", _BATCHES), *draw.choose("shape", sizes))
 
@@ -64,7 +64,7 @@ def stack(
 
 
 def one_stack(
-    sizes: Mapping[str, Shape], structure: Structure = "general", *, also: Sequence[str] = ()
+    sizes: dict[str, Shape], structure: Structure = "general", *, also: Sequence[str] = ()
 ) -> Domain:
     """The domain of a function that takes a stack of matrices and nothing else."""
 

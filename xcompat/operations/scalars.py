@@ -51,7 +51,7 @@ def require_held(numbers: list[Any], dtype: str) -> None:
 
 def from_scalars(standard: Standard, values: Any, dtype: str | None) -> Array:
     """A scalar, or nested sequences of them, as an array of ``dtype`` or of the inferred dtype."""
-    numbers = list(leaves(values))
+    numbers = list(leaves([values]))
     is_scalar = (type(number) in (bool, int, float, complex) for number in numbers)
     require(all(is_scalar), "the elements have to be Python scalars")
     require(np.array(values, object).size == len(numbers), "the sequences differ in length")
