@@ -34,6 +34,17 @@ Update = Annotated[
     bool, Option("--update-baseline", help="Write the text baseline, keeping its comments.")
 ]
 Dtypes = Annotated[list[str] | None, Option(metavar="NAME", help="Only this dtype. Repeatable.")]
+Functions = Annotated[
+    list[str] | None,
+    Option("-k", metavar="FUNCTION", help="Only this function, or glob. Repeatable."),
+]
+ApiVersion = Annotated[str | None, Option(metavar="YYYY.MM", help="Default: the newest.")]
+Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="Default: all cores.")]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For one call. Default: 30.")]
+Shard = Annotated[str | None, Option(metavar="I/N", help="Run part I of N, from 1.")]
+Verbose = Annotated[
+    bool, Option("--verbose", "-v", help="Show what workers print, and tracebacks.")
+]
 _OUT = Path("xcompat-out")
 
 
@@ -67,33 +78,22 @@ def run(
         ),
     ] = None,
     out: Out = _OUT,
-    function: Annotated[
-        list[str] | None,
-        Option("-k", metavar="FUNCTION", help="Only this function, or glob. Repeatable."),
-    ] = None,
+    function: Functions = None,
     dtype: Dtypes = None,
-    api_version: Annotated[
-        str | None, Option(metavar="YYYY.MM", help="Default: the newest.")
-    ] = None,
+    api_version: ApiVersion = None,
     cases: Annotated[Path | None, Option(metavar="DIR", help="Run these cases instead.")] = None,
     add_cases: Annotated[
         list[Path] | None, Option(metavar="DIR", help="Run these cases as well. Repeatable.")
     ] = None,
-    jobs: Annotated[
-        int | None, Option("--jobs", "-j", metavar="N", help="Default: all cores.")
-    ] = None,
-    timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="For one call. Default: 30.")
-    ] = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
     seed: Annotated[int, Option(metavar="N", help="Seeds the input data.")] = 0,
     deep: Annotated[bool, Option("--deep", help="More input, some of which can hang.")] = False,
-    shard: Annotated[str | None, Option(metavar="I/N", help="Run part I of N, from 1.")] = None,
+    shard: Shard = None,
     minutes: Annotated[
         float | None, Option(metavar="M", help="Stop after this long; --resume goes on.")
     ] = None,
-    verbose: Annotated[
-        bool, Option("--verbose", "-v", help="Show what workers print, and tracebacks.")
-    ] = False,
+    verbose: Verbose = False,
     in_process: Annotated[
         bool, Option("--in-process", help="Run one target with no worker, for a debugger.")
     ] = False,
@@ -121,6 +121,50 @@ def run(
         in_process=in_process,
     )
     raise typer.Exit(command.run(targets or [], options, out, resume, baseline, update_baseline))
+
+
+@app.command()
+def search(
+    targets: Annotated[
+        list[str],
+        Argument(metavar="TARGET...", help="LIBRARY[:DEVICE[:MODE]], such as torch:cpu:inductor."),
+    ],
+    out: Out = _OUT,
+    minutes: Annotated[
+        float | None, Option(metavar="M", help="Stop after this long. Default: 5.")
+    ] = None,
+    programs: Annotated[
+        int | None, Option(metavar="N", help="Make N programs for each target. Repeats exactly.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Another seed gives other programs.")] = 0,
+    function: Functions = None,
+    dtype: Dtypes = None,
+    api_version: ApiVersion = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    shard: Shard = None,
+    verbose: Verbose = False,
+    baseline: BaselineFile = None,
+    update_baseline: Update = False,
+) -> None:
+    """Generate calls and programs, and report each fault that they show, shrunk."""
+    from xcompat.commands import search as command
+    from xcompat.runner.options import Options
+
+    options = Options.parse(
+        search=True,
+        minutes=minutes,
+        programs=programs,
+        seed=seed,
+        functions=function,
+        dtypes=dtype,
+        api_version=api_version,
+        jobs=jobs,
+        timeout=timeout,
+        shard=shard,
+        verbose=verbose,
+    )
+    raise typer.Exit(command.search(targets, options, out, baseline, update_baseline))
 
 
 @app.command("targets")
@@ -151,6 +195,7 @@ def repro(
     scorecard: Annotated[Path, Argument(metavar="SCORECARD")],
     result_id: Annotated[str, Argument(metavar="ID")],
     issue: Annotated[bool, Option("--issue", help="Print a bug report around it.")] = False,
+    case: Annotated[bool, Option("--case", help="Print a case file in its place.")] = False,
     trust: Annotated[
         bool, Option("--trust", help="Admit a call beyond the standard's names.")
     ] = False,
@@ -158,7 +203,9 @@ def repro(
     """Print a stand-alone script that exits 1 while a fault is there."""
     from xcompat.commands import scorecards as command
 
-    command.repro(scorecard, result_id, issue, trust)
+    if issue and case:
+        raise XcompatError("choose one of --issue and --case")
+    command.repro(scorecard, result_id, as_issue=issue, as_case=case, trusted=trust)
 
 
 @app.command()

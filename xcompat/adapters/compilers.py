@@ -31,11 +31,15 @@ class Compiler(Protocol):
     #: Whether it raises `Unsupported` for a shape that depends on values. If not, any exception
     #: from such a call is taken for that.
     reports_unsupported: bool
+    #: Whether `build` can make a ``dynamic`` graph, for any sizes and any Python numbers.
+    has_dynamic_shapes: bool
 
     def trace(self, function: Function, arguments: list[Any]) -> None:
         """Do the cheap first part of compiling one call, and raise what that raises."""
 
-    def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
+    def build(
+        self, functions: Sequence[Function], on_compiled: Callable[[], None], dynamic: bool = False
+    ) -> Graph:
         """One graph of all the functions. It calls ``on_compiled`` once compiling is over."""
 
 
@@ -46,6 +50,7 @@ class DecoratorCompiler:
     screens_eagerly = False
     generates_code = False
     reports_unsupported = False
+    has_dynamic_shapes = False
 
     def __init__(self, decorator: Callable[[Function], Function]) -> None:
         self._decorator = decorator
@@ -53,7 +58,9 @@ class DecoratorCompiler:
     def trace(self, function: Function, arguments: list[Any]) -> None:
         self._decorator(function)(*arguments)
 
-    def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
+    def build(
+        self, functions: Sequence[Function], on_compiled: Callable[[], None], dynamic: bool = False
+    ) -> Graph:
         compiled = [self._decorator(function) for function in functions]
 
         def run(arguments: list[list[Any]]) -> list[Ran]:

@@ -50,5 +50,6 @@ class Spelling(NamedTuple):
     device: Callable[["TargetName"], str] = _listed_device
     #: Lines that configure the library as the adapter does.
     setup: Callable[["TargetName"], list[str]] = _no_setup
-    #: For each mode, the compiled form of ``call``.
+    #: For each mode, the compiled form of ``call``; and what ``{}`` in it is for dynamic shapes.
     compiled: Mapping[str, str] = {}
+    dynamic: str = ""

@@ -41,6 +41,12 @@ class Call:
     evaluated: bool = False
     #: Makes the inputs this many times as long: see `tiled`.
     repeats: int = 1
+    #: The positions of the results that may share memory with no other array.
+    fresh: tuple[int, ...] = ()
+    #: Whether to compile it for any sizes, and not just for those of its inputs.
+    dynamic: bool = False
+    #: The same steps with other arguments, for the compiled function to be called with first.
+    earlier: tuple[Program, ...] = ()
 
     @property
     def source(self) -> str:

@@ -1,4 +1,4 @@
-"""`--baseline` and `--update-baseline`, which `run` and `report` share."""
+"""`--baseline` and `--update-baseline`, which `run`, `search` and `report` share."""
 
 import sys
 from pathlib import Path
@@ -7,11 +7,11 @@ from xcompat.errors import XcompatError
 from xcompat.reports import folder, formatting
 from xcompat.reports.comparison import verdict
 from xcompat.scorecard import files
-from xcompat.scorecard.gates import text
+from xcompat.scorecard.gates import search, text
 from xcompat.scorecard.gates.changes import Change
 from xcompat.scorecard.gates.comparison import compare, run_gaps
 from xcompat.scorecard.gates.update import read_for_update, update
-from xcompat.scorecard.model import Scorecard
+from xcompat.scorecard.model import Fault, Scorecard
 
 
 class Gate:
@@ -46,10 +46,16 @@ class Gate:
             )
         self._baseline = read_for_update(path) if update else text.read(path)
 
+    @property
+    def known_faults(self) -> list[Fault]:
+        return search.known_faults(self._baseline) if self._path else []
+
     def status(self, card: Scorecard) -> int:
         """Print the verdict on a scorecard, and return the exit status."""
         if self._path is None:
             return 0
+        if card.suite.search:
+            return self._of_search(self._path, card)
         if self._update:
             return self._write(self._path, card)
         found = compare(
@@ -62,6 +68,21 @@ class Gate:
         *lines, summary = verdict(found, in_full=(Change.FIXED,))
         print("", *lines, f"Against the baseline: {summary}", sep="\n")
         return found.status
+
+    def _of_search(self, path: Path, card: Scorecard) -> int:
+        gaps = run_gaps(card, all_shards=self._whole)
+        for gap in gaps:
+            print(f"xcompat: searched only in part: {formatting.printable(gap)}", file=sys.stderr)
+        if self._update:
+            added = formatting.plural(search.add_faults(path, card), "line")
+            print(f"Updated {path}: {added} added.")
+        else:
+            new = search.new_faults(self._baseline, card)
+            print(f"\nAgainst the baseline: {formatting.plural(len(new), 'new fault')}")
+            print(*(f"  {formatting.printable(fault.id)}\n" for fault in new), sep="", end="")
+            if new:
+                return 1
+        return 2 if gaps else 0
 
     def _write(self, path: Path, card: Scorecard) -> int:
         done = update(path, card)

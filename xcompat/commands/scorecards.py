@@ -9,6 +9,7 @@ from xcompat.commands.gate import Gate
 from xcompat.errors import unknown
 from xcompat.reports import folder, formatting, terminal
 from xcompat.reports.comparison import verdict
+from xcompat.reports.repro.case import case_file
 from xcompat.reports.repro.issue import issue
 from xcompat.reports.repro.script import script
 from xcompat.scorecard import assemble, files
@@ -27,6 +28,14 @@ def conclude(card: Scorecard, out: Path, gate: Gate) -> int:
     return gate.status(card)
 
 
+def name_refused(card: Scorecard) -> bool:
+    """Say which targets could not run, and give whether there is one."""
+    refused = [target for target in card.targets if target.unavailable]
+    for target in refused:
+        print(f"xcompat: {target.name} cannot run: {target.unavailable}", file=sys.stderr)
+    return bool(refused)
+
+
 def report(paths: list[Path], out: Path, known: Path | None, update: bool) -> int:
     gate = Gate(known, update=update, out=out, all_targets=True, whole=True)
     folder.check(out)
@@ -41,7 +50,10 @@ def report(paths: list[Path], out: Path, known: Path | None, update: bool) -> in
 
 
 def _find(card: Scorecard, name: str) -> Result:
+    name = next((fault.results[0] for fault in card.faults if fault.id == name), name)
     found = next((result for result in card.results if result.id == name), None)
+    if found is None and card.faults:
+        raise unknown("fault", name, [fault.id for fault in card.faults][:300])
     if found is None:
         # Only among results that begin alike, since there may be 200,000.
         target, _, rest = name.partition("/")
@@ -52,9 +64,12 @@ def _find(card: Scorecard, name: str) -> Result:
     return found
 
 
-def repro(path: Path, name: str, as_issue: bool, trusted: bool) -> None:
+def repro(path: Path, name: str, *, as_issue: bool, as_case: bool, trusted: bool) -> None:
     card = files.load(path)
     result = _find(card, name.strip())
+    if as_case:
+        print(case_file(result), end="")
+        return
     target = next(target for target in card.targets if target.name == result.target)
     write = functools.partial(issue, card) if as_issue else script
     print(write(result, target, trusted=trusted), end="")

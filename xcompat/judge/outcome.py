@@ -1,6 +1,6 @@
 """What a call did, as plain host data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 from xcompat.inputs.arrays import Array
@@ -22,6 +22,10 @@ class Returned:
     value: Any = None
     stray_device: str = ""
     changed: str = ""
+    #: The inputs that the call was to change, as they are now.
+    after: dict[str, Array] = field(default_factory=dict)
+    #: A result that should be fresh, and another array that a write to it changes.
+    shared: tuple[str, str] | None = None
     #: In a compiled mode: whether compiled code made it.
     compiled: bool = True
 

@@ -8,10 +8,10 @@ from xcompat.inputs.arrays import Array
 from xcompat.judge.claims import OWN, Equals, Expectation, Grade, Output, Raises, Returns, Rule
 from xcompat.judge.numbers import Errors, Miss, errors, misses, observed
 from xcompat.judge.outcome import Raised, Returned
+from xcompat.scorecard.faults import NO_KERNEL
 from xcompat.scorecard.model import Check, Status
 from xcompat.standard.dtypes import FORMATS
 
-NO_KERNEL = "no kernel"
 MISROUNDED = "not correctly rounded"
 
 _SAYS_NO_KERNEL = re.compile(
@@ -150,6 +150,10 @@ def _structure(expected: Returns, outcome: Returned) -> Violation | None:
     if outcome.changed:
         reason = f"the input {outcome.changed} was changed"
         return Violation("wrong", "unchanged", "changes its input", reason, subject=outcome.changed)
+    if outcome.shared:
+        result, other = outcome.shared
+        reason = f"{result} shares memory with {other}"
+        return Violation("wrong", "fresh", "shares memory", reason, (other,), subject=result)
     return None
 
 
@@ -232,5 +236,5 @@ def judge(
     elif isinstance(expected, Equals):
         violation = _python_value(expected, outcome)
     elif not (violation := _structure(expected, outcome)):
-        return _values(expected, outcome.arrays or [], inputs, by_kind)
+        return _values(expected, outcome.arrays or [], inputs | outcome.after, by_kind)
     return Verdict([violation] if violation else [], [])

@@ -1,10 +1,13 @@
 """The reference evaluator: what a program has to return, and which inputs it may change.
 
-Each step is judged by its function's record. A step's result can feed a later one only where the
-standard leaves a single right value. It also tracks which arrays may share memory, because the
+Each step is judged by its function's record. Its result feeds later steps as the one right value,
+or as an acceptance interval. The evaluator also tracks which arrays may share memory, because the
 standard leaves open whether a write is seen through a view.
 """
 
+import contextlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +15,10 @@ import numpy as np
 from xcompat.inputs.arrays import Array, array
 from xcompat.inputs.floats import join
 from xcompat.judge.claims import Expectation, Need, Returns, copied, several
+from xcompat.operations import intervals
+from xcompat.operations.intervals import Interval
 from xcompat.operations.record import OPERATIONS, Standard, Unspecified, require
-from xcompat.program.model import Code, Program, Step, Variable
+from xcompat.program.model import Code, Computed, Program, Step, Variable
 from xcompat.scorecard.model import LEVELS, Level
 from xcompat.standard import names
 from xcompat.standard.dtypes import FLOATING
@@ -26,24 +31,28 @@ class Evaluation(NamedTuple):
     written: frozenset[str]
 
 
-class _Value(NamedTuple):
-    """What is known of a variable.
+@dataclass(frozen=True, eq=False)
+class Value:
+    """What is known of a variable."""
 
-    ``array`` is None unless there is one right value. ``memory`` stands for the buffers that it may
-    be a view of: those of inputs by their names, those of results by their step's number.
-    ``zeros_open`` says that the sign of its zeros is not fixed.
-    """
-
-    array: Array | None
-    expected: Expectation | None
+    #: The values that a later step may read from it; None if they are open.
+    interval: Interval | None
+    #: The buffers that it may be a view of: inputs by name, and results by their step's number.
     memory: frozenset[str | int]
+    expected: Expectation | None = None
+    #: Whether the sign of its zeros is open.
     zeros_open: bool = False
+    #: False if its elements may share memory, or if a library may make it read-only.
+    writable: bool = True
+    #: For a maximum or minimum: the step that made it, and what that step read.
+    extreme_of: "tuple[Step, Value] | None" = None
 
 
 #: Functions in which the sign of a zero can change more than the sign of another zero.
 _SEES_ZERO_SIGN = frozenset("__pow__ __truediv__ __floordiv__ atan2 copysign divide".split()) | {
     *("floor_divide", "pow", "reciprocal", "signbit")
 }
+_READ_ONLY = frozenset("broadcast_to from_dlpack imag linalg.diagonal".split())
 
 
 def _only_value(expected: Expectation) -> Array | None:
@@ -54,11 +63,12 @@ def _only_value(expected: Expectation) -> Array | None:
     return array(want, expected.outputs[0].dtypes[0])
 
 
-def _leaves_zeros_open(expected: Expectation, value: Array | None) -> bool:
-    if value is None or value.dtype not in FLOATING or not isinstance(expected, Returns):
-        return False
-    has_zeros = (value.values.real == 0).any() or value.values.dtype.kind == "c"
-    return bool(has_zeros) and all(claim.signed is False for claim in expected.rules)
+def _has_zeros(x: Array) -> bool:
+    return x.dtype in FLOATING and (x.values.dtype.kind == "c" or bool((x.values == 0).any()))
+
+
+def _fixes_zeros(expected: Expectation) -> bool:
+    return isinstance(expected, Returns) and any(r.signed is not False for r in expected.rules)
 
 
 def _unsigned(expected: Expectation) -> Expectation:
@@ -68,17 +78,18 @@ def _unsigned(expected: Expectation) -> Expectation:
     return expected._replace(rules=tuple(claim._replace(signed=False) for claim in rules))
 
 
-def reference(step: Step, values: dict[str, Array], standard: Standard) -> Expectation:
-    """The record's expectation for one step, given the arrays that it reads."""
+def reference(step: Step, values: Mapping[str, Any], standard: Standard) -> Expectation:
+    """The record's expectation for one step, given the arrays and numbers that it reads."""
     require(step.function in OPERATIONS, f"xcompat has no record of {step.function}")
     require(names.since(step.function) <= standard.version, f"{step.function} is newer")
 
     def resolve(leaf: Any) -> Any:
-        return values[leaf.name] if isinstance(leaf, Variable) else leaf
+        if isinstance(leaf, Variable):
+            return values[leaf.name]
+        return leaf.value(values) if isinstance(leaf, Computed) else leaf
 
     given = step.map(resolve)
-    with np.errstate(all="ignore"):
-        expected = OPERATIONS[step.function].reference(standard, *given.args, **given.keywords)
+    expected = OPERATIONS[step.function].reference(standard, *given.args, **given.keywords)
     if step.form == "in-place" and isinstance(expected, Returns):
         target, [output] = given.args[0], expected.outputs
         kept = (output.dtypes, output.shape) == ((target.dtype,), target.shape)
@@ -86,91 +97,159 @@ def reference(step: Step, values: dict[str, Array], standard: Standard) -> Expec
     return expected
 
 
-class _Evaluator:
-    def __init__(self, program: Program, standard: Standard) -> None:
-        self._inputs, self._standard = program.inputs, standard
-        self.values = {
-            name: _Value(x, None, self._sharers(name)) for name, x in self._inputs.items()
-        }
+def _copies(step: Step) -> bool:
+    return step.keywords.get("copy", step.function == "astype") is True
+
+
+class Evaluator:
+    """Follows a program step by step. A step that raises `Unspecified` leaves it as it was.
+
+    With ``zeros_open``, the sign of a zero that a step has made is never relied on.
+    """
+
+    def __init__(self, program: Program, standard: Standard, *, zeros_open: bool = False) -> None:
+        self._standard, self._zeros_open = standard, zeros_open
+        self._arguments: dict[str, Any] = dict(program.scalars)
+        self._steps = 0
+        self.values: dict[str, Value] = {}
         self.written: set[str] = set()
         self.level: Level = "must"
         self.needs: Need = ""
+        for name, x in program.inputs.items():
+            others = (k for k, y in program.inputs.items() if y is x.base or y.base is x)
+            self.add_input(name, x, frozenset(others))
 
-    def _sharers(self, name: str) -> frozenset[str | int]:
-        x, inputs = self._inputs[name], self._inputs.items()
-        return frozenset([name, *(other for other, y in inputs if y is x.base or y.base is x)])
+    def add_input(self, name: str, x: Array, sharers: frozenset[str] = frozenset()) -> None:
+        self._arguments[name] = x
+        writable = x.layout != "broadcast"
+        self.values[name] = Value(Interval(x, x), sharers | {name}, writable=writable)
 
-    def _read(self, name: str) -> Array:
-        value = self.values[name].array
-        if value is None:
-            raise Unspecified(f"the standard allows more than one value of {name}")
-        return value
+    def read(self, name: str) -> Interval:
+        interval = self.values[name].interval
+        if interval is None:
+            raise Unspecified(f"the standard leaves the values of {name} open")
+        return interval
 
-    def _about_inputs(self, expected: Expectation, step: Step) -> Expectation:
+    def _about_inputs(self, expected: Expectation, step: Step, read: list[str]) -> Expectation:
         """A record's rules call the first argument ``x``. The judge knows only the inputs."""
-        if not isinstance(expected, Returns) or not step.variables():
+        if not isinstance(expected, Returns) or not read:
             return expected
-        name = step.variables()[0]
         if all(claim.subject == "result" for claim in expected.rules):
             return expected
-        known = self.values[name].array is self._inputs.get(name)
+        known = self.read(read[0]).low is self._arguments.get(read[0])
         rules = [
-            claim.renamed("x", name)
+            claim.renamed("x", read[0])
             for claim in expected.rules
             if known or claim.renamed("x", "").subject == claim.subject
         ]
         return expected._replace(rules=tuple(rules))
 
-    def _write(self, name: str) -> None:
-        """Whether a write is seen through a view is open, so all possible views become unknown."""
-        memory = self.values[name].memory
-        self.written |= {buffer for buffer in memory if isinstance(buffer, str)}
-        for other, value in self.values.items():
-            if other != name and value.memory & memory:
-                self.values[other] = _Value(None, None, value.memory)
+    def _apply(self, step: Step, operands: dict[str, Array]) -> Expectation:
+        return reference(step, self._arguments | operands, self._standard)
 
-    def run(self, number: int, step: Step, *, is_result: bool) -> None:
-        read = {name: self._read(name) for name in step.variables()}
-        expected = self._about_inputs(reference(step, read, self._standard), step)
+    def _of_exact(self, step: Step, read: dict[str, Interval], *, is_result: bool) -> Value:
+        operands = {name: interval.low for name, interval in read.items()}
+        expected = self._about_inputs(self._apply(step, operands), step, list(read))
         zeros_open = any(self.values[name].zeros_open for name in read)
         if zeros_open:
             require(step.function not in _SEES_ZERO_SIGN, "the sign of a zero is open")
             expected = _unsigned(expected)
-        self.level = max(self.level, expected.level, key=LEVELS.index)
-        self.needs = self.needs or expected.needs
-        memory = frozenset[str | int]([number])
-        if step.writes:
-            memory = self.values[step.result].memory
-            if any(self.values[name].memory & memory for name in read if name != step.result):
-                # Users are told to avoid this, though the answer is the same for views and copies.
-                self.level = max(self.level, "should", key=LEVELS.index)
-            self._write(step.result)
-        elif OPERATIONS[step.function].view and not _copies(step):
+        interval = None
+        if not is_result and (only := _only_value(expected)):
+            interval = Interval(only, only)
+            zeros_open = _has_zeros(only) and (self._zeros_open or not _fixes_zeros(expected))
+        elif not is_result:
+            with contextlib.suppress(Unspecified):  # That matters only if a later step reads it.
+                interval = intervals.hull(step, list(operands.values()), [expected])
+        return Value(interval, frozenset(), expected, zeros_open)
+
+    def _of_inexact(self, step: Step, read: dict[str, Interval]) -> Value:
+        needs: set[Need] = set()
+
+        def apply(operands: dict[str, Array]) -> Expectation:
+            expected = self._apply(step, operands)
+            require(expected.level != "extra", "the standard does not define it")
+            needs.add(expected.needs)
+            return expected
+
+        found = intervals.propagate(step, read, apply)
+        if step.function in ("subtract", "__sub__"):
+            found = self._narrowed(step, found)
+        if found.is_point:
+            expected = copied(found.low.values, found.low.dtype)
+        else:
+            expected = intervals.expectation(found)
+        return Value(found, frozenset(), expected._replace(level="should", needs=needs.pop()))
+
+    def _narrowed(self, step: Step, found: Interval) -> Interval:
+        """A value that is used twice is the same both times, so ``x - max(x)`` has a zero."""
+        if not all(isinstance(arg, Variable) for arg in step.args):
+            return found
+        left, right = (self.values[arg.name] for arg in step.args)
+        if right.extreme_of is None or right.extreme_of[1] is not left or left.interval is None:
+            return found
+        reduction = right.extreme_of[0]
+        axis = reduction.keywords.get("axis")
+        if axis is not None and not reduction.keywords.get("keepdims"):
+            return found
+        return intervals.minus_own_extreme(found, left.interval, axis, reduction.function)
+
+    def _write(self, step: Step, read: list[str], value: Value) -> Value:
+        """Whether a write is seen through a view is open, so all possible views become unknown."""
+        target = self.values[step.result]
+        require(target.writable, "the array may be read-only")
+        if any(self.values[name].memory & target.memory for name in read if name != step.result):
+            # Users are told to avoid this, though the answer is the same for views and copies.
+            self.level = max(self.level, "should", key=LEVELS.index)
+        self.written |= {buffer for buffer in target.memory if isinstance(buffer, str)}
+        for name, other in self.values.items():
+            if other.memory & target.memory:
+                self.values[name] = Value(None, other.memory)
+        return replace(value, memory=target.memory)
+
+    def _placed(self, step: Step, read: list[str], value: Value) -> Value:
+        """A new result, with the memory that it may share."""
+        memory = frozenset[str | int]([self._steps])
+        # NumPy gives a scalar for a 0-d result, which cannot be changed.
+        writable = step.function not in _READ_ONLY and bool(
+            value.interval and value.interval.low.ndim
+        )
+        if OPERATIONS[step.function].view and not _copies(step):
             memory = memory.union(*(self.values[name].memory for name in read))
-        value = None if is_result else _only_value(expected)
-        zeros_open = zeros_open or _leaves_zeros_open(expected, value)
-        self.values[step.result] = _Value(value, expected, memory, zeros_open)
+            writable = writable and all(self.values[name].writable for name in read)
+        extreme_of = (step, self.values[read[0]]) if step.function in ("max", "min") else None
+        return Value(value.interval, memory, value.expected, value.zeros_open, writable, extreme_of)
+
+    def run(self, step: Step, *, is_result: bool = False) -> None:
+        """Judge the next step. If it ``is_result``, no later one can read it."""
+        read = {name: self.read(name) for name in step.variables()}
+        with np.errstate(all="ignore"):
+            if all(interval.is_point for interval in read.values()):
+                value = self._of_exact(step, read, is_result=is_result)
+            else:
+                value = self._of_inexact(step, read)
+        assert value.expected is not None
+        self._steps += 1
+        place = self._write if step.writes else self._placed
+        self.values[step.result] = place(step, list(read), value)
+        self.level = max(self.level, value.expected.level, key=LEVELS.index)
+        self.needs = self.needs or value.expected.needs
 
     def expected_of(self, name: str) -> Expectation:
-        value = self.values[name]
-        if value.expected is not None:
-            return value.expected
-        x = self._read(name)
+        if (expected := self.values[name].expected) is not None:
+            return expected
+        x = self.read(name).low
         return copied(x.values, x.dtype)
-
-
-def _copies(step: Step) -> bool:
-    return step.keywords.get("copy", step.function == "astype") is True
 
 
 def evaluate(program: Program, standard: Standard) -> Evaluation:
     """What the standard demands of a program. Raises `Unspecified` if it leaves that open."""
-    evaluator = _Evaluator(program, standard)
+    evaluator = Evaluator(program, standard)
     last = ""
     for number, step in enumerate(program.steps, 1):
         if isinstance(step, Code):
             raise Unspecified("only its case can judge hand-written source")
-        evaluator.run(number, step, is_result=number == len(program.steps))
+        evaluator.run(step, is_result=number == len(program.steps))
         last = step.result
     if isinstance(program.returns, tuple):
         parts = [evaluator.expected_of(variable.name) for variable in program.returns]

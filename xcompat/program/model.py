@@ -5,7 +5,7 @@ one renderer that makes the source for a run, a compiled graph and a reproducer.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -37,6 +37,25 @@ class Source:
     """An argument that is written into the call as it stands."""
 
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Computed:
+    """A Python number that comes from one of the program's arguments.
+
+    ``template`` is source in which ``{}`` stands for that argument, as in ``float({} % 4)`` or
+    ``{}.shape[0]``. Only xcompat's own generator writes it.
+    """
+
+    template: str
+    name: str
+
+    @property
+    def text(self) -> str:
+        return self.template.format(self.name)
+
+    def value(self, arguments: Mapping[str, Any]) -> Any:
+        return eval(self.text, {}, arguments)
 
 
 #: The target's device, as an argument.
@@ -79,13 +98,17 @@ class Code(NamedTuple):
 
 @dataclass(slots=True)
 class Program:
-    """``returns`` is a variable or a tuple of them; None stands for the last step's result."""
+    """``returns`` is a variable or a tuple of them; None stands for the last step's result.
+
+    ``scalars`` are Python numbers that are passed after the inputs.
+    """
 
     inputs: dict[str, Array]
     steps: tuple[Step | Code, ...]
     returns: Variable | tuple[Variable, ...] | None = None
     #: The rendered source, once it has been asked for.
     text: str = field(default="", compare=False, repr=False)
+    scalars: dict[str, int | float] = field(default_factory=dict)
 
     @property
     def only_step(self) -> Step | None:
@@ -94,7 +117,7 @@ class Program:
         return step if len(self.steps) == 1 and isinstance(step, Step) else None
 
     def with_inputs(self, inputs: dict[str, Array]) -> "Program":
-        return Program(inputs, self.steps, self.returns, self.text)
+        return Program(inputs, self.steps, self.returns, self.text, self.scalars)
 
 
 def leaves(values: Iterable[Any]) -> Iterator[Any]:

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from xcompat.program.model import Code, DType, Program, Source, Step, Variable
+from xcompat.program.model import Code, Computed, DType, Program, Source, Step, Variable
 from xcompat.standard.names import BUILTIN_OF, SYMBOL_OF, is_attribute, section_of
 
 
@@ -16,6 +16,8 @@ def literal(value: Any) -> str:
             return f"xp.{name}"
         case Source(text):
             return text
+        case Computed():
+            return value.text
         case list():
             return f"[{', '.join(map(literal, value))}]"
         case (only,):

@@ -7,7 +7,7 @@ import io
 import re
 from collections import Counter, defaultdict
 
-from xcompat.reports import formatting, terminal
+from xcompat.reports import faults, formatting, terminal
 from xcompat.scorecard.model import FIGURES, Result, Scorecard, Target
 
 CSV_COLUMNS = (
@@ -35,6 +35,10 @@ def score_table(targets: list[Target]) -> list[str]:
 
 
 def markdown(card: Scorecard) -> str:
+    if card.suite.search:
+        head = [f"<!-- {formatting.MARK} -->", "## Faults found by search", ""]
+        about = ["", formatting.markdown(formatting.suite(card))]
+        return "\n".join([*head, *faults.markdown(card), *about]) + "\n"
     lines = [f"<!-- {formatting.MARK} -->", "## Array API conformance", ""]
     lines += [*score_table(card.targets), "", formatting.markdown(formatting.suite(card))]
     if found := terminal.mismatches(card):

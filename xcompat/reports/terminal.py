@@ -4,7 +4,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from xcompat.reports import formatting
+from xcompat.reports import faults, formatting
 from xcompat.scorecard.causes import NAMED, Cause, causes
 from xcompat.scorecard.model import FIGURES, LEVELS, Finding, Scorecard, Target
 from xcompat.targets import BUILT_IN
@@ -147,6 +147,8 @@ def _cause_row(cause: Cause, targets: list[str]) -> list[str]:
 
 
 def scorecard(card: Scorecard, width: int) -> list[str]:
+    if card.suite.search:
+        return [formatting.printable(formatting.suite(card)), "", *faults.terminal(card)]
     lines = [formatting.printable(formatting.suite(card)), "", *_scores(card, width)]
     found = mismatches(card)
     if shown := min(len(found), _MISMATCHES):

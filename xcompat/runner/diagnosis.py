@@ -26,7 +26,7 @@ from xcompat.standard.dtypes import HALF
 
 
 def _rewritten(call: Call, source: str, inputs: dict[str, Array]) -> Call:
-    return replace(call, program=Program(inputs, (Code(source),)))
+    return replace(call, program=Program(inputs, (Code(source),), scalars=call.program.scalars))
 
 
 def without_wrapper(call: Call) -> Call:

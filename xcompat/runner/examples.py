@@ -11,8 +11,9 @@ from xcompat.inputs.arrays import Array, Memory, c_strides
 from xcompat.inputs.floats import Values
 from xcompat.judge.claims import Returns
 from xcompat.judge.verdict import Violation, number
+from xcompat.program.model import Program
 from xcompat.runner.shrink import picked
-from xcompat.scorecard.model import Example, Input
+from xcompat.scorecard.model import Arguments, Example, Input
 
 #: The periods of long sample data and of tiled data, and of their strided forms.
 _PERIODS = (1, 2, 61, 63, 67, 122, 134)
@@ -58,10 +59,19 @@ def _input(name: str, x: Array, inputs: dict[str, Array], adapter: Adapter) -> I
     )
 
 
+def _arguments(program: Program, adapter: Adapter) -> Arguments:
+    inputs = [_input(name, x, program.inputs, adapter) for name, x in program.inputs.items()]
+    return Arguments(inputs, {name: number(value) for name, value in program.scalars.items()})
+
+
 def example(call: Call, violation: Violation, adapter: Adapter) -> Example:
+    given = _arguments(call.program, adapter)
     made = Example(
         source=call.source,
-        inputs=[_input(name, x, call.inputs, adapter) for name, x in call.inputs.items()],
+        inputs=given.inputs,
+        scalars=given.scalars,
+        dynamic=call.dynamic,
+        earlier=[_arguments(program, adapter) for program in call.earlier],
         check=violation.check,
         expected=list(violation.expected),
         got="" if violation.check == "runs" else violation.got,

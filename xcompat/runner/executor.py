@@ -24,6 +24,7 @@ from xcompat.inputs.floats import arithmetic_mode
 from xcompat.judge.claims import Returns
 from xcompat.judge.outcome import Outcome, Raised, Returned, Skipped
 from xcompat.machine import publishable
+from xcompat.program.model import Program
 from xcompat.runner.protocol import WorkerFailure
 
 READ_ONLY = Skipped("inapplicable", "an array cannot be changed in place")
@@ -59,6 +60,11 @@ def unchanged(got: Array, sent: Array) -> bool:
         return False
     a, b = (np.stack([x.wide.real, x.wide.imag]) for x in (got, sent))
     return np.array_equal(a, b, equal_nan=True) and np.array_equal(np.signbit(a), np.signbit(b))
+
+
+def _detached(x: Array) -> Array:
+    """A copy, since what an adapter fetches may be the library's own memory."""
+    return Array(x.values.copy(), x.dtype)
 
 
 class Executor:
@@ -117,23 +123,27 @@ class Executor:
             raise WorkerUnusable(WorkerFailure("error", "leaves the device unusable", reason))
 
     def function(self, call: Call) -> Function:
-        key = (call.source, *call.inputs)
+        parameters = (*call.inputs, *call.program.scalars)
+        key = (call.source, *parameters)
         if key not in self._functions:
             steps, _, result = call.source.rpartition("\n")
             body = textwrap.indent(f"{steps}\nreturn {result}", "    ")
             made: dict[str, Any] = {}
-            exec(f"def call({', '.join(call.inputs)}):\n{body}", self.scope, made)
+            exec(f"def call({', '.join(parameters)}):\n{body}", self.scope, made)
             self._functions[key] = made["call"]
         return self._functions[key]
 
-    def upload(self, call: Call) -> list[Any]:
+    def forget_functions(self) -> None:
+        self._functions.clear()
+
+    def upload(self, program: Program) -> list[Any]:
         try:
-            arguments = send_all(self.adapter, list(call.inputs.values()))
+            arguments = send_all(self.adapter, list(program.inputs.values()))
             self.adapter.synchronize()
         except Exception as error:
             reason = f"the input could not be made: {raised(error).message}"
             raise _Skip(Skipped("unjudged", reason)) from error
-        return arguments
+        return [*arguments, *program.scalars.values()]
 
     def outcome(self, action: Callable[[], Outcome]) -> Outcome:
         """Whatever comes of code that enters the library. After an error the device is checked."""
@@ -158,7 +168,7 @@ class Executor:
         function = self.function(call)
 
         def action() -> Outcome:
-            arguments = self.upload(call)
+            arguments = self.upload(call.program)
             return self.collect(call, arguments, function(*arguments))
 
         return self.outcome(action)
@@ -179,7 +189,29 @@ class Executor:
             out.value = value
         elif out.arrays and (arguments or "device=device" in call.source):
             out.stray_device = next(filter(None, map(adapter.stray_device, items)), "")
-            for (name, sent), x in zip(call.inputs.items(), arguments, strict=True):
-                if name not in call.written and not unchanged(fetch(adapter, x), sent):
-                    out.changed = name
+            for (name, sent), x in zip(call.inputs.items(), arguments, strict=False):
+                if name not in call.written:
+                    if not unchanged(fetch(adapter, x), sent):
+                        out.changed = name
+                elif any(rule.subject == name for rule in call.expected.rules):
+                    out.after[name] = _detached(fetch(adapter, x))
+        if call.fresh and out.arrays and len(items) > max(call.fresh):
+            out.arrays = list(map(_detached, out.arrays))
+            names = [f"result[{i}]" for i in range(len(items))] if out.container else ["result"]
+            arrays = dict(zip([*names, *call.inputs], [*items, *arguments], strict=False))
+            out.shared = self._shared([names[i] for i in call.fresh], arrays)
         return out
+
+    def _shared(self, fresh: list[str], arrays: dict[str, Any]) -> tuple[str, str] | None:
+        """Write to each fresh array in turn, and see whether another one changes."""
+        adapter = self.adapter
+        for name in fresh:
+            before = {key: _detached(fetch(adapter, x)) for key, x in arrays.items()}
+            try:
+                adapter.overwrite(arrays[name], int(not before[name].values.any()))
+            except Exception:
+                continue
+            for other, x in arrays.items():
+                if other != name and not unchanged(fetch(adapter, x), before[other]):
+                    return name, other
+        return None

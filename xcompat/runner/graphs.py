@@ -7,6 +7,7 @@ from typing import Any
 from xcompat.adapters.compilers import Compiler
 from xcompat.authoring import Call
 from xcompat.judge.outcome import Outcome, Raised, Returned, Skipped
+from xcompat.program.model import Program
 from xcompat.runner.executor import Executor
 
 #: Seconds that compiling one graph may take. The time-out counts only from when it runs.
@@ -22,9 +23,15 @@ def _slots(calls: dict[int, Call]) -> list[Slot]:
     slots: dict[Any, Slot] = {}
     for number, call in calls.items():
         inputs = [(k, x.dtype, x.shape, x.layout, not x.base) for k, x in call.inputs.items()]
-        key = (call.source, *inputs)
+        key = number if call.dynamic else (call.source, *inputs)
         slots.setdefault(key, []).append(number)
     return list(slots.values())
+
+
+def _earlier(call: Call, back: int) -> Program:
+    """What a call's function gets so many turns before the call itself."""
+    turns = (*call.earlier, call.program)
+    return turns[max(len(turns) - 1 - back, 0)]
 
 
 class Graphs:
@@ -43,10 +50,17 @@ class Graphs:
         def action() -> Outcome:
             announce(numbers, True)
             functions = [executor.function(calls[slot[0]]) for slot in slots]
-            graph = self.compiler.build(functions, lambda: announce(numbers, False))
+            firsts = [calls[slot[0]] for slot in slots]
+            dynamic = any(call.dynamic for call in firsts)
+            graph = self.compiler.build(
+                functions, lambda: announce(numbers, False), dynamic=dynamic
+            )
+            for back in range(max(len(call.earlier) for call in firsts), 0, -1):
+                announce(numbers, True)
+                graph([executor.upload(_earlier(call, back)) for call in firsts])
             for turn in range(max(map(len, slots))):
                 chosen = [slot[min(turn, len(slot) - 1)] for slot in slots]
-                arguments = [executor.upload(calls[number]) for number in chosen]
+                arguments = [executor.upload(calls[number].program) for number in chosen]
                 announce(numbers, True)
                 for number, given, ran in zip(chosen, arguments, graph(arguments), strict=True):
                     if number not in outcomes:
@@ -98,7 +112,7 @@ class Graphs:
 
         def action() -> Outcome:
             announce([slot[0]], True)
-            self.compiler.trace(executor.function(call), executor.upload(call))
+            self.compiler.trace(executor.function(call), executor.upload(call.program))
             return Returned("graph")
 
         return isinstance(executor.outcome(action), Returned)

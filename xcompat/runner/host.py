@@ -20,6 +20,7 @@ from xcompat.runner.environment import apply
 from xcompat.runner.executor import Executor, raised
 from xcompat.runner.plan import Planner
 from xcompat.runner.protocol import Phase, Progress, Ready, Refusal, Settings, Task
+from xcompat.runner.searching import SearchRunner
 from xcompat.runner.tasks import Mark, TaskRunner
 from xcompat.scorecard.model import Target
 from xcompat.targets import BUILT_IN, TargetName
@@ -124,7 +125,10 @@ class Host:
             self._adapter.release()
             self._released = time.monotonic()
         try:
-            yield from TaskRunner(self._executor, self._planner, task, self._mark).run()
+            if task.batch:
+                yield from SearchRunner(self._executor, self._settings, task, self._mark).run()
+            else:
+                yield from TaskRunner(self._executor, self._planner, task, self._mark).run()
         except self._executor.interruptions:
             raise
         except Exception as error:
@@ -133,4 +137,4 @@ class Host:
             found = raised(error)
             what = f"{found.types[0]}: {found.message}"
             problem = f"error in xcompat, running {task.function}: {what}"
-            yield Progress(dtypes=[], results=[], transfers=[], problems=[problem], last=True)
+            yield Progress(problems=[problem], last=True)

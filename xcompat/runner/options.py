@@ -83,6 +83,9 @@ class Options:
     seed: int = 0
     deep: bool = False
     shard: tuple[int, int] | None = None
+    #: Whether it is a search, and how many programs that is to make.
+    search: bool = False
+    programs: int | None = None
     # These change how a run is made, and no verdict.
     jobs: int | None = None
     minutes: float | None = None
@@ -106,6 +109,8 @@ class Options:
         minutes: float | None = None,
         verbose: bool = False,
         in_process: bool = False,
+        search: bool = False,
+        programs: int | None = None,
     ) -> "Options":
         """Options as a user gives them. None stands for the default."""
         for name, flag in (("deep", deep), ("verbose", verbose), ("in_process", in_process)):
@@ -119,7 +124,11 @@ class Options:
             deep=deep,
             verbose=verbose,
             in_process=in_process,
+            search=search,
         )
+        if programs is not None:
+            wanted = "a whole number from 1 to a billion"
+            options.programs = _number("number of programs", programs, whole, 1, 10**9, wanted)
         if api_version is not None:
             require_type("standard version", api_version, str, f'text such as "{names.LATEST}"')
             options.api_version = names.parse_version(api_version)
@@ -163,6 +172,7 @@ class Options:
             deep=self.deep,
             built_in=not own_cases or cases == digests.of_cases(case_files(shipped("cases"))),
             revision=REVISION,
+            search=self.search,
         )
 
     def _matching(self, pattern: str, known: list[str]) -> list[str]:
@@ -174,10 +184,13 @@ class Options:
             raise unknown("function", pattern, known)
         return found
 
+    def chosen_functions(self, known: list[str]) -> list[str]:
+        wanted = {name for glob in self.functions or ["*"] for name in self._matching(glob, known)}
+        return [name for name in known if name in wanted]
+
     def select(self, catalogue: list[Entry]) -> list[Entry]:
         """The functions and dtypes to run."""
-        known = [entry.function for entry in catalogue]
-        wanted = {name for glob in self.functions or ["*"] for name in self._matching(glob, known)}
+        wanted = set(self.chosen_functions([entry.function for entry in catalogue]))
         chosen = []
         for entry in catalogue:
             dtypes = [d for d in entry.dtypes if not self.dtypes or set(d) & set(self.dtypes)]
@@ -189,8 +202,12 @@ class Options:
 
     def command(self, target: str) -> str:
         """The command that repeats the run. It names no folder but the cases' own."""
-        words = ["xcompat", "run", target, "--api-version", self.api_version]
-        words += ["--seed", str(self.seed)]
+        words = ["xcompat", "search" if self.search else "run", target]
+        words += ["--api-version", self.api_version, "--seed", str(self.seed)]
+        if self.programs:
+            words += ["--programs", str(self.programs)]
+        if self.search and self.minutes:
+            words += ["--minutes", f"{self.minutes:g}"]
         if self.deep:
             words.append("--deep")
         words += [word for name in self.functions for word in ("-k", name)]

@@ -16,6 +16,7 @@ from xcompat.runner.journal import Finished
 from xcompat.runner.process import Worker
 from xcompat.runner.protocol import (
     Beat,
+    Found,
     Message,
     Phase,
     Progress,
@@ -54,6 +55,8 @@ class Job:
     results: list[Result] = field(default_factory=list)
     transfers: list[Result] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    found: list[Found] = field(default_factory=list)
+    programs: int = 0
     crashes_in_a_row: int = 0
     #: Whether a worker has ended while it was in none of the library's code.
     ended_unexplained: bool = False
@@ -62,6 +65,8 @@ class Job:
         self.results += progress.results
         self.transfers += progress.transfers
         self.problems += progress.problems
+        self.found += [found for found in progress.found if found not in self.found]
+        self.programs = max(self.programs, progress.programs)
         self.task.done += progress.dtypes
         if any(r.status == "pass" and r.topic != "signature" for r in progress.results):
             self.crashes_in_a_row = 0
@@ -168,14 +173,24 @@ class Pool:
     ) -> Iterator[Job]:
         """Each task's job, as it is finished, until ``stop`` says so. Eager targets go first."""
         for target, task in tasks:
-            self._queues[target].waiting.append(Job(task))
+            self.submit(target, task)
         for _ in tasks:
-            while not self._finished:
-                if stop():
-                    return
-                self._step()
-            self._fill()
-            yield self._finished.popleft()
+            if (job := self.next_finished(stop)) is None:
+                return
+            yield job
+
+    def submit(self, target: TargetName, task: Task) -> Job:
+        self._queues[target].waiting.append(job := Job(task))
+        return job
+
+    def next_finished(self, stop: Callable[[], bool]) -> Job | None:
+        """Wait for a submitted job to finish; None if ``stop`` says so first."""
+        while not self._finished:
+            if stop():
+                return None
+            self._step()
+        self._fill()
+        return self._finished.popleft()
 
     @cached_property
     def _workers_per_gpu(self) -> int:

@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple, TypeAlias
 import msgspec
 from msgspec import Struct
 
-from xcompat.scorecard.model import Check, Result, Status, Target
+from xcompat.scorecard.model import Check, Fault, Result, Status, Target
 
 #: Seconds that a worker may spend on an import, or in xcompat's or a case's code between calls.
 OUR_LIMIT = 180.0
@@ -45,6 +45,29 @@ class WorkerFailure(Struct):
     check: Check = "runs"
 
 
+class Pattern(Struct, frozen=True):
+    """A program that has these features is likely to show a known fault of this kind."""
+
+    kind: str
+    features: frozenset[str]
+
+
+class Batch(Struct):
+    """Some programs of a search: the start, stop and step of their numbers, and its filters."""
+
+    numbers: tuple[int, int, int]
+    functions: list[str]
+    dtypes: list[str]
+    known: list[Pattern]
+    dynamic: bool
+
+
+class Found(Struct):
+    fault: Fault
+    result: Result
+    patterns: list[Pattern]
+
+
 class Task(Struct):
     """All cases of one function on one target, and what earlier tries at it have shown.
 
@@ -64,6 +87,8 @@ class Task(Struct):
     give_up: str = ""
     #: Run only the cases in this file.
     file: str = ""
+    #: Run this in place of any cases. ``failures`` then has checksums of calls for keys.
+    batch: Batch | None = None
 
 
 class Entry(Struct):
@@ -94,14 +119,17 @@ class Refusal(Struct, tag=True):
 class Progress(Struct, tag=True):
     """Results for some dtypes of the task. ``last`` ends the task.
 
-    ``transfers`` are failures of other functions: those that moved this task's arrays.
+    ``transfers`` are failures of other functions: those that moved this task's arrays. A search
+    reports what it has ``found``, and how many ``programs`` of the batch it has judged so far.
     """
 
-    dtypes: list[tuple[str, ...]]
-    results: list[Result]
-    transfers: list[Result]
-    problems: list[str]
-    last: bool
+    dtypes: list[tuple[str, ...]] = []
+    results: list[Result] = []
+    transfers: list[Result] = []
+    problems: list[str] = []
+    found: list[Found] = []
+    programs: int = 0
+    last: bool = False
 
 
 class Retirement(Struct, tag=True):

@@ -101,7 +101,7 @@ def _gaps(tasks: list[Finished], entries: list[Entry], ready: Ready) -> str:
     return "; ".join(gaps)
 
 
-def _described(ready: Ready, options: Options, incomplete: str) -> Target:
+def described(ready: Ready, options: Options, incomplete: str) -> Target:
     ready.target.runs = [
         Run(
             command=options.command(ready.target.name),
@@ -131,7 +131,7 @@ def _scorecard(
         tasks = [task for entry in entries if (task := done.get((str(name), entry.function)))]
         results += _results(tasks)
         problems += [*handshake.problems, *(p for task in tasks for p in task.problems)]
-        targets.append(_described(handshake, options, _gaps(tasks, entries, handshake)))
+        targets.append(described(handshake, options, _gaps(tasks, entries, handshake)))
     return assemble(suite, targets, results, problems)
 
 

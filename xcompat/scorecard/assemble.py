@@ -1,17 +1,22 @@
 """Builds a scorecard from results, or from other scorecards."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from xcompat.errors import XcompatError
 from xcompat.scorecard.coverage import by_target, partial
+from xcompat.scorecard.faults import distinct
 from xcompat.scorecard.findings import findings
-from xcompat.scorecard.model import Result, Scorecard, Suite, Target
+from xcompat.scorecard.model import Fault, Result, Scorecard, Suite, Target
 from xcompat.scorecard.scores import scores
 
 
 def _scored(target: Target, suite: Suite, results: list[Result]) -> Target:
     if target.unavailable:
         return target
+    if suite.search:
+        return replace(target, partial="a search, which has no score")
     unjudged = sum(result.unjudged for result in results)
     return replace(
         target,
@@ -21,9 +26,20 @@ def _scored(target: Target, suite: Suite, results: list[Result]) -> Target:
 
 
 def assemble(
-    suite: Suite, targets: list[Target], results: list[Result], problems: list[str]
+    suite: Suite,
+    targets: list[Target],
+    results: list[Result],
+    problems: list[str],
+    faults: Iterable[Fault] = (),
 ) -> Scorecard:
-    """Work out scores and findings. The order of results does not depend on how they were run."""
+    """Work out scores and findings. The order of results does not depend on how they were run.
+
+    Of a search, each fault is kept once, with its own results.
+    """
+    faults = distinct(faults)
+    if suite.search:
+        shown = {name for fault in faults for name in fault.results}
+        results = sorted((r for r in results if r.id in shown), key=lambda r: r.id)
     card = Scorecard(
         schema=1,
         suite=suite,
@@ -31,11 +47,12 @@ def assemble(
         findings=[],
         results=results,
         problems=sorted(set(problems)),
+        faults=faults,
     )
     own = by_target(card)
     card.targets = [_scored(target, suite, own[target.name]) for target in targets]
     card.results = [r for group in own.values() for r in sorted(group, key=lambda r: r.function)]
-    card.findings = findings(card.targets, card.results)
+    card.findings = [] if suite.search else findings(card.targets, card.results)
     return card
 
 
@@ -114,7 +131,9 @@ def merge(cards: list[Scorecard]) -> Scorecard:
                     f"and {result.status} in another"
                 )
     problems = [problem for card in cards for problem in card.problems]
-    return assemble(cards[0].suite, list(targets.values()), list(results.values()), problems)
+    faults = [fault for card in cards for fault in card.faults if fault.results[0] in results]
+    suite = cards[0].suite
+    return assemble(suite, list(targets.values()), list(results.values()), problems, faults)
 
 
 def side_by_side(cards: list[Scorecard]) -> Scorecard:

@@ -16,8 +16,9 @@ Level = Literal["must", "should", "extra"]
 Status = Literal["pass", "wrong", "inaccurate", "error", "missing", "crash", "timeout", "skipped"]
 FindingKind = Literal["mode-mismatch", "device-mismatch", "dtype-gap"]
 Check = Literal[
-    "runs", "raises", "equals", "type", "dtype", "shape", "device", "value", "unchanged", "state"
-]
+    "runs", "raises", "equals", "type", "dtype", "shape", "device", "value", "unchanged", "state",
+    "fresh",
+]  # fmt: skip
 #: Why a result was skipped.
 #:
 #: - inapplicable: the check means nothing on this target, whatever the library does.
@@ -68,12 +69,20 @@ class Input(Record):
     base: str = ""
 
 
+class Arguments(Record):
+    """What an earlier call of the same compiled function was given."""
+
+    inputs: list[Input]
+    scalars: dict[str, str] = {}
+
+
 class Example(Record):
     """The smallest failing call that was found, and the one claim about it that failed.
 
     `subject` is the part of the result that `check` is about. For a value, `index` and `part`
     pick one number of it, which has to be within `tolerance` of one of `expected`. `setup`
-    defines the function that is called, if it is outside the standard.
+    defines the function that is called, if it is outside the standard. `scalars` are Python
+    numbers that are passed after the inputs. If `dynamic`, it is compiled for any sizes.
     """
 
     source: str
@@ -88,6 +97,9 @@ class Example(Record):
     signed: bool = False
     needs_wrapper: bool = False
     setup: str = ""
+    scalars: dict[str, str] = {}
+    dynamic: bool = False
+    earlier: list[Arguments] = []
 
 
 class Accuracy(Record):
@@ -189,6 +201,8 @@ class Run(Record):
         None
     )
     incomplete: str = ""
+    #: How many programs a search judged.
+    programs: Count = 0
 
 
 class Target(Record):
@@ -242,6 +256,30 @@ class Finding(Record):
     float32_fix: bool | None = None
 
 
+class Fault(Record):
+    """One root cause, as a search found it.
+
+    `functions` are those that it fails or, for a program, those left after shrinking. `features`
+    are all that shrinking could not take away, and `trigger` says that in words. `kind` is the
+    symptom. `steps` is the length of the shrunk program, which is the example of the first of
+    its `results`. A search has no score, so `points` is 0.
+    """
+
+    id: Annotated[str, Meta(pattern=r"^[^/\s]+/search/any/[\w.+-]+$")]
+    target: str
+    title: str
+    trigger: str
+    owner: str
+    level: Level
+    status: Status
+    points: float
+    functions: list[str]
+    results: Annotated[list[str], Meta(min_length=1)]
+    kind: str
+    features: list[str]
+    steps: Count
+
+
 class Suite(Record):
     """What was checked. Results can be merged only where all of this is the same."""
 
@@ -252,6 +290,7 @@ class Suite(Record):
     deep: bool
     built_in: bool
     revision: Count = 1
+    search: bool = False
 
     def difference(self, other: "Suite") -> str:
         """How two suites differ, in words."""
@@ -262,6 +301,7 @@ class Suite(Record):
             "digest": "cases",
             "seed": "seed",
             "deep": "--deep",
+            "search": "kind: a search or not",
         }
         changed = (key for key in labels if getattr(self, key) != getattr(other, key))
         return "; ".join(
@@ -279,3 +319,4 @@ class Scorecard(Record):
     findings: list[Finding]
     results: list[Result]
     problems: list[str] = []
+    faults: list[Fault] = []

@@ -24,6 +24,11 @@ def _causes(error: BaseException | None) -> list[BaseException]:
     return [error, *_causes(inner)]
 
 
+def _versions(arguments: list[Any]) -> list[int]:
+    """How often each tensor has been written to."""
+    return [x._version for x in arguments if isinstance(x, torch.Tensor)]
+
+
 class _Traced(Exception):
     """Ends a call once dynamo has made its graph."""
 
@@ -33,6 +38,7 @@ class TorchCompiler:
     graph_size = 80
     screens_eagerly = True
     reports_unsupported = True
+    has_dynamic_shapes = True
 
     def __init__(self, mode: str, backend: str, device: Any) -> None:
         torch._dynamo.config.suppress_errors = False
@@ -64,7 +70,9 @@ class TorchCompiler:
         with contextlib.suppress(_Traced):
             torch.compile(function, backend=backend, fullgraph=True, dynamic=False)(*arguments)
 
-    def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
+    def build(
+        self, functions: Sequence[Function], on_compiled: Callable[[], None], dynamic: bool = False
+    ) -> Graph:
         # Dynamo runs a code object eagerly after its eighth compilation, unless it is reset.
         torch._dynamo.reset()
         made: list[Any] = []
@@ -82,17 +90,17 @@ class TorchCompiler:
         def calls(arguments: list[list[Any]]) -> list[Any]:
             return [function(*given) for function, given in zip(functions, arguments)]  # noqa: B905
 
-        graph = torch.compile(calls, backend=backend, fullgraph=True, dynamic=False)
+        graph = torch.compile(calls, backend=backend, fullgraph=True, dynamic=dynamic)
 
         def run(arguments: list[list[Any]]) -> list[Ran]:
             made.clear()
-            versions = [[x._version for x in given] for given in arguments]
+            versions = [_versions(given) for given in arguments]
             values = self._guarded(graph, arguments)
             outputs = {id(x) for x in tree_leaves(made)}
             ran = []
             for value, given, before in zip(values, arguments, versions, strict=True):
                 is_output = any(id(x) in outputs for x in tree_leaves(value))
-                wrote_input = bool(made) and before != [x._version for x in given]
+                wrote_input = bool(made) and before != _versions(given)
                 ran.append(Ran(value, is_output or wrote_input))
             return ran
 

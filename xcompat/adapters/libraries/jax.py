@@ -21,6 +21,7 @@ class JaxCompiler:
     screens_eagerly = False
     generates_code = True
     reports_unsupported = True
+    has_dynamic_shapes = False
 
     def __init__(self, jax: Any) -> None:
         self._jax = jax
@@ -33,7 +34,9 @@ class JaxCompiler:
     def trace(self, function: Function, arguments: list[Any]) -> None:
         self._jax.jit(function).lower(*arguments)
 
-    def build(self, functions: Sequence[Function], on_compiled: Callable[[], None]) -> Graph:
+    def build(
+        self, functions: Sequence[Function], on_compiled: Callable[[], None], dynamic: bool = False
+    ) -> Graph:
         def calls(arguments: list[list[Any]]) -> list[Any]:
             return [f(*given) for f, given in zip(functions, arguments, strict=True)]
 

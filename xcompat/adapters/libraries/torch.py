@@ -65,9 +65,10 @@ class TorchAdapter(Adapter):
         device=_device_source,
         setup=_setup_source,
         compiled={
-            mode: f'torch.compile(call, backend="{backend}", fullgraph=True)'
+            mode: f'torch.compile(call, backend="{backend}", fullgraph=True{{}})'
             for mode, backend in _BACKENDS.items()
         },
+        dynamic=", dynamic=True",
     )
     layouts = ("transposed", "strided", "offset", "broadcast")
 

@@ -14,6 +14,8 @@ def _subject(example: Example, spelling: Spelling) -> tuple[list[str], str, str]
     if re.fullmatch(r"result(\[\d+\])?", subject, re.ASCII):
         return [], subject, spelling.flat.format(subject)
     inputs = [x.name for x in example.inputs]
+    if subject in inputs:
+        return [], subject, spelling.flat.format(safety.identifier(subject))
     used = dict.fromkeys(re.findall(r"(?<![\w.])[A-Za-z]\w*", subject))
     names = [name for name in used if name not in ("np", "abs", "None")]
     safety.code(subject, tuple(names))
@@ -46,6 +48,20 @@ def _value(example: Example, spelling: Spelling) -> list[str]:
         f"got = {flat}[{example.index}]{part}",
         f'assert {test}, f"got {{got}}, expected {wanted}"',
     ]
+
+
+def _fresh(example: Example, spelling: Spelling) -> list[str]:
+    written, other = (_array(name) for name in (example.subject, "".join(example.expected)))
+    flat = f"str({spelling.flat.format(other)})"
+    return [
+        f"before = {flat}",
+        f"overwrite({written}, not any({spelling.flat.format(written)}))",
+        f'assert {flat} == before, "a write to {written} has changed {other}"',
+    ]
+
+
+def _array(name: str) -> str:
+    return name if re.fullmatch(r"result\[\d+\]", name, re.ASCII) else safety.identifier(name)
 
 
 def _type(expected: str) -> str:
@@ -105,6 +121,8 @@ def after(example: Example, spelling: Spelling) -> list[str]:
                 f"got = {before(example, spelling)}",
                 'assert got == before, f"got {got}, was {before}"',
             ]
+        case "fresh":
+            return _fresh(example, spelling)
         case _:
             return []
     return [f"got = {got}", _among(expected)]

@@ -26,6 +26,7 @@ def expectation(result: Result) -> str:
     return {
         "raises": f"the call raises {allowed}",
         "unchanged": "the input is left as it was",
+        "fresh": "the result shares memory with no other array",
         "state": "global state is left as it was",
         "value": f"{allowed}{margin}",
         "equals": allowed,

@@ -84,7 +84,7 @@ def _vector(x: Input, spelling: Spelling, placed: str) -> tuple[list[str], str]:
     return lines, made.replace("np.bfloat16", "ml_dtypes.bfloat16")
 
 
-def _input(x: Input, shared: set[str], name: TargetName) -> list[str]:
+def _input(x: Input, shared: set[str], name: TargetName, adopt: str) -> list[str]:
     spelling, variable, shape = spelling_of(name), safety.identifier(x.name), tuple(x.shape)
     placed = "" if name.device == "cpu" else ", device=device"
     lines, made = _vector(x, spelling, placed)
@@ -98,28 +98,45 @@ def _input(x: Input, shared: set[str], name: TargetName) -> list[str]:
         )
     elif shape != (x.size,):
         made += f".reshape({shape})"
-    return [*lines, f"{variable} = {spelling.adopt.format(x=made, placed=placed)}"]
+    return [*lines, f"{variable} = {(adopt or spelling.adopt).format(x=made, placed=placed)}"]
 
 
-def _inputs(inputs: list[Input], name: TargetName) -> str:
+def inputs_source(inputs: list[Input], name: TargetName, adopt: str = "") -> str:
+    """Lines that make the inputs. ``adopt`` stands in for that of the library's `Spelling`."""
     shared = {x.base for x in inputs}
     owners_first = sorted(inputs, key=lambda x: bool(x.base))
-    return "\n".join(line for x in owners_first for line in _input(x, shared, name))
+    return "\n".join(line for x in owners_first for line in _input(x, shared, name, adopt))
 
 
-def _compiled(target: Target, name: TargetName) -> str:
-    if name.mode in spelling_of(name).compiled:
-        return spelling_of(name).compiled[name.mode]
+def _compiled(target: Target, name: TargetName, dynamic: bool) -> str:
+    spelling = spelling_of(name)
+    if name.mode in spelling.compiled:
+        return spelling.compiled[name.mode].format(spelling.dynamic if dynamic else "")
     return f"{safety.compiler(target.compiler)}(call)"
+
+
+def _parameters(example: Example) -> tuple[str, ...]:
+    return (*(x.name for x in example.inputs), *map(safety.identifier, example.scalars))
+
+
+def _given(inputs: list[Input], scalars: dict[str, str]) -> str:
+    return ", ".join([*(x.name for x in inputs), *map(safety.number, scalars.values())])
 
 
 def _call(example: Example, source: str, target: Target, name: TargetName) -> list[str]:
     *steps, last = source.split("\n")
     if name.mode == "eager":
         return [*steps, f"result = {last}"]
-    given = ", ".join(x.name for x in example.inputs)
-    body = [f"    {line}" for line in (*steps, f"return {last}")]
-    return [f"def call({given}):", *body, "", f"result = {_compiled(target, name)}({given})"]
+    names = ", ".join(_parameters(example))
+    lines = [f"def call({names}):", *(f"    {line}" for line in (*steps, f"return {last}")), ""]
+    compiled = _compiled(target, name, example.dynamic)
+    if example.earlier:
+        lines.append(f"compiled = {compiled}")
+        compiled = "compiled"
+    for turn, earlier in enumerate(example.earlier, 1):
+        inputs = [msgspec.structs.replace(x, name=f"{x.name}_{turn}") for x in earlier.inputs]
+        lines += [inputs_source(inputs, name), f"compiled({_given(inputs, earlier.scalars)})"]
+    return [*lines, f"result = {compiled}({_given(example.inputs, example.scalars)})"]
 
 
 def _action(example: Example, lines: list[str], spelling: Spelling, *, fatal: bool) -> str:
@@ -184,7 +201,7 @@ class Scripts:
         mapping = shipped_mapping(name.family, result.function)
         if self._trusted:
             return example.source, example.setup or (mapping.source if mapping else "")
-        names = tuple(x.name for x in example.inputs)
+        names = _parameters(example)
         if mapping is None:
             return safety.code(example.source, names), ""
         return safety.code(example.source, (*names, result.function), mapping.words), mapping.source
@@ -196,7 +213,7 @@ class Scripts:
         spelling, fatal = spelling_of(name), result.status in ("crash", "timeout")
         inputs_key = f"{name.family}:{name.device}", msgspec.msgpack.encode(example.inputs)
         if inputs_key not in self._inputs:
-            self._inputs[inputs_key] = _inputs(example.inputs, name)
+            self._inputs[inputs_key] = inputs_source(example.inputs, name)
         bare = msgspec.structs.replace(example, inputs=[], got="")
         key = name, fatal, msgspec.msgpack.encode(bare), *(x.name for x in example.inputs)
         if key not in self._actions:

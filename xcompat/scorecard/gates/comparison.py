@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from xcompat.errors import XcompatError
 from xcompat.scorecard.assemble import changes
 from xcompat.scorecard.coverage import Coverage, by_target
 from xcompat.scorecard.gates.changes import REGRESSIONS, Change, classify
@@ -125,7 +126,7 @@ class _TargetComparison:
         """Note the lines that match nothing in what was run, and return those not run."""
         present, not_run = set(map(Key.of, self._results)), []
         for entry in baseline.entries:
-            if entry.target != self._target.name:
+            if entry.target != self._target.name or entry.functions == ["search"]:
                 continue
             line = f"line {entry.line_number} of the baseline"
             was_run = entry.is_in(self._coverage)
@@ -164,6 +165,8 @@ def compare(
         No shard may be absent from the scorecard.
     """
     found = Comparison(gaps=run_gaps(card, all_shards=all_shards))
+    if isinstance(baseline, ScorecardBaseline) and baseline.card.suite.search:
+        raise XcompatError("the baseline is the scorecard of a search, which cannot gate a run")
     results = by_target(card)
     for target in card.targets:
         own = _TargetComparison(found, card, target, results[target.name])
@@ -184,6 +187,8 @@ def _environment(target: Target) -> dict[str, str]:
 
 def diff(old: Scorecard, new: Scorecard) -> Comparison:
     """`compare`, for the part of the new scorecard that the old one covers."""
+    if old.suite.search or new.suite.search:
+        raise XcompatError("diff is for runs; give a search's scorecard to `report --baseline`")
     baseline = ScorecardBaseline(old)
     shared = replace(
         new,

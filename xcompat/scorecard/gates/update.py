@@ -1,6 +1,8 @@
 """Writes what a scorecard shows into a text baseline, and keeps what it does not speak of."""
 
+import contextlib
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -223,6 +225,10 @@ def read_for_update(path: Path) -> TextBaseline:
     return baseline
 
 
+def write(path: Path, baseline: TextBaseline, retired: list[Entry]) -> None:
+    replace_files({path: _render(baseline, retired).encode()})
+
+
 def _rewrite(path: Path, card: Scorecard) -> Update:
     old = read_for_update(path)
     updater = _Updater(card)
@@ -231,16 +237,14 @@ def _rewrite(path: Path, card: Scorecard) -> Update:
     updater.add_the_rest()
     new = replace(old, entries=updater.entries)
     _stamp(new, card)
-    replace_files({path: _render(new, updater.retired).encode()})
+    write(path, new, updater.retired)
     before, after = ({str(entry) for entry in side.entries} for side in (old, new))
     return Update(added=len(after - before), removed=len(before - after), notes=updater.notes)
 
 
-def update(path: Path, card: Scorecard) -> Update:
-    """Bring a text baseline up to date with a scorecard.
-
-    The file is read under a lock, so that shards that finish together keep each other's lines.
-    """
+@contextlib.contextmanager
+def locked(path: Path, card: Scorecard) -> Iterator[Path]:
+    """The file, under a lock, so that shards that finish together keep each other's lines."""
     import filelock
 
     if card.problems:
@@ -251,6 +255,12 @@ def update(path: Path, card: Scorecard) -> Update:
     lock = path.with_name(f".{path.name}.lock")
     try:
         with filelock.SoftFileLock(lock, timeout=_LOCK_TIMEOUT):
-            return _rewrite(path, card)
+            yield path
     except filelock.Timeout as error:
         raise XcompatError(f"{path} is locked; if no update is running, delete {lock}") from error
+
+
+def update(path: Path, card: Scorecard) -> Update:
+    """Bring a text baseline up to date with a scorecard."""
+    with locked(path, card) as resolved:
+        return _rewrite(resolved, card)

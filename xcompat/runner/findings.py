@@ -1,0 +1,80 @@
+"""Writes a shrunk trial down as a fault, and as the result that holds its example."""
+
+import zlib
+
+from xcompat.adapters.base import Adapter
+from xcompat.judge.verdict import Violation
+from xcompat.machine import publishable
+from xcompat.runner import examples
+from xcompat.scorecard import faults
+from xcompat.scorecard.model import LEVELS, Failure, Fault, Level, Result
+from xcompat.search.features import dtypes_of, features
+from xcompat.search.shrinking import Failing
+from xcompat.search.trials import Trial, steps_of
+from xcompat.standard.dtypes import HALF
+from xcompat.standard.names import section_of
+
+
+def symptom(violation: Violation) -> str:
+    """What stays the same while a failure shrinks. A wrong number may turn into a wrong NaN."""
+    if violation.check == "value" and violation.cause != "wrong sign of zero":
+        return "wrong value"
+    return violation.cause
+
+
+def _level(failing: Failing) -> Level:
+    trial, call, violation = failing
+    if any(dtype in HALF for dtype in dtypes_of(trial.program)):
+        return "extra"
+    if violation.check == "fresh":  # The standard speaks of it only for ``copy=True``.
+        return "should"
+    return max(call.level, violation.grade.level or "must", key=LEVELS.index)
+
+
+def _functions(trial: Trial) -> list[str]:
+    return list(dict.fromkeys(step.function for step in steps_of(trial.program)))
+
+
+def described(
+    adapter: Adapter, failing: Failing, specific: Trial, needs_wrapper: bool
+) -> tuple[Fault, Result]:
+    """``specific`` is the trial before its functions and dtypes were made the plainest."""
+    trial, call, violation = failing
+    target, steps = str(adapter.target), len(trial.program.steps)
+    own, kind, functions = sorted(features(trial)), symptom(violation), _functions(trial)
+    worded = violation._replace(
+        reason=publishable(violation.reason), got=publishable(violation.got)
+    )
+    example = examples.example(call, worded, adapter)
+    example.needs_wrapper = needs_wrapper
+    dtypes = tuple(dtypes_of(trial.program)[:2])
+    topic = f"search-{zlib.crc32(repr((example.source, example.inputs, kind)).encode()):08x}"
+    result = Result(
+        id=f"{target}/{functions[-1]}/{'+'.join(dtypes) or 'any'}/{topic}",
+        target=target,
+        function=functions[-1],
+        dtypes=dtypes,
+        level=_level(failing),
+        status=violation.status,
+        section=violation.grade.section or section_of(functions[-1]),
+        cause=violation.cause,
+        reason=examples.reason(call, worded),
+        example=example,
+        failures=[Failure(violation.kind, violation.status)],
+    )
+    fault = Fault(
+        id=faults.fault_id(target, violation.status, kind, own, steps),
+        target=target,
+        title=f"{', then '.join(functions)}: {violation.cause}",
+        trigger=faults.trigger(own),
+        owner=adapter.target.family,
+        level=result.level,
+        status=violation.status,
+        points=0.0,
+        functions=sorted({*functions, *(_functions(specific) if steps == 1 else ())}),
+        results=[result.id],
+        kind=kind,
+        features=own,
+        steps=steps,
+    )
+    return fault, result
