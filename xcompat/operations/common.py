@@ -44,6 +44,7 @@ def promoted(*dtypes: str) -> str:
 
 
 def broadcast_shape(*shapes: Shape) -> Shape:
+    require(all(n >= 0 for own in shapes for n in own), "a length is negative")
     shape = positions.broadcast_shapes(*shapes)
     for own in shapes:
         pairs = zip(own[::-1], shape[::-1], strict=False)

@@ -144,6 +144,8 @@ class Builder:
         """The steps so far. It returns what nothing reads, and at times a value that is read."""
         read = {name for step in self.steps for name in step.variables() if name != step.result}
         made = [v.name for v in self.variables() if any(s.result == v.name for s in self.steps)]
-        names = [name for name in made if name not in read or self.random.random() < 0.15]
-        names = list(dict.fromkeys([*names, self.steps[-1].result]))[-_MOST_RESULTS:]
+        # An argument that was written to is judged in any case, so it is seldom returned.
+        unread = set(made) - read - set(self._inputs)
+        names = [name for name in made if name in unread or self.random.random() < 0.15]
+        names = names[-_MOST_RESULTS:] or [self.steps[-1].result]
         return returning(Program(self._inputs, tuple(self.steps), scalars=self._scalars), names)

@@ -42,6 +42,7 @@ def from_record(b: Builder, x: Variable, function: str = "") -> Variable:
 
     args = map_leaves(as_variable, args)
     keywords = {name: map_leaves(as_variable, value) for name, value in keywords.items()}
+    require(function or not waiting or b.random.random() < 0.2, "it would stand apart")
     return b.call(operation.name, *args, form=form, **keywords)
 
 
