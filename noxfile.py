@@ -40,11 +40,11 @@ def install_frameworks(session: nox.Session, *more: str) -> None:
     install(session, TORCH, "-e", ".[scipy,strict,jax]", *more)
 
 
-def check(session: nox.Session, targets: list[str], *options: str) -> None:
+def check(session: nox.Session, targets: list[str], *options: str, command: str = "run") -> None:
     """Targets at the start of the session's arguments replace the session's own."""
     named = bool(session.posargs) and not session.posargs[0].startswith("-")
     chosen = [] if named else targets
-    session.run("python", "-m", "xcompat", "run", *chosen, *options, *session.posargs)
+    session.run("python", "-m", "xcompat", command, *chosen, *options, *session.posargs)
 
 
 @nox.session
@@ -76,6 +76,13 @@ def conformance_cuda(session: nox.Session) -> None:
     stack = [TORCH, "-e", ".[cuda13]"] if cuda >= 13 else ["torch==2.10.0", "-e", ".[cuda12]"]
     install(session, *stack)
     check(session, ["torch", "jax", "torch:cuda", "jax:cuda", "cupy:cuda", *compiled("cuda")])
+
+
+@nox.session
+def search(session: nox.Session) -> None:
+    """Search inductor and jax.jit for faults."""
+    install_frameworks(session)
+    check(session, ["torch:cpu:inductor", "jax:cpu:jit"], command="search")
 
 
 @nox.session(name="conformance-others")

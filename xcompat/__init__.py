@@ -4,12 +4,22 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from xcompat.api import Support, load, run, save, works
+    from xcompat.api import Support, load, run, save, search, works
     from xcompat.errors import XcompatError
     from xcompat.scorecard.model import Result, Scorecard
 
 __version__ = "0.1.0"
-__all__ = ["Result", "Scorecard", "Support", "XcompatError", "load", "run", "save", "works"]
+__all__ = [
+    "Result",
+    "Scorecard",
+    "Support",
+    "XcompatError",
+    "load",
+    "run",
+    "save",
+    "search",
+    "works",
+]
 
 
 def __getattr__(name: str) -> Any:

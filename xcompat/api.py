@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xcompat.errors import XcompatError, unknown
-from xcompat.runner import session
+from xcompat.runner import search_session, session
 from xcompat.runner.options import DEFAULT_TIMEOUT, Options, PathLike, items, require_type
 from xcompat.scorecard import files
 from xcompat.scorecard.model import LEVELS, Level, Result, Scorecard
@@ -84,6 +84,47 @@ def run(
         in_process=in_process,
     )
     return session.run([*map(parse_target, items(targets, "target"))], options).card
+
+
+def search(
+    targets: str | Iterable[str],
+    *,
+    minutes: float | None = None,
+    programs: int | None = None,
+    seed: int = 0,
+    functions: str | Iterable[str] = (),
+    dtypes: str | Iterable[str] = (),
+    api_version: str = LATEST,
+    jobs: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    shard: str | None = None,
+    verbose: bool = False,
+) -> Scorecard:
+    """Search for faults, as ``xcompat search`` does, but write no report.
+
+    The parameters are the options of the same names, and ``functions`` is ``-k``. Ctrl-C ends the
+    search, which then returns what it has found.
+
+    Examples
+    --------
+    >>> card = xcompat.search("numpy", functions="take", programs=100)
+    >>> [fault.title for fault in card.faults]
+    []
+    """
+    options = Options.parse(
+        search=True,
+        minutes=minutes,
+        programs=programs,
+        seed=seed,
+        functions=functions,
+        dtypes=dtypes,
+        api_version=api_version,
+        jobs=jobs,
+        timeout=timeout,
+        shard=shard,
+        verbose=verbose,
+    )
+    return search_session.search([*map(parse_target, items(targets, "target"))], options).card
 
 
 def load(path: PathLike | None = None) -> Scorecard:

@@ -31,8 +31,9 @@ class Compiler(Protocol):
     #: Whether it raises `Unsupported` for a shape that depends on values. If not, any exception
     #: from such a call is taken for that.
     reports_unsupported: bool
-    #: Whether `build` can make a ``dynamic`` graph, for any sizes and any Python numbers.
-    has_dynamic_shapes: bool
+    #: Whether a ``dynamic`` graph can be called again with other arrays, and with Python numbers.
+    takes_other_arrays: bool
+    takes_numbers: bool
 
     def trace(self, function: Function, arguments: list[Any]) -> None:
         """Do the cheap first part of compiling one call, and raise what that raises."""
@@ -50,7 +51,8 @@ class DecoratorCompiler:
     screens_eagerly = False
     generates_code = False
     reports_unsupported = False
-    has_dynamic_shapes = False
+    takes_other_arrays = True
+    takes_numbers = False
 
     def __init__(self, decorator: Callable[[Function], Function]) -> None:
         self._decorator = decorator

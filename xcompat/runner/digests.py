@@ -9,7 +9,7 @@ from pathlib import Path
 from xcompat.paths import PACKAGE
 
 #: The parts of xcompat that decide, with the case files, what is checked and what passes.
-_JUDGING = """adapters authoring inputs judge operations program reference runner search
+_JUDGING = """adapters authoring fuzzing inputs judge operations program reference runner
     standard""".split()
 #: Beside a case file, these may be data that it reads. Anything else there is someone's output.
 _DATA = (".csv", ".json", ".npy", ".npz", ".toml", ".txt", ".yaml", ".yml")

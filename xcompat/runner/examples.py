@@ -1,6 +1,7 @@
 """Writes a failing call down as an example, and a violation as a sentence."""
 
 import math
+import re
 
 import numpy as np
 
@@ -99,7 +100,8 @@ def reason(call: Call, violation: Violation) -> str:
         return violation.reason
     lines = call.source.splitlines()
     line = lines[-1] if violation.check == "equals" else "; ".join(lines[:-1] or lines)
-    if len(lines) > 1 and "(" in lines[-1] and violation.check != "equals":
+    names_alone = re.fullmatch(r"\(?\w+(, \w+)*\)?", lines[-1])
+    if len(lines) > 1 and not names_alone and violation.check != "equals":
         line += f"; {lines[-1]}"
     if len(line) >= 120:
         line = f"{line[:116]} …"

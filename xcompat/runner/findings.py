@@ -3,14 +3,14 @@
 import zlib
 
 from xcompat.adapters.base import Adapter
+from xcompat.fuzzing.features import dtypes_of, features
+from xcompat.fuzzing.shrinking import Failing
+from xcompat.fuzzing.trials import Trial, steps_of
 from xcompat.judge.verdict import Violation
 from xcompat.machine import publishable
 from xcompat.runner import examples
 from xcompat.scorecard import faults
 from xcompat.scorecard.model import LEVELS, Failure, Fault, Level, Result
-from xcompat.search.features import dtypes_of, features
-from xcompat.search.shrinking import Failing
-from xcompat.search.trials import Trial, steps_of
 from xcompat.standard.dtypes import HALF
 from xcompat.standard.names import section_of
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from xcompat import machine
+from xcompat.errors import XcompatError
 from xcompat.runner import session
 from xcompat.runner.options import Options
 from xcompat.runner.pool import Job, Pool
@@ -171,6 +172,8 @@ def search(
     listener: Listener | None = None,
 ) -> Outcome:
     """Search until the time or the programs run out. Ctrl-C ends it, and keeps what was found."""
+    if not targets:
+        raise XcompatError("name a target to search")
     minutes = options.minutes or (math.inf if options.programs else DEFAULT_MINUTES)
     deadline, jobs = time.monotonic() + 60 * minutes, options.jobs or machine.cores()
     standard = [name for name in names.SECTION if names.since(name) <= options.api_version]

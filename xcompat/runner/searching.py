@@ -4,6 +4,11 @@ from collections.abc import Iterator
 from random import Random
 
 from xcompat.authoring import Call
+from xcompat.fuzzing import edits
+from xcompat.fuzzing.features import features
+from xcompat.fuzzing.generate import generate
+from xcompat.fuzzing.shrinking import Failing, Shrinker
+from xcompat.fuzzing.trials import Scope, Trial, as_call
 from xcompat.judge.verdict import Violation
 from xcompat.operations.record import Standard
 from xcompat.runner import diagnosis, findings, namespace, skips
@@ -12,11 +17,6 @@ from xcompat.runner.findings import symptom
 from xcompat.runner.protocol import Batch, Found, Pattern, Progress, Settings, Task
 from xcompat.runner.tasks import Mark
 from xcompat.runner.trying import Trier, Verdict
-from xcompat.search import edits
-from xcompat.search.features import features
-from xcompat.search.generate import generate
-from xcompat.search.shrinking import Failing, Shrinker
-from xcompat.search.trials import Scope, Trial, as_call
 from xcompat.standard import names
 
 #: How often to try for a program that can be judged, and that is unlike the known faults.
@@ -48,6 +48,7 @@ def _scope(executor: Executor, settings: Settings, batch: Batch) -> Scope:
         layouts=adapter.layouts,
         mutable=not capabilities.immutable,
         compiled=adapter.compiler is not None,
+        takes_numbers=bool(adapter.compiler and adapter.compiler.takes_numbers),
         on_default_device=adapter.on_default_device,
     )
 
@@ -70,7 +71,7 @@ class SearchRunner:
         self._trier = Trier(executor, task, mark, settings.timeout)
         self._known = list(task.batch.known)
         compiler = executor.adapter.compiler
-        self._dynamic = task.batch.dynamic and bool(compiler and compiler.has_dynamic_shapes)
+        self._dynamic = task.batch.dynamic and bool(compiler and compiler.takes_other_arrays)
 
     def run(self) -> Iterator[Progress]:
         numbers, judged = range(*self._batch.numbers), 0

@@ -38,7 +38,7 @@ class TorchCompiler:
     graph_size = 80
     screens_eagerly = True
     reports_unsupported = True
-    has_dynamic_shapes = True
+    takes_other_arrays = takes_numbers = True
 
     def __init__(self, mode: str, backend: str, device: Any) -> None:
         torch._dynamo.config.suppress_errors = False

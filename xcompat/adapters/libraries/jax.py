@@ -21,7 +21,7 @@ class JaxCompiler:
     screens_eagerly = False
     generates_code = True
     reports_unsupported = True
-    has_dynamic_shapes = False
+    takes_other_arrays = takes_numbers = False
 
     def __init__(self, jax: Any) -> None:
         self._jax = jax

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from xcompat.fuzzing.edits import arguments_of
+from xcompat.fuzzing.trials import Trial, steps_of
 from xcompat.inputs.arrays import Array
 from xcompat.operations.elementwise import FUNCTION_OF
 from xcompat.program.model import Computed, DType, Program, Step
-from xcompat.search.edits import arguments_of
-from xcompat.search.trials import Trial, steps_of
 from xcompat.standard import dtypes as dt
 
 _SIZES = (4096, 256, 16)

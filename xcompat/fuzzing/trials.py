@@ -29,6 +29,8 @@ class Scope(NamedTuple):
     layouts: tuple[str, ...] = ()
     mutable: bool = True
     compiled: bool = False
+    #: Whether a compiled function can compute with Python numbers that it is passed.
+    takes_numbers: bool = False
     on_default_device: bool = True
 
 

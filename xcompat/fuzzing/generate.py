@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from xcompat.authoring.context import program_of
+from xcompat.fuzzing import edits
+from xcompat.fuzzing.builder import Builder
+from xcompat.fuzzing.chance import RandomDraw, random_shape
+from xcompat.fuzzing.moves import MOVES, from_record
+from xcompat.fuzzing.trials import INVALID, Scope, Trial, as_call, steps_of
 from xcompat.inputs.arrays import Array, array
 from xcompat.operations import OPERATIONS
 from xcompat.program.model import Program, map_leaves
-from xcompat.search import edits
-from xcompat.search.builder import Builder
-from xcompat.search.chance import RandomDraw, random_shape
-from xcompat.search.moves import MOVES, from_record
-from xcompat.search.trials import INVALID, Scope, Trial, as_call, steps_of
 
 #: How often each dtype leads a program, if not once.
 _DTYPE_WEIGHTS = {"float32": 16, "int64": 9, "int32": 6, "float64": 5, "int8": 2}
@@ -45,7 +45,7 @@ def _single_call(scope: Scope, random: Random) -> Program:
 
 
 def _several_steps(scope: Scope, random: Random, *, dynamic: bool) -> Program:
-    builder = Builder(scope, random, dynamic=dynamic)
+    builder = Builder(scope, random, dynamic=dynamic and scope.takes_numbers)
     weights = [_DTYPE_WEIGHTS.get(dtype, 1) for dtype in scope.wanted_dtypes]
     [dtype] = random.choices(scope.wanted_dtypes, weights)
     [rank] = random.choices((1, 2, 3, 4, 6), (18, 45, 27, 7, 3))

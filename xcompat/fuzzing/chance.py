@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from random import Random
 
+from xcompat.fuzzing.trials import Scope
 from xcompat.inputs.arrays import Array, Shape, array
 from xcompat.inputs.samples import HUGE, sample
 from xcompat.operations.draw import Choice, Draw
 from xcompat.operations.record import Operation
-from xcompat.search.trials import Scope
 from xcompat.standard import dtypes as dt
 
 _SHORT = (2, 2, 3, 3, 4, 5, 6, 7, 8, 9)

@@ -8,12 +8,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from xcompat.fuzzing.builder import Builder
+from xcompat.fuzzing.chance import RandomDraw
 from xcompat.inputs.arrays import Array, Shape, array
 from xcompat.operations import OPERATIONS
 from xcompat.operations.record import require
 from xcompat.program.model import DType, Variable, map_leaves
-from xcompat.search.builder import Builder
-from xcompat.search.chance import RandomDraw
 from xcompat.standard import dtypes as dt
 
 Move = Callable[[Builder, Variable], object]

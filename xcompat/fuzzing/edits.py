@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from xcompat.fuzzing.chance import whole_numbers
+from xcompat.fuzzing.trials import followed, results_of, returning, steps_of
 from xcompat.inputs.arrays import Array, array
 from xcompat.inputs.floats import Values
 from xcompat.operations.record import Standard, require
 from xcompat.program.model import Computed, DType, Program, Step, Variable, leaves
-from xcompat.search.chance import whole_numbers
-from xcompat.search.trials import followed, results_of, returning, steps_of
 from xcompat.standard import dtypes as dt
 
 

@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from xcompat.authoring import MEDIUM, Call
+from xcompat.fuzzing import edits
+from xcompat.fuzzing.features import dtypes_of, features, function_of
+from xcompat.fuzzing.trials import INVALID, Scope, Trial, as_call, results_of, steps_of
 from xcompat.judge.verdict import Violation
 from xcompat.operations import OPERATIONS
 from xcompat.operations.elementwise import ARITY, FUNCTION_OF
 from xcompat.program.model import Program, Step
-from xcompat.search import edits
-from xcompat.search.features import dtypes_of, features, function_of
-from xcompat.search.trials import INVALID, Scope, Trial, as_call, results_of, steps_of
 
 Change = Callable[[Trial], Trial]
 #: An edit, under a name by which it is not tried twice.

@@ -4,13 +4,13 @@ import math
 from random import Random
 from typing import Any
 
+from xcompat.fuzzing.chance import whole_numbers
+from xcompat.fuzzing.trials import Scope, returning
 from xcompat.inputs.arrays import Array, Layout, Shape
 from xcompat.inputs.samples import sample
 from xcompat.operations.evaluate import Evaluator
 from xcompat.operations.record import require
 from xcompat.program.model import DEVICE, Computed, DType, Form, Program, Step, Variable
-from xcompat.search.chance import whole_numbers
-from xcompat.search.trials import Scope, returning
 from xcompat.standard import dtypes as dt
 from xcompat.standard.names import DATA_DEPENDENT
 
@@ -19,7 +19,10 @@ _MOST_RESULTS = 3
 
 
 class Builder:
-    """`call` raises one of `trials.INVALID` for a step that cannot be judged, and drops it."""
+    """`call` raises one of `trials.INVALID` for a step that cannot be judged, and drops it.
+
+    A ``dynamic`` program takes a Python number, and computes others from it and from sizes.
+    """
 
     def __init__(self, scope: Scope, random: Random, *, dynamic: bool) -> None:
         self.scope, self.random, self.dynamic = scope, random, dynamic

@@ -1,0 +1,165 @@
+"""`xcompat search` finds planted faults, shrinks them, tells them apart, and repeats exactly."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import xcompat
+
+#: Wrong only for three things at once.
+RARE = """
+sound_roll = roll
+def roll(x, /, shift, *, axis=None):
+    wrong = x.dtype == np.int16 and x.size > 20 and isinstance(axis, int) and axis < 0
+    return sound_roll(x, shift, axis=axis)[::-1] if wrong else sound_roll(x, shift, axis=axis)
+"""
+#: A compiler that takes a copy of a slice for the slice itself, and one that keeps its first sizes.
+COMPILER = """
+import types
+from xcompat.adapters.generic import GenericAdapter
+
+def lazy_copies(function):
+    own = types.SimpleNamespace(**globals())
+    own.asarray = lambda x, /, **keywords: (
+        x if getattr(x, "base", None) is not None and "dtype" not in keywords
+        else asarray(x, **keywords))
+    return types.FunctionType(function.__code__, function.__globals__ | {"xp": own})
+
+def first_sizes(function):
+    shapes = []
+    def compiled(*arrays):
+        shapes.append([x.shape for x in arrays])
+        return function(*(x if x.shape == shape else np.resize(x, shape)
+                          for x, shape in zip(arrays, shapes[0])))
+    return compiled
+
+class Compiled(GenericAdapter):
+    modes = {"lazy": "mylib.lazy_copies", "stale": "mylib.first_sizes"}
+
+ADAPTER = Compiled
+"""
+
+
+def reproduces(cli, tmp_path, name):
+    (tmp_path / "script.py").write_text(cli("repro", "out", name).stdout)
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0 or b"AssertionError" in done.stderr, done.stderr
+    return done.returncode == 1
+
+
+def example_of(card, fault):
+    return next(result.example for result in card.results if result.id == fault.results[0])
+
+
+def test_a_rare_fault_is_found_once_shrunk_and_saved(cli, library, tmp_path):
+    options = ["-k", "roll", "--dtype", "int16,int32", "--programs", 250, "--out", "out"]
+    done = cli("search", library(RARE), *options)
+    card = xcompat.load(tmp_path / "out")
+    [fault] = card.faults
+    assert (fault.functions, fault.status, fault.level) == (["roll"], "wrong", "must")
+    assert fault.trigger == "int16, 16 elements or more, axis="
+    assert fault.id in done.stdout
+    assert fault.title in done.stderr
+    assert not card.targets[0].scores
+    assert example_of(card, fault).inputs[0].size < 100
+    assert reproduces(cli, tmp_path, fault.id)
+    assert fault.id.replace("_", "\\_") in (tmp_path / "out" / "scorecard.md").read_text()
+
+    (tmp_path / "saved").mkdir()
+    (tmp_path / "saved" / "found.py").write_text(cli("repro", "out", fault.id, "--case").stdout)
+    assert any(r.failed for r in xcompat.run("mylib", cases=tmp_path / "saved").results)
+    library()
+    assert not reproduces(cli, tmp_path, fault.id)
+    assert {r.status for r in xcompat.run("mylib", cases=tmp_path / "saved").results} == {"pass"}
+
+
+def test_a_fault_of_several_calls(cli, library, tmp_path):
+    library(COMPILER)
+    options = ["-k", "asarray", "--dtype", "float32", "--programs", 96, "--out", "out"]
+    cli("search", "mylib:cpu:lazy", *options)
+    card = xcompat.load(tmp_path / "out")
+    assert card.faults
+    for fault in card.faults:
+        assert "asarray" in fault.functions
+        assert fault.steps <= 3
+    assert reproduces(cli, tmp_path, card.faults[0].id)
+
+
+def test_a_compiled_function_is_called_again(cli, library, tmp_path):
+    library(COMPILER)
+    options = ["-k", "negative", "--dtype", "float32", "--programs", 144, "--out", "out"]
+    cli("search", "mylib:cpu:stale", *options)
+    card = xcompat.load(tmp_path / "out")
+    assert card.faults
+    assert all("an earlier call" in fault.trigger for fault in card.faults)
+    assert reproduces(cli, tmp_path, card.faults[0].id)
+
+
+def test_a_crash_is_shrunk(library):
+    library(
+        "sound = flip\ndef flip(x, /, **k): return os.abort() if x.size > 300 else sound(x, **k)"
+    )
+    card = xcompat.search("mylib", functions="flip", dtypes="float32", programs=40, jobs=1)
+    [fault] = card.faults
+    assert (fault.status, fault.functions) == ("crash", ["flip"])
+    assert card.targets[0].runs[0].programs == 40
+
+
+def test_it_repeats_exactly_and_shards_merge(cli, library, tmp_path):
+    options = [library(RARE), "-k", "roll", "--dtype", "int16", "--programs", 600]
+    for jobs in (1, 3):
+        cli("search", *options, "-j", jobs, "--out", f"jobs-{jobs}")
+    one, three = (xcompat.load(tmp_path / f"jobs-{jobs}") for jobs in (1, 3))
+    assert (one.faults, one.results) == (three.faults, three.results)
+    for shard in (1, 2):
+        cli("search", *options, "--shard", f"{shard}/2", "--out", f"shard-{shard}")
+    cli("report", "shard-1", "shard-2", "--out", "merged")
+    merged = xcompat.load(tmp_path / "merged")
+    assert [fault.functions for fault in merged.faults] == [["roll"]]
+    assert len(merged.results) == 1
+    assert sum(run.programs for run in merged.targets[0].runs) == 600
+    assert "absent" in cli("report", "shard-1", "--baseline", "merged", status=2).stderr
+
+
+@pytest.mark.parametrize("baseline", ["known.txt", "first"])
+def test_only_a_new_fault_fails_the_gate(cli, library, baseline):
+    options = ["mylib", "-k", "roll", "-k", "flip", "--dtype", "int16", "--programs", 250]
+    library(RARE)
+    cli("search", *options, "--out", "first", "--baseline", "known.txt", "--update-baseline")
+    cli("search", *options, "--baseline", baseline)
+    library(RARE + "flip = lambda x, /, *, axis=None: x")
+    gated = cli("search", *options, "--baseline", baseline, status=1).stdout
+    assert "wrong-flip" in gated.partition("Against the baseline")[2]
+    assert "wrong-roll" not in gated.partition("Against the baseline")[2]
+
+
+def test_ctrl_c_keeps_the_faults(library, tmp_path):
+    command = [sys.executable, "-m", "xcompat", "search", library(RARE), "-k", "roll", "-j1"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "roll" in line)
+        os.kill(process.pid, signal.SIGINT)
+        assert process.wait() == 130
+    assert ["roll"] in [f.functions for f in xcompat.load(tmp_path / "xcompat-out").faults]
+
+
+def test_a_search_and_a_run_are_not_mixed(cli):
+    cli("search", "numpy", "-k", "sin", "--programs", 5, "--out", "searched")
+    cli("run", "numpy", "-k", "sin", "--dtype", "float32", "--out", "ran")
+    assert "a search or not" in cli("report", "searched", "ran", status=2).stderr
+    assert "search" in cli("diff", "searched", "ran", status=2).stderr
+    assert "search" in cli("report", "ran", "--baseline", "searched", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--programs", 0], "number of programs"),
+        (["-k", "rol"], "roll"),
+        (["-k", "sin", "--dtype", "bfloat16"], "no program"),
+    ],
+)
+def test_a_search_for_nothing_is_refused(cli, options, message):
+    assert message in cli("search", "numpy", *options, status=2).stderr
