@@ -20,7 +20,8 @@ from xcompat.standard.names import SECTION
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
-FUNCTIONS = tuple(SECTION)
+# NumPy has a fault in diff.
+FUNCTIONS = tuple(name for name in SECTION if name != "diff")
 SCOPE = Scope(Standard(), dt.STANDARD, FUNCTIONS, FUNCTIONS, ("float32",), compiled=True)
 SOFTMAX = "s = v / 0.3\ne = xp.exp(s - xp.max(s))\ne / xp.sum(e)"
 

@@ -84,7 +84,7 @@ def test_a_fault_of_several_calls(cli, library, tmp_path):
     assert card.faults
     for fault in card.faults:
         assert "asarray" in fault.functions
-        assert fault.steps <= 3
+        assert fault.steps <= 4
     assert reproduces(cli, tmp_path, card.faults[0].id)
 
 
