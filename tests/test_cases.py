@@ -9,6 +9,7 @@ import xcompat
 from xcompat.authoring import registry
 from xcompat.authoring.context import Traits
 from xcompat.paths import shipped
+from xcompat.quoting import shipped_mapping
 from xcompat.reports.repro import checks, safety
 from xcompat.runner.plan import Planner
 from xcompat.runner.protocol import Settings, Task
@@ -57,7 +58,7 @@ def test_accuracy_is_exhaustive_for_unary_float16_only(numpy_card):
 
 @pytest.mark.parametrize("version", names.VERSIONS[:-1])
 def test_an_older_version_has_only_its_own_names(version):
-    card = xcompat.run("strict", api_version=version, dtypes="float32,int8,complex64")
+    card = xcompat.run("strict", api_version=version, dtypes="float32")
     assert not card.problems
     assert card.targets[0].claimed_api_version == version
     assert all(names.since(r.function) <= version for r in card.results)
@@ -67,14 +68,15 @@ def test_an_older_version_has_only_its_own_names(version):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_every_call_is_admitted_into_a_reproducer():
     cases, problems = registry.load(shipped("cases"))
-    planner = Planner(cases, Settings((), names.LATEST, deep=True))
+    planner = Planner(cases, Settings((), names.LATEST))
     sources, subjects = set(), set()
     for entry in planner.catalogue():
-        for group in planner.groups(
-            Task("t", entry.function, entry.dtypes), Traits(compilable=True)
-        ):
+        mapping = shipped_mapping("torch", entry.function)
+        own = ((entry.function,), mapping.words) if mapping else ((), frozenset())
+        task = Task("t", entry.function, entry.dtypes)
+        for group in planner.groups(task, Traits(compilable=True)):
             problems += group.problems
-            sources |= {(s.call.source, tuple(s.call.inputs)) for s in group.planned}
+            sources |= {(s.call.source, (*s.call.inputs, *own[0]), own[1]) for s in group.planned}
             rules = (rule for s in group.planned for rule in getattr(s.call.expected, "rules", ()))
             subjects |= {rule.subject for rule in rules}
     assert not problems

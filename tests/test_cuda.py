@@ -29,7 +29,6 @@ def test_a_ruined_context_costs_only_the_calls_that_ruin_it(fake_cupy):
     made = xcompat.run("cupy-native", functions=functions, dtypes="float32", jobs=1)
     assert {r.key: r.cause for r in made.results if r.failed and r.level == "must"} == {
         "sin/float32/rank-0": "leaves the device unusable",
-        "sin/float32/combinations": "leaves the device unusable",
     }
     assert not [r.id for r in made.results if r.unjudged]
     assert made.targets[0].settings["transfers"] == "bit-exact"

@@ -69,7 +69,8 @@ def test_take_under_every_mode_even_with_dynamo_switched_off(monkeypatch):
     monkeypatch.setenv("TORCHDYNAMO_DISABLE", "1")
     card = xcompat.run(MODES, functions="take", dtypes="uint16")
     eager_fails = "error" in statuses(card, target="torch:cpu:eager").values()
-    assert set(statuses(card, target="torch:cpu:inductor").values()) == {"pass"}
+    compiled = [r for r in card.results if r.target == MODES[-1] and r.skip != "inapplicable"]
+    assert {r.status for r in compiled} == {"pass"}
     pattern = "take, uint16: raises in eager, dynamo and aot_eager; works in inductor"
     assert [finding.summary for finding in card.findings] == [pattern] * eager_fails
 
@@ -90,7 +91,7 @@ def test_what_makes_no_graph_is_no_compiled_pass():
 
 
 def test_a_compiler_that_is_switched_off_cannot_run(tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text("import os; os.environ['TORCHDYNAMO_DISABLE'] = '1'")
+    (tmp_path / "sitecustomize.py").write_text("import torch; torch.compile = lambda f, **_: f")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     with pytest.raises(xcompat.XcompatError, match="would run eagerly"):
         xcompat.run("torch:cpu:dynamo", functions="sin")

@@ -58,4 +58,5 @@ def test_no_other_function_is_blamed(round_name):
 def test_wrapper_has_no_faults_of_its_own():
     plain = xcompat.run("array_api_compat.numpy").results
     wrapped = results("baseline").values()
-    assert {r.key: r.status for r in wrapped} == {r.key: r.status for r in plain}
+    # The wrapper turns NumPy's scalars into arrays, so more of its results can be written to.
+    assert {r.key: r.failed for r in wrapped} == {r.key: r.failed for r in plain}

@@ -39,9 +39,9 @@ def test_unasked_it_changes_nothing(pytester):
 
 def test_built_in_cases_are_items(pytester):
     arguments = [shipped("cases"), "--xcompat", "strict", "-p", "no:cacheprovider"]
-    pytester.runpytest_subprocess(*arguments, "-k", "cosh and float32").assert_outcomes(passed=2)
+    pytester.runpytest_subprocess(*arguments, "-k", "cosh and float32").assert_outcomes(passed=4)
     pytester.runpytest_subprocess(*arguments, "-k", "cosh", "-n", "2").assert_outcomes(
-        passed=10, skipped=4
+        passed=18, skipped=4
     )
 
 

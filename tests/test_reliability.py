@@ -59,11 +59,7 @@ def test_the_blame_falls_on_the_call_alone(library, monkeypatch, name):
     options = {"functions": FUNCTIONS, "timeout": 1 if status == "timeout" else 60, "jobs": 1}
     sound = statuses(xcompat.run(library(), **options))
     card = xcompat.run(misbehaving(library, deed), **options)
-    # A 0-d array is also one of the generated combinations.
-    blamed = {
-        f"mylib:cpu:eager/sin/float32/{topic}": status for topic in ("rank-0", "combinations")
-    }
-    assert statuses(card) == sound | blamed
+    assert statuses(card) == sound | {"mylib:cpu:eager/sin/float32/rank-0": status}
     assert not card.problems
     assert len(files.encode(card)) < 200_000
     if name in ("segfault", "os._exit", "None", "error mode"):

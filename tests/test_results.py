@@ -248,7 +248,10 @@ def test_overlapping_arguments_reach_the_library_and_its_reproducer(library):
     """)
     card = xcompat.run(name, functions="subtract")
     failures = [r for r in card.results if r.failed]
-    assert {r.topic.removesuffix("-should") for r in failures} == {"combinations"}
+    assert {r.topic.removesuffix("-should") for r in failures} == {
+        "combinations",
+        "more-combinations",
+    }
     assert not discrepancy(failures[0], card.targets[0])
 
 

@@ -126,13 +126,17 @@ class GenericAdapter(Adapter):
             return ""
         inward = self._way_in(array.dtype).function
         x = attempt("upload", self.upload, array)
-        for way in _DOWNLOADS:
-            got = attempt("download", way.move, x)
-            if got is not None and same_bits(from_numpy(got), array):
-                # It did arrive, so the fault is in the way out.
-                used = attempt("download", self._way_out, x)
-                return used[0].function if used else ""
-        return inward
+        copies = (attempt("download", way.move, x) for way in _DOWNLOADS)
+        whole = any(got is not None and same_bits(from_numpy(got), array) for got in copies)
+        if not whole and not attempt("element", self._holds_what_was_lost, x, array):
+            return inward
+        used = attempt("download", self._way_out, x)  # It did arrive, so the way out is at fault.
+        return used[0].function if used else ""
+
+    def _holds_what_was_lost(self, x: Any, array: Array) -> bool:
+        """Whether the first element that comes back wrong is right when it is fetched alone."""
+        place = tuple(np.argwhere(fetch(self, x).values != array.values)[0].tolist())
+        return bool(fetch(self, x[place]).values == array.values[place])
 
     def is_array(self, x: Any) -> bool:
         if isinstance(x, self._type):

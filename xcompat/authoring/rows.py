@@ -39,7 +39,7 @@ def _code_digest() -> str:
 
 
 @cached
-def _encoded(function: str, version: str, deep: bool, code_digest: str) -> Values:
+def _encoded(function: str, version: str, deep: bool, _digest_for_the_key: str) -> Values:
     return np.frombuffer(msgspec.msgpack.encode(computed(function, version, deep=deep)), np.uint8)
 
 

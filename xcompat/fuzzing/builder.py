@@ -140,7 +140,7 @@ class Builder:
 
     def create(self, function: str, *args: Any, dtype: str) -> Variable:
         """Add a step that makes an array inside the program."""
-        placed = {} if self.scope.on_default_device else {"device": DEVICE}
+        placed: dict[str, Any] = {} if self.scope.on_default_device else {"device": DEVICE}
         return self.call(function, *args, dtype=DType(dtype), **placed)
 
     def program(self) -> Program:

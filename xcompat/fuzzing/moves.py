@@ -260,7 +260,7 @@ def _of_any_size(b: Builder, x: Variable) -> Variable:
 
 def idiom(b: Builder, x: Variable) -> Variable:
     require(b.array(x).dtype in dt.REAL_FLOAT, "these are for real floats")
-    along = {"axis": _axis(b, x), "keepdims": True}
+    along: dict[str, Any] = {"axis": _axis(b, x), "keepdims": True}
     match b.random.choice(("softmax", "log-sum-exp", "normalise", "distance", "sigmoid")):
         case "softmax" | "log-sum-exp" as name:
             x = _of_any_size(b, x)

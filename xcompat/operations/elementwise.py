@@ -260,7 +260,8 @@ def _clip_arguments(draw: Draw) -> Arguments:
         else:
             bounds[name] = array(number - spread if sign < 0 else number + spread, draw.dtype)
     given = [name for name, bound in bounds.items() if bound is not OMITTED]
-    if len(given) == 1 and isinstance(bounds[given[0]], Array):  # A lone bound may be any array.
+    # A lone bound may be any array, though only since 2024.12 one that holds a NaN.
+    if len(given) == 1 and isinstance(bounds[given[0]], Array) and draw.version >= "2024.12":
         bounds[given[0]] = draw.beside(x, bounds[given[0]])
     elif draw.made["min"] == draw.made["max"] == "array":
         bounds["max"] = draw.beside(bounds["min"], bounds["max"], overlap=False)

@@ -234,11 +234,11 @@ def _listed_complex(name: str, zs: list[Values]) -> tuple[list[Rule], Values]:
     claims = [as_listed]
     if name in special_cases.CIRCULAR:
         # These are to behave as, say, ``-1j * sinh(x * 1j)``. Taken as written, the products lose
-        # the sign of zero and turn an infinity into NaN. C99, which does neither, is recommended.
+        # signs and turn an infinity into NaN. C99, which does neither, is recommended.
         infinite = ~np.isfinite(zs[0])[:, None] | ~np.isfinite(value).all(axis=1, keepdims=True)
-        as_written = np.where(infinite, np.nan, value)
+        as_written = np.where(infinite, np.nan, value), np.where(np.isinf(value), -value, value)
         claims = [
-            as_listed._replace(also=(other, as_written), signed=False),
+            as_listed._replace(also=(other, *as_written), signed=False),
             as_listed._replace(signed=False, grade=_C99),
         ]
         direct = np.zeros_like(direct)

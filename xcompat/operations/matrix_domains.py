@@ -1,6 +1,6 @@
 """The stacks of matrices that the domains of the linalg extension draw."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -24,9 +24,9 @@ _KINDS: dict[Structure, tuple[str, ...]] = {
 }
 
 
-def stack_shape(draw: Draw, sizes: dict[str, Shape]) -> Shape:
+def stack_shape(draw: Draw, sizes: Mapping[str, Shape]) -> Shape:
     """The shape of one matrix, or of a stack of them, in one of these sizes."""
-    return (*draw.choose("rank", _BATCHES), *draw.choose("shape", sizes))
+    return (*draw.choose("rank", _BATCHES), *draw.choose("shape", dict(sizes)))
 
 
 def laid_out(draw: Draw, x: Array) -> Array:
@@ -64,7 +64,7 @@ def stack(
 
 
 def one_stack(
-    sizes: dict[str, Shape], structure: Structure = "general", *, also: Sequence[str] = ()
+    sizes: Mapping[str, Shape], structure: Structure = "general", *, also: Sequence[str] = ()
 ) -> Domain:
     """The domain of a function that takes a stack of matrices and nothing else."""
 
