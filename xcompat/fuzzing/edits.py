@@ -124,12 +124,21 @@ def with_constants(program: Program) -> Program:
 
 
 def with_each_input(program: Program, change: Callable[[Array], Array]) -> Program:
-    """Inputs that share memory no longer do."""
-    return program.with_inputs({name: change(x) for name, x in program.inputs.items()})
+    """An input that is a view of another becomes the same view of the changed one."""
+    changed = {id(x): change(x) for x in program.inputs.values()}
+    inputs = {}
+    for name, x in program.inputs.items():
+        if x.base and (base := changed[id(x.base)]).size > 1:
+            inputs[name] = (
+                base.overlapping(x.layout) if x.shape == x.base.shape else base.first_row()
+            )
+        else:
+            inputs[name] = changed[id(x)]
+    return program.with_inputs(inputs)
 
 
 def contiguous(program: Program) -> Program:
-    return with_each_input(program, lambda x: Array(x.values, x.dtype))
+    return program.with_inputs({k: Array(x.values, x.dtype) for k, x in program.inputs.items()})
 
 
 def _laid_out_as(values: Values, x: Array) -> Array:

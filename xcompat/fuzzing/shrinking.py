@@ -66,6 +66,10 @@ def _without_keyword(name: str, step: Step) -> Step:
     return step._replace(keywords={k: v for k, v in step.keywords.items() if k != name})
 
 
+def _as_operator(step: Step) -> Step:
+    return step._replace(form="")
+
+
 def _of_steps(trial: Trial, scope: Scope) -> Iterator[Edit]:
     program, standard = trial.program, scope.standard
     steps = steps_of(program)
@@ -108,6 +112,8 @@ def _of_arguments(failing: Failing) -> Iterator[Edit]:
     for kept in ("", "nan", "inf"):
         yield ("finite", kept), _on_program(edits.with_finite_values, kept)
     for step in steps_of(program):
+        if step.form == "reflected":
+            yield ("form", step.result), _on_program(edits.with_step, step, _as_operator)
         for keyword in step.keywords.keys() - {"device"}:
             change = _on_program(edits.with_step, step, partial(_without_keyword, keyword))
             yield ("keyword", step.result, keyword), change
@@ -149,6 +155,8 @@ def _cost(trial: Trial) -> tuple[int, ...]:
         sum(len(step.keywords) for step in steps),
         sum(not name.startswith(("dtype", "function")) for name in features(trial)),
         sum(x.dtype != "bool" and bool((np.round(x.wide) != x.wide).any()) for x in inputs),
+        sum(bool((np.abs(x.wide) > 100).any()) for x in inputs),
+        sum(step.form == "reflected" for step in steps),
         sum(function_of(step) not in ("add", "negative", "max") for step in steps),
         sum(_DTYPES.index(dtype) + 1 for dtype in dtypes_of(program)),
     )

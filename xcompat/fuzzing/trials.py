@@ -92,6 +92,8 @@ def _fresh(evaluator: Evaluator, program: Program) -> tuple[int, ...]:
 def _of_several_steps(program: Program, scope: Scope) -> Call:
     evaluator = followed(program, scope.standard)
     require(evaluator.level != "extra", "the standard does not define it")
+    # A compiler has to read the value first. An eager library may leave that to its users.
+    require(scope.compiled or not evaluator.assigns_overlap, "the order of the copy is open")
     parts = [_expected_of(evaluator, name) for name in results_of(program)]
     expected = several(parts) if isinstance(program.returns, tuple) else parts[0]
     rules = list(expected.rules)
@@ -115,6 +117,8 @@ def _of_several_steps(program: Program, scope: Scope) -> Call:
 def _of_one_step(program: Program, scope: Scope) -> Call:
     call = completed(Call(_TOPIC, program, isolated=True), scope.standard)
     require(call.level != "extra", "the standard does not define it")
+    is_assignment = steps_of(program)[0].function == "__setitem__"
+    require(call.level == "must" or not is_assignment, "the order of the copy is open")
     if isinstance(call.expected, Returns):
         rules = tuple(claim for claim in call.expected.rules if claim.grade.level != "extra")
         call.expected = call.expected._replace(rules=rules)

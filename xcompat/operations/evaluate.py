@@ -115,6 +115,8 @@ class Evaluator:
         self.written: set[str] = set()
         self.level: Level = "must"
         self.needs: Need = ""
+        #: Whether a step has assigned to an array from what may be a view of it.
+        self.assigns_overlap = False
         for name, x in program.inputs.items():
             others = (k for k, y in program.inputs.items() if y is x.base or y.base is x)
             self.add_input(name, x, frozenset(others))
@@ -201,6 +203,7 @@ class Evaluator:
         if any(self.values[name].memory & target.memory for name in read if name != step.result):
             # Users are told to avoid this, though the answer is the same for views and copies.
             self.level = max(self.level, "should", key=LEVELS.index)
+            self.assigns_overlap |= step.function == "__setitem__"
         self.written |= {buffer for buffer in target.memory if isinstance(buffer, str)}
         for name, other in self.values.items():
             if other.memory & target.memory:

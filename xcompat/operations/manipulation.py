@@ -217,6 +217,7 @@ def _reshape_arguments(draw: Draw) -> Arguments:
 
 @operation("reshape", dt.ALL, _reshape_arguments, view=True)
 def reshape(standard: Standard, x: Array, /, shape: Shape, *, copy: bool | None = None) -> Returns:
+    require(min(shape, default=0) >= -1, "a length is negative")
     known = math.prod(n for n in shape if n != -1)
     fits = x.size == known if -1 not in shape else known and not x.size % known
     require(fits and shape.count(-1) < 2, "the shape does not fit the size")

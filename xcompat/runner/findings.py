@@ -1,5 +1,6 @@
 """Writes a shrunk trial down as a fault, and as the result that holds its example."""
 
+import re
 import zlib
 
 from xcompat.adapters.base import Adapter
@@ -19,7 +20,8 @@ def symptom(violation: Violation) -> str:
     """What stays the same while a failure shrinks. A wrong number may turn into a wrong NaN."""
     if violation.check == "value" and violation.cause != "wrong sign of zero":
         return "wrong value"
-    return violation.cause
+    # Within a message, a word with a capital is most often the name of a dtype.
+    return re.sub(r"(?<=[a-z] )(?<!raises )[A-Z]\w+", "…", violation.cause)
 
 
 def _level(failing: Failing) -> Level:
