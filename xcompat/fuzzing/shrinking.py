@@ -139,8 +139,9 @@ def _generalising(trial: Trial, scope: Scope) -> Iterator[Edit]:
     for pair in _PAIRS if len(dtypes) == 2 else ():
         for new in (pair, pair[::-1]):
             yield ("dtypes", new), _on_program(edits.retyped, dict(zip(dtypes, new, strict=True)))
+    most = 2 if scope.compiled and not program.only_step else len(_DTYPES)
     for old in dtypes:
-        for dtype in _DTYPES[: min(_DTYPES.index(old), 2 if scope.compiled else len(_DTYPES))]:
+        for dtype in _DTYPES[: min(_DTYPES.index(old), most)]:
             yield ("dtype", old, dtype), _on_program(edits.retyped, {old: dtype})
 
 

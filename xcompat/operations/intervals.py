@@ -37,6 +37,8 @@ _PIECEWISE = frozenset(
 #: A result may be this many times as far from the middle as its interval is wide. The margin is
 #: for compilers that also regroup operations, or multiply by a reciprocal.
 _SAFETY = 4
+#: Fused multiply-add may leave so much of ``x - max(x)`` where a zero should be.
+_HARMLESS = 2.0**-7
 _INACCURATE = Grade("accuracy", "should", "inaccurate", "accuracy")
 
 #: The record's expectation for the step, given each of its array operands by name.
@@ -162,8 +164,9 @@ def minus_own_extreme(
     require(np.isfinite(least).all(), "an element is not finite")
     contender = greatest >= least.max(axis=axis, keepdims=True)
     is_extreme = contender & (contender.sum(axis=axis, keepdims=True) == 1)
-    low, high = (np.where(is_extreme, 0.0, end.wide) for end in found)
-    low, high = (low, np.minimum(high, 0)) if sign > 0 else (np.maximum(low, 0), high)
+    low, high = (end.wide for end in found)
+    low = np.where(is_extreme | (sign < 0), np.maximum(low, -_HARMLESS), low)
+    high = np.where(is_extreme | (sign > 0), np.minimum(high, _HARMLESS), high)
     return Interval(array(low, found.low.dtype), array(high, found.low.dtype))
 
 
