@@ -88,7 +88,7 @@ def search(session: nox.Session) -> None:
 @nox.session(name="conformance-others")
 def conformance_others(session: nox.Session) -> None:
     """Score Dask, sparse and ndonnx."""
-    install(session, "-e", ".", "onnxruntime", *OTHERS.values())
+    install(session, "-e", ".[scipy]", "onnxruntime", *OTHERS.values())
     check(session, list(OTHERS))
 
 

@@ -3,6 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,14 +12,16 @@ from xcompat.authoring.calls import Call, completed
 from xcompat.authoring.context import Context, Traits, program_of
 from xcompat.authoring.registry import Calls, case
 from xcompat.authoring.rows import rows
-from xcompat.inputs.samples import HUGE, MEDIUM
+from xcompat.inputs.samples import HUGE, LONG, MEDIUM
+from xcompat.judge.claims import Returns
 from xcompat.operations import OPERATIONS
 from xcompat.operations.covering import Row
 from xcompat.operations.draw import Choice, Chooser, Draw, Role, is_trivial, partners, replay
 from xcompat.operations.record import Standard
-from xcompat.program.model import Program
+from xcompat.program.model import Code, Program
 from xcompat.program.render import source
 from xcompat.standard.dtypes import HALF
+from xcompat.standard.names import SECTION
 
 Dtypes = tuple[str, ...]
 #: Calls, each with the dtypes of the result that it counts for.
@@ -49,8 +52,41 @@ class _Drawer(NamedTuple):
         return draw, program_of(self.function, *operation.domain(draw))
 
 
+def _is_a_copy(call: Call) -> Iterator[Call]:
+    """With ``copy=True``, a write to the result must leave the inputs as they were."""
+    step, expected = call.program.only_step, call.expected
+    if step and step.keywords.get("copy") is True and call.inputs and isinstance(expected, Returns):
+        steps = (step._replace(result="copied"), Code("overwrite(copied)"), step)
+        program = Program(call.inputs, steps)
+        topic = call.topic if call.costly else f"more-{call.topic}"
+        yield replace(
+            call,
+            topic=topic,
+            program=program,
+            eager_only=True,
+            costly=True,
+            evaluated=False,
+            pointwise=False,
+        )
+
+
+def _in_other_layouts(call: Call) -> Iterator[Call]:
+    """A completed call on views of each kind, which costs no further reference."""
+    arrays = call.inputs.values()
+    if "copy=False" in call.source or any(x.base for x in arrays):
+        return
+    if not isinstance(call.expected, Returns) or not 1 < sum(x.size for x in arrays) < LONG:
+        return
+    for layout in ("transposed", "strided", "offset", "reversed"):
+        if layout != "transposed" or any(x.ndim > 1 for x in arrays):
+            inputs = {k: x.laid_out(layout) if x.size > 1 else x for k, x in call.inputs.items()}
+            program = call.program.with_inputs(inputs)
+            topic = call.topic if call.costly else f"more-{call.topic}"
+            yield replace(call, topic=topic, program=program, eager_only=True, costly=True)
+
+
 def _combinations(drawer: _Drawer) -> Filed:
-    signatures = set()
+    signatures, laid_out = set(), set()
     for topic, own in rows(drawer.function, drawer.standard.version, deep=drawer.deep).items():
         for row in own:
             draw, program = drawer.draw(replay(row))
@@ -60,13 +96,19 @@ def _combinations(drawer: _Drawer) -> Filed:
             viewed = any(x.layout != "contiguous" for x in program.inputs.values())
             call.eager_only = viewed and signature in signatures
             signatures.add(signature)
-            if topic != "combinations" or any(is_trivial(*pick) for pick in row.items()):
-                yield draw.dtypes, call
-                continue
             call = completed(call, drawer.standard)
             yield draw.dtypes, call
-            for busy in history.busy(call, drawer.draw(replay(row), other=1)[1]):
-                yield draw.dtypes, busy
+            if any(is_trivial(*pick) for pick in row.items()):
+                continue
+            further = list(_is_a_copy(call))
+            # Each exact dtype meets every layout, once with no axis and once with one.
+            kind = draw.dtype, "axis=" in call.source
+            if topic == "combinations" or kind not in laid_out:
+                laid_out.add(kind)
+                further += _in_other_layouts(call)
+            if topic == "combinations":
+                further += history.busy(call, drawer.draw(replay(row), other=1)[1])
+            yield from ((draw.dtypes, other) for other in further)
 
 
 class _Start(NamedTuple):
@@ -85,6 +127,7 @@ _STARTS = (
     _Start({"operands": "scalar"}, only=("scalar", "kind")),
     _Start({"operands": "scalar", "kind": "signed"}, only=("scalar", "kind", "dtype")),
     _Start({"kind": "signed"}, only=("dtype",)),
+    _Start({"rank": "1", "length": "medium"}, only=("dtype",)),
 )
 
 
@@ -113,6 +156,8 @@ def _neighbours(made: Row, choice: Choice, *, busy: bool) -> Iterator[tuple[Row,
         yield from ((made, other) for other in others)
     elif name not in _SIZES and (role in (Role.DATA, Role.KEYWORD) or not busy):
         yield from ((made, other) for other in others[:1])
+        if role is Role.KEYWORD and not busy:
+            yield from itertools.pairwise(others)
 
 
 def _histories(drawer: _Drawer) -> Filed:
@@ -147,6 +192,8 @@ def _large(drawer: _Drawer) -> Filed:
     # Integers are quick to judge, and exact however many there are.
     vector = {"kind": "signed", "rank": "1"}
     wanted = [("large", vector | {"length": "2**16"})]
+    if SECTION.get(drawer.function) in ("searching_functions", "set_functions"):  # Positions.
+        wanted.append(("large-matrix", {"kind": "signed", "length": "2**16"}))
     if drawer.deep:
         wanted += [
             ("large-2-16", {"length": "2**16", "which axis": at}) for at in ("first", "last")

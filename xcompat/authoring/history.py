@@ -9,7 +9,8 @@ from typing import Any
 
 from xcompat.authoring.calls import Call, completed
 from xcompat.inputs.arrays import Array
-from xcompat.judge.claims import Returns
+from xcompat.judge.claims import Equals, Returns
+from xcompat.operations import OPERATIONS
 from xcompat.operations.record import Standard
 from xcompat.program.model import Code, Program, Step, Variable
 
@@ -106,13 +107,19 @@ def busy(alone: Call, other: Program) -> Iterator[Call]:
 def repeated(program: Program, other: Program, standard: Standard) -> Iterator[Call]:
     """``program`` after writes to its result and to its inputs. ``other`` has other data."""
     step, alone = _step(program), _alone(program, standard)
-    if step.writes or not isinstance(alone.expected, Returns):
+    if step.writes or (isinstance(alone.expected, Equals) and alone.expected.subject != "result"):
         return
     first, again = _on("work", program, "earlier"), _on("work", program, "result")
-    # The result may be a view, so the inputs are put right again after it is written to.
-    steps: tuple[Step | Code, ...] = (first, _scribble(alone.expected), *_refill(program), again)
     work = _prefixed(program, "work")
-    yield _within(alone, Program(work | program.inputs, steps), *work)
+    if isinstance(alone.expected, Returns):
+        # The result may be a view, so the inputs are put right again after it is written to.
+        steps: tuple[Step | Code, ...] = (
+            first,
+            _scribble(alone.expected),
+            *_refill(program),
+            again,
+        )
+        yield _within(alone, Program(work | program.inputs, steps), *work)
     if not program.inputs or _outline(other) != _outline(program):
         return
     inputs = _prefixed(other, "work") | program.inputs
@@ -120,11 +127,12 @@ def repeated(program: Program, other: Program, standard: Standard) -> Iterator[C
     # A later call must not change an earlier result.
     later = _on("work", other, "later")
     yield _within(alone, Program(inputs, (step, later), Variable(step.result)))
-    square = {name: x for name, x in program.inputs.items() if x.ndim == 2}
-    if len(program.inputs) == 1 and any(x.shape == x.shape[::-1] for x in square.values()):
-        [(name, x)] = square.items()
-        transposed = program.with_inputs({name: x.overlapping("transposed")})
-        yield after(program, transposed, standard)
+    # A view that starts at the same address, with other strides.
+    for name, x in program.inputs.items() if len(program.inputs) == 1 else ():
+        if x.ndim == 2 and x.shape == x.shape[::-1]:
+            yield after(program, program.with_inputs({name: x.overlapping("transposed")}), standard)
+        elif x.ndim == 1 and x.size > 1 and OPERATIONS[step.function].pointwise:
+            yield after(program, program.with_inputs({name: x.overlapping("broadcast")}), standard)
 
 
 def _outline(program: Program) -> list[tuple[str, str, tuple[int, ...]]]:

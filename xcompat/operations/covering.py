@@ -84,10 +84,10 @@ class _Coverage:
                 )
 
             label = fixed.get(choice.name, "")
-            if label not in formed:
+            if label not in choice.labels:
                 label = max(formed, key=merit)
             made[choice.name] = label
-            covered.extend(c for c in formed[label] if c in structure or c in data)
+            covered.extend(c for c in formed.get(label, ()) if c in structure or c in data)
             return label
 
         self._build(pick)
@@ -173,21 +173,36 @@ def _keywords_alone(build: Build) -> Iterator[Row]:
     for kind in start["kind"].labels if "kind" in start else ():
         for dtype in _offered(build, {"kind": kind})["dtype"].labels:
             plain = {name: labels[0] for name, labels in keywords.items() if name != "axis"}
+            plain |= {"count": start["count"].labels[0]} if "count" in start else {}
             for name, labels in keywords.items():
                 for label in labels[1:3]:
                     yield {**plain, "kind": kind, "dtype": dtype, name: label}
 
 
+def _keyword_pairs(build: Build) -> Iterator[Row]:
+    """Each two arguments given on their own, and each with arrays that share memory."""
+    for base in ({}, {"length": "square"}, {"rank": "1", "shape": "medium"}):
+        start = _offered(build, base)
+        plain = {name: choice.labels[0] for name, choice in start.items()} | base
+        names = [n for n, c in start.items() if c.role is Role.KEYWORD or n in ("sharing", "form")]
+        picks = [(name, label) for name in names for label in start[name].labels[1:4]]
+        shared = [pick for pick in picks if pick[0] == "sharing"]
+        yield from ({**plain, name: label} for name, label in shared)
+        for a, b in itertools.combinations(picks, 2):
+            if a[0] != b[0] and (not base or a in shared or b in shared):
+                yield plain | dict((a, b))
+
+
 def supplement(build: Build, rows: list[Row]) -> list[Row]:
     """What a lean covering array lacks, where a new shape or dtype costs nothing.
 
-    That is each dtype with each keyword, and again each pair that ``rows`` have only in a trivial
-    call, such as one on an empty array.
+    That is each dtype with each keyword, each two keywords alone, and again each pair that ``rows``
+    have only in a trivial call, such as one on an empty array.
     """
     coverage = _Coverage(build, 2, strict=True)
     for fixed in _near_plainest(build):
         coverage.attempt(fixed)
-    for fixed in [*rows, *_keywords_alone(build)]:
+    for fixed in [*rows, *_keywords_alone(build), *_keyword_pairs(build)]:
         coverage.add([fixed])
     coverage.complete()
     return coverage.rows[len(rows) :]

@@ -82,7 +82,7 @@ def _like_arguments(draw: Draw) -> Arguments:
     dtype = draw.option("dtype keyword", {"omitted": OMITTED, "given": DType(draw.dtype)})
     own = draw.dtype
     if dtype is not OMITTED:
-        own = "int32" if draw.dtype == "float32" else "float32"
+        own = {"float32": "int32", "int32": "bool", "float64": "bool"}.get(draw.dtype, "float32")
     x = draw.laid_out(draw.sample(draw.shape(), "special", own))
     device = draw.option("device", {"omitted": OMITTED, "given": DEVICE})
     return arguments(x, _fill_value(draw, inferred=False), dtype=dtype, device=device)
