@@ -16,7 +16,16 @@ from xcompat.inputs.samples import HUGE, LONG, MEDIUM
 from xcompat.judge.claims import Returns
 from xcompat.operations import OPERATIONS
 from xcompat.operations.covering import Row
-from xcompat.operations.draw import Choice, Chooser, Draw, Role, is_trivial, partners, replay
+from xcompat.operations.draw import (
+    DTYPE_KINDS,
+    Choice,
+    Chooser,
+    Draw,
+    Role,
+    is_trivial,
+    partners,
+    replay,
+)
 from xcompat.operations.record import Standard
 from xcompat.program.model import Code, Program
 from xcompat.program.render import source
@@ -168,7 +177,9 @@ def _histories(drawer: _Drawer) -> Filed:
         if draw.made in seen or (only and only[0] not in draw.made):
             continue
         if not only:
-            _, other = drawer.draw(replay(draw.made), other=1)
+            # Another seed alone would leave a determinant, for one, as it is.
+            other_data = {c.name: c.labels[-1] for c in offered if c.name == "data"}
+            _, other = drawer.draw(replay(draw.made | other_data), other=1)
             for call in history.repeated(base, other, drawer.standard):
                 call.costly = bool(seen)
                 yield draw.dtypes, call
@@ -182,15 +193,41 @@ def _histories(drawer: _Drawer) -> Filed:
         seen.append(draw.made)
 
 
+def _large_pointwise(drawer: _Drawer) -> Filed:
+    draw, program = drawer.draw(replay({"shape": "medium"}))
+    sizes = {"large": HUGE, "large-2-20": 2**20, "large-2-24": 2**24}
+    for topic in sizes if drawer.deep else ["large"]:
+        yield draw.dtypes, Call(topic, program, isolated=True).tiled(sizes[topic] // MEDIUM + 1)
+    for kind in DTYPE_KINDS:
+        other, program = drawer.draw(replay({"kind": kind, "shape": "medium"}))
+        if other.made.get("kind") == kind and other.dtype != draw.dtype:
+            call = Call("large-kinds", program, isolated=True, costly=True)
+            yield other.dtypes, call.tiled(HUGE // MEDIUM + 1)
+
+
+def _large_with_keywords(drawer: _Drawer) -> Filed:
+    """Sizes at which libraries change algorithm, with each keyword alone."""
+    starts = [{"kind": "signed", "length": "large square"}]
+    starts += [{"kind": kind, "shape": "large square"} for kind in ("real", "complex")]
+    for labels in starts:
+        offered: list[Choice] = []
+        made = drawer.draw(_recording(labels, offered, busy=False))[0].made
+        if "large square" not in made.values() or (
+            "shape" in labels and made["kind"] != labels["kind"]
+        ):
+            continue
+        keywords = [c for c in offered if c.role is Role.KEYWORD]
+        for row in [made, *(made | {c.name: label} for c in keywords for label in c.labels[1:3])]:
+            draw, program = drawer.draw(replay(row))
+            yield draw.dtypes, Call("large-square", program, isolated=True, costly=True)
+
+
 def _large(drawer: _Drawer) -> Filed:
     if OPERATIONS[drawer.function].pointwise:
-        draw, program = drawer.draw(replay({"shape": "medium"}))
-        sizes = {"large": HUGE, "large-2-20": 2**20, "large-2-24": 2**24}
-        for topic in sizes if drawer.deep else ["large"]:
-            yield draw.dtypes, Call(topic, program, isolated=True).tiled(sizes[topic] // MEDIUM + 1)
+        yield from _large_pointwise(drawer)
         return
     # Integers are quick to judge, and exact however many there are.
-    vector = {"kind": "signed", "rank": "1"}
+    vector = {"kind": "signed", "rank": "1", "indices": "negative"}
     wanted = [("large", vector | {"length": "2**16"})]
     if SECTION.get(drawer.function) in ("searching_functions", "set_functions"):  # Positions.
         wanted.append(("large-matrix", {"kind": "signed", "length": "2**16"}))
@@ -203,6 +240,7 @@ def _large(drawer: _Drawer) -> Filed:
         draw, program = drawer.draw(replay(labels))
         if draw.made.get("length") == labels["length"]:
             yield draw.dtypes, Call(topic, program, isolated=True)
+    yield from _large_with_keywords(drawer)
 
 
 @lru_cache(maxsize=6)

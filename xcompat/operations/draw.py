@@ -71,7 +71,9 @@ PARTNERS = {
 #: The lengths that an axis can be stretched to.
 LENGTHS = {"medium": MEDIUM, "long": LONG, "2**16": HUGE, "2**20": 2**20 + 63}
 #: The labels that a covering array leaves out, and that are taken only when they are asked for.
-ON_REQUEST = frozenset(("2**16", "2**20", "square", "float one", "float zero", "negative zero"))
+ON_REQUEST = frozenset(
+    ("2**16", "2**20", "square", "large square", "float one", "float zero", "negative zero")
+)
 POSITIVE_RANKS = (1, 2, 3, 4)
 _SHAPES: dict[int, Shape] = {2: (3, 4), 3: (2, 3, 4), 1: (7,), 0: (), 4: (2, 3, 2, 2)}
 #: To a pointwise function no axis is special, so rank and length are one choice.
@@ -195,9 +197,12 @@ class Draw:
             lengths["empty"] = 0
         if len(base) in (2, 3):
             lengths["square"] = None
+        if len(base) == 2:
+            lengths["large square"] = None
         length = self.choose("length", lengths)
         if length is None:
-            return (3,) * len(base) if self.made["length"] == "square" else base
+            squares = {"square": (3,) * len(base), "large square": (131, 131)}
+            return squares.get(self.made["length"], base)
         if length > MEDIUM:  # The other axes are kept short, since the reference is in Python.
             base = (2, *[1] * (len(base) - 2), 2)[: len(base)]
         at = self.choose("which axis", {"last": len(base) - 1, "first": 0})

@@ -79,7 +79,7 @@ def _parts(draw: Draw, x: Array, other_shape: Shape) -> Any:
     if count > 2:
         parts.append(draw.sample(x.shape, other=2))
     if count > 2 and x.size < 30 and draw.dtype != "float32":  # Some libraries join many in steps.
-        parts += parts[-1:] * 16
+        parts += parts[-1:] * 32
     return tuple(parts) if count == 3 else parts
 
 
