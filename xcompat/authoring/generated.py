@@ -193,6 +193,17 @@ def _histories(drawer: _Drawer) -> Filed:
         seen.append(draw.made)
 
 
+def _after_other_dtypes(drawer: _Drawer) -> Filed:
+    """A cache may go by values or by bytes, and forget the dtype."""
+    for kind, earlier, dtype in (("real", "float32", "float64"), ("unsigned", "int32", "uint32")):
+        labels = {"kind": kind, "dtype": dtype, "scalar": "one", "data": "small"}
+        for operands in ("arrays", "scalar"):
+            draw, program = drawer.draw(replay(labels | {"operands": operands}))
+            if draw.made.get("operands", "arrays") == operands and draw.dtype == dtype:
+                for call in history.after_equal_input(program, dtype, earlier, drawer.standard):
+                    yield draw.dtypes, replace(call, costly=True)
+
+
 def _large_pointwise(drawer: _Drawer) -> Filed:
     draw, program = drawer.draw(replay({"shape": "medium"}))
     sizes = {"large": HUGE, "large-2-20": 2**20, "large-2-24": 2**24}
@@ -207,19 +218,17 @@ def _large_pointwise(drawer: _Drawer) -> Filed:
 
 def _large_with_keywords(drawer: _Drawer) -> Filed:
     """Sizes at which libraries change algorithm, with each keyword alone."""
-    starts = [{"kind": "signed", "length": "large square"}]
-    starts += [{"kind": kind, "shape": "large square"} for kind in ("real", "complex")]
+    starts = [{"kind": "signed", "length": "large"}]
+    starts += [{"kind": kind, "shape": "large"} for kind in ("real", "complex")]
     for labels in starts:
         offered: list[Choice] = []
         made = drawer.draw(_recording(labels, offered, busy=False))[0].made
-        if "large square" not in made.values() or (
-            "shape" in labels and made["kind"] != labels["kind"]
-        ):
+        if "large" not in made.values() or ("shape" in labels and made["kind"] != labels["kind"]):
             continue
         keywords = [c for c in offered if c.role is Role.KEYWORD]
         for row in [made, *(made | {c.name: label} for c in keywords for label in c.labels[1:3])]:
             draw, program = drawer.draw(replay(row))
-            yield draw.dtypes, Call("large-square", program, isolated=True, costly=True)
+            yield draw.dtypes, Call("large-keywords", program, isolated=True, costly=True)
 
 
 def _large(drawer: _Drawer) -> Filed:
@@ -227,10 +236,12 @@ def _large(drawer: _Drawer) -> Filed:
         yield from _large_pointwise(drawer)
         return
     # Integers are quick to judge, and exact however many there are.
-    vector = {"kind": "signed", "rank": "1", "indices": "negative"}
+    vector = {"kind": "signed", "rank": "1", "indices": "negative", "count": "many"}
     wanted = [("large", vector | {"length": "2**16"})]
     if SECTION.get(drawer.function) in ("searching_functions", "set_functions"):  # Positions.
         wanted.append(("large-matrix", {"kind": "signed", "length": "2**16"}))
+    if SECTION.get(drawer.function) in ("searching_functions", "utility_functions"):  # Counts.
+        wanted.append(("large-axis", {"kind": "bool", "length": "2**16", "axis": "last negative"}))
     if drawer.deep:
         wanted += [
             ("large-2-16", {"length": "2**16", "which axis": at}) for at in ("first", "last")
@@ -254,7 +265,7 @@ def _by_dtypes(make: Callable[[_Drawer], Filed], drawer: _Drawer) -> dict[Dtypes
 
 def _generated(t: Context) -> Calls:
     drawer = _Drawer(t.function, t.standard, t.deep, t.key, t.target)
-    for make in (_combinations, _histories, _large):
+    for make in (_combinations, _histories, _after_other_dtypes, _large):
         yield from _by_dtypes(make, drawer).get(t.dtypes, ())
 
 

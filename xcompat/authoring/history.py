@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from xcompat.authoring.calls import Call, completed
-from xcompat.inputs.arrays import Array
+from xcompat.inputs.arrays import Array, array
 from xcompat.judge.claims import Equals, Returns
 from xcompat.operations import OPERATIONS
-from xcompat.operations.record import Standard
+from xcompat.operations.record import Standard, Unspecified
 from xcompat.program.model import Code, Program, Step, Variable
 
 _TOPIC = "history"
@@ -78,9 +78,9 @@ def _refill(program: Program) -> list[Code]:
     return [Code(f"overwrite(work_{name}, {name})") for name in program.inputs]
 
 
-def _scribble(expected: Returns) -> Code:
+def _scribble(expected: Returns, name: str = "earlier") -> Code:
     all_zero = not any(claim.want.any() for claim in expected.rules)
-    return Code(f"overwrite(earlier, {int(all_zero)})")
+    return Code(f"overwrite({name}, {int(all_zero)})")
 
 
 def busy(alone: Call, other: Program) -> Iterator[Call]:
@@ -124,15 +124,31 @@ def repeated(program: Program, other: Program, standard: Standard) -> Iterator[C
         return
     inputs = _prefixed(other, "work") | program.inputs
     yield _within(alone, Program(inputs, (first, *_refill(program), again)), *work)
-    # A later call must not change an earlier result.
+    # Neither a later call nor a write to its result may change an earlier result.
     later = _on("work", other, "later")
-    yield _within(alone, Program(inputs, (step, later), Variable(step.result)))
+    if isinstance(alone.expected, Returns):
+        steps = (step, later, _scribble(alone.expected, "later"))
+        yield _within(alone, Program(inputs, steps, Variable(step.result)), *work)
     # A view that starts at the same address, with other strides.
     for name, x in program.inputs.items() if len(program.inputs) == 1 else ():
         if x.ndim == 2 and x.shape == x.shape[::-1]:
             yield after(program, program.with_inputs({name: x.overlapping("transposed")}), standard)
         elif x.ndim == 1 and x.size > 1 and OPERATIONS[step.function].pointwise:
             yield after(program, program.with_inputs({name: x.overlapping("broadcast")}), standard)
+
+
+def after_equal_input(
+    program: Program, dtype: str, other: str, standard: Standard
+) -> Iterator[Call]:
+    """``program`` after the same call with its inputs of ``dtype`` in the ``other`` one."""
+    changed = {k: array(x.values, other) for k, x in program.inputs.items() if x.dtype == dtype}
+    earlier = program.with_inputs(program.inputs | changed)
+    try:
+        alone = _alone(earlier, standard)
+    except Unspecified:
+        return
+    if changed and alone.level == "must" and isinstance(alone.expected, Returns):
+        yield after(earlier, program, standard)
 
 
 def _outline(program: Program) -> list[tuple[str, str, tuple[int, ...]]]:

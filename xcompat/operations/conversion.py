@@ -101,7 +101,7 @@ def _castable_data(source: str, target: str) -> tuple[Kind, ...]:
 def _astype_arguments(draw: Draw) -> Arguments:
     # A cast across kinds is filed under the drawn dtype, so the other is one that all devices have.
     common = "int32" if draw.dtype in dt.FLOATING else "float32"
-    casts = {"from another kind": (common, draw.dtype), "same kind": (draw.dtype, "")}
+    casts = {"same kind": (draw.dtype, ""), "from another kind": (common, draw.dtype)}
     if draw.dtype not in dt.COMPLEX:
         casts["to another kind"] = (draw.dtype, common)
     if draw.dtype != "bool":

@@ -72,7 +72,7 @@ PARTNERS = {
 LENGTHS = {"medium": MEDIUM, "long": LONG, "2**16": HUGE, "2**20": 2**20 + 63}
 #: The labels that a covering array leaves out, and that are taken only when they are asked for.
 ON_REQUEST = frozenset(
-    ("2**16", "2**20", "square", "large square", "float one", "float zero", "negative zero")
+    ("2**16", "2**20", "square", "large", "float one", "float zero", "negative zero")
 )
 POSITIVE_RANKS = (1, 2, 3, 4)
 _SHAPES: dict[int, Shape] = {2: (3, 4), 3: (2, 3, 4), 1: (7,), 0: (), 4: (2, 3, 2, 2)}
@@ -198,10 +198,10 @@ class Draw:
         if len(base) in (2, 3):
             lengths["square"] = None
         if len(base) == 2:
-            lengths["large square"] = None
+            lengths["large"] = None
         length = self.choose("length", lengths)
         if length is None:
-            squares = {"square": (3,) * len(base), "large square": (131, 131)}
+            squares = {"square": (3,) * len(base), "large": (131, 131)}
             return squares.get(self.made["length"], base)
         if length > MEDIUM:  # The other axes are kept short, since the reference is in Python.
             base = (2, *[1] * (len(base) - 2), 2)[: len(base)]

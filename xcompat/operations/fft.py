@@ -163,7 +163,7 @@ def _signal_arguments(draw: Draw, shape: Shape, **keywords: Any) -> Arguments:
 
 def _one_axis_arguments(draw: Draw) -> Arguments:
     shapes = {"matrix": (3, 4), "vector": (19,), "box": (2, 5, 2), "empty": (3, 0, 4)}
-    shape = draw.choose("shape", shapes | {"ones": (1, 6, 1, 1)})
+    shape = draw.choose("shape", shapes | {"ones": (1, 6, 1, 1), "large": (1030,)})
     axes = {"omitted": OMITTED, "first": 0}
     if len(shape) > 2 and all(shape):
         axes["inner"] = 1 - len(shape)

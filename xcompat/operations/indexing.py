@@ -134,7 +134,9 @@ def _assignment_from_itself(draw: Draw) -> Arguments:
     shifted = x.laid_out("offset")
     assignments = {
         "itself": arguments(x, (..., slice(None, None, -1)), x.again()),
-        "shifted": arguments(shifted, ..., shifted.overlapping("contiguous")),
+        "shifted": arguments(
+            shifted, (_WHOLE, ...) if x.ndim > 1 else _WHOLE, shifted.overlapping("contiguous")
+        ),
         "turned": arguments(x, ..., x.overlapping("transposed" if x.ndim > 1 else "reversed")),
     }
     return draw.choose("sharing", assignments, Role.DATA)

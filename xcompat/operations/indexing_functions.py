@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from xcompat.inputs.arrays import Array, Shape, array
-from xcompat.inputs.samples import MEDIUM
+from xcompat.inputs.samples import LONG, MEDIUM
 from xcompat.judge.claims import Returns
 from xcompat.operations.common import broadcast_shape, gathered, require_axes, require_dtype
 from xcompat.operations.draw import OMITTED, POSITIVE_RANKS, Draw, Role, arguments
@@ -45,7 +45,8 @@ def _take_arguments(draw: Draw) -> Arguments:
     length = x.shape[0 if axis is OMITTED else axis]
     if x.ndim == 1 and (own := _own_indices(draw, x.shape, length)):
         return arguments(own, own.again(), axis=axis)
-    count = draw.choose("count", (5, 1, 0, MEDIUM) if length else (0,))
+    counts = {"5": 5, "1": 1, "0": 0, "medium": MEDIUM} | ({"many": LONG} if x.ndim == 1 else {})
+    count = draw.choose("count", counts if length else {"0": 0})
     indices = indices_into(draw, length, (count,))
     return arguments(x, draw.laid_out(indices, "layout of the indices"), axis=axis)
 

@@ -28,7 +28,7 @@ def stack_shape(draw: Draw, sizes: Mapping[str, Shape]) -> Shape:
     """The shape of one matrix, or of a stack of them, in one of these sizes."""
     # Libraries change to another algorithm past about 16 matrices, and past about 32 rows.
     batch = draw.choose("rank", _BATCHES)
-    shape = draw.choose("shape", dict(sizes) if batch else {**sizes, "large square": (35, 35)})
+    shape = draw.choose("shape", dict(sizes) if batch else {**sizes, "large": (35, 35)})
     if batch == (3,) and max(shape) <= 3 and draw.dtype != "float32":
         batch = (19,)
     return (*batch, *shape)

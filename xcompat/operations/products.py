@@ -33,7 +33,7 @@ from xcompat.standard import dtypes as dt
 
 def _transpose_arguments(draw: Draw) -> Arguments:
     shapes = {"square": (3, 3), "stack": (2, 3, 4), "empty": (2, 0, 3), "nested": (2, 1, 19, 2)}
-    return arguments(draw.array(draw.choose("shape", shapes)))
+    return arguments(draw.array(draw.choose("shape", shapes | {"large": (131, 131)})))
 
 
 @operation("matrix_transpose linalg.matrix_transpose", dt.ALL, _transpose_arguments, view=True)
