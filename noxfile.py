@@ -96,7 +96,7 @@ def conformance_others(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Test xcompat itself. The page's tests need Chromium on the PATH."""
     install_frameworks(session, *nox.project.dependency_groups(PROJECT, "test"))
-    session.run("python", "-m", "pytest", *session.posargs)
+    session.run("python", "-m", "pytest", *(session.posargs or ["-n", "2", "--dist", "loadfile"]))
 
 
 @nox.session

@@ -33,7 +33,7 @@ def cli(tmp_path):
             capture_output=True,
             encoding="utf-8",
             cwd=tmp_path,
-            env=os.environ | {name: str(value) for name, value in environment.items()},
+            env=os.environ | {"COLUMNS": "120"} | {k: str(v) for k, v in environment.items()},
         )
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr

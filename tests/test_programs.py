@@ -78,7 +78,7 @@ def test_a_write_reaches_its_own_array_and_no_copy():
     [
         "y = x[0, :]\nx += 1\ny + 1",  # Whether y is a view is open.
         "y = x.T\ny += 1\nx * 1",
-        "xp.exp(f) + 1",  # The first result is approximate.
+        "xp.sin(xp.exp(f))",  # The first result is approximate.
         "1 / xp.max(f[1:2] * 0)",  # The sign of that zero is open.
         "x // 0",
         "x + f",
