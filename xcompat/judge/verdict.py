@@ -8,8 +8,7 @@ from xcompat.inputs.arrays import Array
 from xcompat.judge.claims import OWN, Equals, Expectation, Grade, Output, Raises, Returns, Rule
 from xcompat.judge.numbers import Errors, Miss, errors, misses, observed
 from xcompat.judge.outcome import Raised, Returned
-from xcompat.scorecard.faults import NO_KERNEL
-from xcompat.scorecard.model import Check, Status
+from xcompat.scorecard.model import NO_KERNEL, Check, Status
 from xcompat.standard.dtypes import FORMATS
 
 MISROUNDED = "not correctly rounded"

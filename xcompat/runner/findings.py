@@ -10,7 +10,7 @@ from xcompat.fuzzing.trials import Trial, steps_of
 from xcompat.judge.verdict import Violation
 from xcompat.machine import publishable
 from xcompat.runner import examples
-from xcompat.scorecard import faults
+from xcompat.scorecard.faults import search as faults
 from xcompat.scorecard.model import LEVELS, Failure, Fault, Level, Result
 from xcompat.standard.dtypes import HALF
 from xcompat.standard.names import section_of

@@ -11,8 +11,16 @@ from xcompat.judge.numbers import Errors
 from xcompat.judge.outcome import Skipped
 from xcompat.judge.verdict import MISROUNDED, Violation
 from xcompat.runner.examples import arguments_at
-from xcompat.scorecard.faults import NO_KERNEL
-from xcompat.scorecard.model import LEVELS, SEVERITY, Accuracy, Example, Failure, Level, Result
+from xcompat.scorecard.model import (
+    LEVELS,
+    NO_KERNEL,
+    SEVERITY,
+    Accuracy,
+    Example,
+    Failure,
+    Level,
+    Result,
+)
 from xcompat.standard.dtypes import ALL, HALF
 from xcompat.standard.names import OUTSIDE, section_of
 

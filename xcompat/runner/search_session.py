@@ -15,8 +15,8 @@ from xcompat.runner import session
 from xcompat.runner.options import Options
 from xcompat.runner.pool import Job, Pool
 from xcompat.runner.protocol import Batch, Found, Pattern, Ready, Refusal, Task
-from xcompat.scorecard import faults
 from xcompat.scorecard.assemble import assemble
+from xcompat.scorecard.faults import search as faults
 from xcompat.scorecard.model import Fault, Result, Scorecard, Target
 from xcompat.standard import names
 from xcompat.targets import TargetName

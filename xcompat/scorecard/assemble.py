@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from xcompat.errors import XcompatError
 from xcompat.scorecard.coverage import by_target, partial
-from xcompat.scorecard.faults import distinct
+from xcompat.scorecard.faults.search import distinct
 from xcompat.scorecard.findings import findings
 from xcompat.scorecard.model import Fault, Result, Scorecard, Suite, Target
 from xcompat.scorecard.scores import scores

@@ -1,9 +1,9 @@
 """Differences between modes, devices and dtypes of one library."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from typing import Literal
 
+from xcompat.scorecard.faults.wording import listing
 from xcompat.scorecard.model import Finding, FindingKind, Result, Target
 from xcompat.standard.dtypes import ALL, FLOATING, INTEGER
 from xcompat.targets import MODES, TargetName
@@ -18,12 +18,6 @@ VERBS = {
     "timeout": "hangs",
 }
 _GAPS = ("error", "crash", "timeout")
-
-
-def listing(words: Iterable[str]) -> str:
-    """``a, b and c``."""
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _subject(function: str, dtypes: tuple[str, ...]) -> str:

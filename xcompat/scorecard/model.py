@@ -35,6 +35,9 @@ FIGURES: tuple[Figure, ...] = ("must", "supported", "linalg", "fft", "should", "
 LEVELS: tuple[Level, ...] = ("must", "should", "extra")
 #: The statuses that are failures, the most harmful first: a silent fault leads a loud one.
 FAILURES: tuple[Status, ...] = ("wrong", "inaccurate", "crash", "timeout", "error", "missing")
+SILENT: tuple[Status, ...] = ("wrong", "inaccurate")
+#: The cause of a failure whose exception says that the library has no code for a dtype.
+NO_KERNEL = "no kernel"
 #: A known failure has got worse if this number has gone up.
 SEVERITY: dict[Status, int] = {
     "missing": 1,
@@ -256,16 +259,45 @@ class Finding(Record):
     float32_fix: bool | None = None
 
 
-class Fault(Record):
-    """One root cause, as a search found it.
+class Trigger(Record):
+    """The calls of one function that show a fault, as experiments have found them.
 
-    `functions` are those that it fails or, for a program, those left after shrinking. `features`
-    are all that shrinking could not take away, and `trigger` says that in words. `kind` is the
-    symptom. `steps` is the length of the shrunk program, which is the example of the first of
-    its `results`. A search has no score, so `points` is 0.
+    A call has to meet all `conditions` and none of `unless`. If `certain`, every such call that was
+    made has failed; if not, that also depends on its values. `symptom` is what goes wrong, and
+    `example` the smallest call that was seen to fail. `fingerprint` stands for the classes of
+    number that an elementwise function gets wrong, and `widespread` says that it gets nearly all
+    numbers of those classes wrong.
     """
 
-    id: Annotated[str, Meta(pattern=r"^[^/\s]+/search/any/[\w.+-]+$")]
+    function: str
+    symptom: str
+    owner: str
+    level: Level
+    status: Status
+    results: Annotated[list[str], Meta(min_length=1)]
+    conditions: list[str] = []
+    unless: list[str] = []
+    certain: bool = False
+    reason: str = ""
+    example: Example | None = None
+    section: str = ""
+    fingerprint: str = ""
+    widespread: bool = False
+
+
+class Fault(Record):
+    """One root cause: what one fix upstream would mend.
+
+    `functions` are those that it fails or, for a program, those left after shrinking. `trigger`
+    says in words what `triggers` hold as data. `rule` is what the standard asks, and `link` its
+    page. `example` and `reason` are one failing call, of the first of its `results`. `gains` are
+    what each figure gains without it, and `points` what the score does.
+
+    A search has no score and no `triggers`. Its faults have the `features` that shrinking could not
+    take away, the symptom as `kind`, and the number of `steps` in the shrunk program.
+    """
+
+    id: Annotated[str, Meta(pattern=r"^[^/\s]+/(search/any|fault)/[\w.+-]+$")]
     target: str
     title: str
     trigger: str
@@ -275,9 +307,27 @@ class Fault(Record):
     points: float
     functions: list[str]
     results: Annotated[list[str], Meta(min_length=1)]
-    kind: str
-    features: list[str]
-    steps: Count
+    rule: str = ""
+    link: str = ""
+    reason: str = ""
+    example: Example | None = None
+    gains: dict[Figure, float] = {}
+    triggers: list[Trigger] = []
+    kind: str = ""
+    features: list[str] = []
+    steps: Count = 1
+
+    @property
+    def silent(self) -> bool:
+        """Whether it gives a wrong answer, with no exception or crash to warn of that."""
+        return self.status in SILENT
+
+
+class Release(Record):
+    """An earlier version of a target: its figures, and its faults with one result each."""
+
+    target: Target
+    faults: list[Fault] = []
 
 
 class Suite(Record):
@@ -320,3 +370,5 @@ class Scorecard(Record):
     results: list[Result]
     problems: list[str] = []
     faults: list[Fault] = []
+    #: The earlier versions of its targets, the oldest first.
+    history: list[Release] = []

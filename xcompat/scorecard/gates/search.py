@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from xcompat.scorecard import faults
+from xcompat.scorecard.faults import search as faults
 from xcompat.scorecard.gates.entries import Entry, Key, parse_entry
 from xcompat.scorecard.gates.known import ScorecardBaseline
 from xcompat.scorecard.gates.text import Baseline

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from xcompat.scorecard.model import FAILURES, LEVELS, Fault
+from xcompat.scorecard.model import FAILURES, LEVELS, NO_KERNEL, Fault
 
-NO_KERNEL = "no kernel"
 #: Stands for the function and the dtypes in a fault's id, which makes that a line of a baseline.
 ID_INFIX = "search/any"
 

@@ -1,0 +1,53 @@
+"""The arguments of `report`, `repro` and `diff`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from xcompat.cli.options import (
+    OUT,
+    BaselineFile,
+    Out,
+    Update,
+)
+from xcompat.errors import XcompatError
+
+
+def report(
+    scorecards: Annotated[list[Path], Argument(metavar="SCORECARD...")],
+    out: Out = OUT,
+    baseline: BaselineFile = None,
+    update_baseline: Update = False,
+) -> None:
+    """Merge scorecards from shards and machines, and write the reports."""
+    from xcompat.commands import scorecards as command
+
+    raise typer.Exit(command.report(scorecards, out, baseline, update_baseline))
+
+
+def repro(
+    scorecard: Annotated[Path, Argument(metavar="SCORECARD")],
+    result_id: Annotated[str, Argument(metavar="ID")],
+    issue: Annotated[bool, Option("--issue", help="Print a bug report around it.")] = False,
+    case: Annotated[bool, Option("--case", help="Print a case file in its place.")] = False,
+    trust: Annotated[
+        bool, Option("--trust", help="Admit a call beyond the standard's names.")
+    ] = False,
+) -> None:
+    """Print a stand-alone script that exits 1 while a fault is there."""
+    from xcompat.commands import scorecards as command
+
+    if issue and case:
+        raise XcompatError("choose one of --issue and --case")
+    command.repro(scorecard, result_id, as_issue=issue, as_case=case, trusted=trust)
+
+
+def diff(
+    old: Annotated[Path, Argument(metavar="OLD")], new: Annotated[Path, Argument(metavar="NEW")]
+) -> None:
+    """Show what was fixed, what broke, and what changed in the environment."""
+    from xcompat.commands import scorecards as command
+
+    raise typer.Exit(command.diff(old, new))
