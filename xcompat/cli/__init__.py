@@ -5,11 +5,10 @@ import io
 import os
 import signal
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from xcompat import __version__
 from xcompat.cli import advise, running, scorecards
