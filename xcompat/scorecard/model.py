@@ -324,10 +324,11 @@ class Fault(Record):
 
 
 class Release(Record):
-    """An earlier version of a target: its figures, and its faults with one result each."""
+    """One version of a target. `results` lists its results by status, as ids without the target."""
 
     target: Target
     faults: list[Fault] = []
+    results: dict[Status, list[str]] = {}
 
 
 class Suite(Record):
