@@ -12,7 +12,7 @@ from xcompat.reports.comparison import verdict
 from xcompat.reports.repro.case import case_file
 from xcompat.reports.repro.issue import issue
 from xcompat.reports.repro.script import script
-from xcompat.scorecard import assemble, files
+from xcompat.scorecard import assemble, files, history
 from xcompat.scorecard.gates import comparison
 from xcompat.scorecard.gates.changes import Change
 from xcompat.scorecard.model import Result, Scorecard
@@ -46,7 +46,7 @@ def report(paths: list[Path], out: Path, known: Path | None, update: bool) -> in
                 f"Note: {path} repeats {', '.join(sorted(names))} with other versions or "
                 "settings; the results of the CPU run are used."
             )
-    return conclude(assemble.merge(cards), out, gate)
+    return conclude(history.combine(cards), out, gate)
 
 
 def _find(card: Scorecard, name: str) -> Result:

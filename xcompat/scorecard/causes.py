@@ -6,6 +6,7 @@ from enum import Enum, auto
 from operator import attrgetter
 from typing import NamedTuple
 
+from xcompat.scorecard.findings import workaround as workaround
 from xcompat.scorecard.model import LEVELS, Level, Result
 from xcompat.standard.dtypes import ALL
 
@@ -99,11 +100,3 @@ def causes(results: list[Result]) -> list[Cause]:
         weight = lost * (_SILENT_WEIGHT if own[0].status not in ("error", "missing") else 1)
         found.append(Cause(target, level, words, own, weight))
     return sorted(found, key=lambda cause: (LEVELS.index(cause.level), -cause.weight))
-
-
-def workaround(result: Result) -> str:
-    if result.float32_fix is None:
-        return ""
-    if result.float32_fix:
-        return "compute in float32 and cast back: that gives the right answer"
-    return "none known: computing in float32 and casting back fails too"

@@ -1,7 +1,7 @@
 """Differences between modes, devices and dtypes of one library."""
 
-from collections import Counter, defaultdict
-from typing import Literal
+from collections import defaultdict
+from typing import Literal, NamedTuple
 
 from xcompat.scorecard.faults.wording import listing
 from xcompat.scorecard.model import Finding, FindingKind, Result, Target
@@ -18,10 +18,57 @@ VERBS = {
     "timeout": "hangs",
 }
 _GAPS = ("error", "crash", "timeout")
+_TOPICS = 3
 
 
-def _subject(function: str, dtypes: tuple[str, ...]) -> str:
-    return f"{function}, {' with '.join(dtypes)}" if dtypes else function
+def verb(result: Result) -> str:
+    """What a judged result does, such as "raises"."""
+    return "gives another dtype" if result.cause == "wrong dtype" else VERBS[result.status]
+
+
+def float32_fix(failures: list[Result]) -> bool | None:
+    """Whether computing in float32 and casting back mends them all; None if it was not tried."""
+    tried = [result.float32_fix for result in failures if result.float32_fix is not None]
+    return all(tried) if tried else None
+
+
+def workaround(result: Result) -> str:
+    if result.float32_fix is None:
+        return ""
+    if result.float32_fix:
+        return "compute in float32 and cast back: that gives the right answer"
+    return "none known: computing in float32 and casting back fails too"
+
+
+def _subject(failures: list[Result], *, with_topics: bool) -> str:
+    """Such as "take, uint16". The topics tell two findings of one function and dtypes apart."""
+    first = failures[0]
+    subject = f"{first.function}, {' with '.join(first.dtypes)}" if first.dtypes else first.function
+    if not with_topics:
+        return subject
+    topics = list(dict.fromkeys(result.topic for result in failures))
+    if len(topics) > _TOPICS:
+        topics[_TOPICS:] = ["..."]
+    return f"{subject} ({', '.join(topics)})"
+
+
+class _Pattern(NamedTuple):
+    """What each target does, and the failures of all the checks for which that is true."""
+
+    verbs: dict[str, str]
+    failures: list[Result]
+
+
+def _patterns(rows: list[list[Result]]) -> list[_Pattern]:
+    """Each row is one check on several targets. Rows go together unless they contradict."""
+    patterns: list[_Pattern] = []
+    for row in sorted(rows, key=len, reverse=True):
+        verbs = {result.target: verb(result) for result in row}
+        pattern = next((p for p in patterns if verbs.items() <= p.verbs.items()), None)
+        if pattern is None:
+            patterns.append(pattern := _Pattern(verbs, []))
+        pattern.failures.extend(result for result in row if result.failed)
+    return patterns
 
 
 def _mismatches(
@@ -30,7 +77,7 @@ def _mismatches(
     preposition: str,
     by_target: dict[str, dict[str, Result]],
 ) -> list[Finding]:
-    """One finding for each function and dtypes that passes on one of ``sides`` and fails on one."""
+    """The checks that pass on one of ``sides`` and fail on one, by function, dtypes and pattern."""
     split: dict[tuple[str, tuple[str, ...]], list[list[Result]]] = defaultdict(list)
     failing = {key for name in sides for key, result in by_target[name].items() if result.failed}
     for key in sorted(failing):
@@ -39,22 +86,22 @@ def _mismatches(
             split[row[0].function, row[0].dtypes].append(row)
     findings = []
     for (function, dtypes), rows in split.items():
-        patterns = Counter(tuple((r.status, r.target) for r in row) for row in rows)
-        places: dict[str, list[str]] = defaultdict(list)
-        for status, name in sorted(patterns.most_common(1)[0][0], key=lambda p: p[0] == "pass"):
-            places[status].append(sides[name])
-        words = "; ".join(f"{VERBS[s]} {preposition} {listing(at)}" for s, at in places.items())
-        involved = {result.target for row in rows for result in row}
-        findings.append(
-            Finding(
-                kind=kind,
-                function=function,
-                dtypes=dtypes,
-                targets=[name for name in sides if name in involved],
-                summary=f"{_subject(function, dtypes)}: {words}",
-                results=[result.id for row in rows for result in row if result.failed],
+        patterns = _patterns(rows)
+        for verbs, failures in patterns:
+            places: dict[str, list[str]] = defaultdict(list)
+            for name in sorted(verbs, key=lambda name: verbs[name] == VERBS["pass"]):
+                places[verbs[name]].append(sides[name])
+            words = "; ".join(f"{does} {preposition} {listing(at)}" for does, at in places.items())
+            findings.append(
+                Finding(
+                    kind=kind,
+                    function=function,
+                    dtypes=dtypes,
+                    targets=list(verbs),
+                    summary=f"{_subject(failures, with_topics=len(patterns) > 1)}: {words}",
+                    results=[result.id for result in failures],
+                )
             )
-        )
     return findings
 
 
@@ -85,34 +132,40 @@ def _is_gap(result: Result) -> bool:
     return len(result.dtypes) == 1 and (result.status in _GAPS or result.cause == "wrong dtype")
 
 
-def _dtype_gaps(target: str, results: dict[str, Result]) -> list[Finding]:
-    gaps: dict[tuple[str, str], list[Result]] = defaultdict(list)
-    working: dict[tuple[str, str], set[str]] = defaultdict(set)
+def _twins(result: Result, results: dict[str, Result]) -> list[Result]:
+    """The same check in the dtypes of the same kind."""
+    function, topic = result.function, result.topic
+    found = (results.get(f"{function}/{other}/{topic}") for other in _siblings(result.dtypes[0]))
+    return [twin for twin in found if twin]
+
+
+def _dtype_gap(checks: list[tuple[Result, list[Result]]]) -> Finding:
+    """``checks`` are failures that are alike, each with its twins."""
+    failures = [failure for failure, _ in checks]
+    twins = [twin for _, own in checks for twin in own]
+    passing = {twin.dtypes[0] for twin in twins if twin.status == "pass"}
+    always = passing - {twin.dtypes[0] for twin in twins if twin.failed}
+    others = listing(sorted(always or passing, key=ALL.index))
+    works = "works" if always else "works in part"
+    first = failures[0]
+    return Finding(
+        kind="dtype-gap",
+        function=first.function,
+        dtypes=first.dtypes,
+        targets=[first.target],
+        summary=f"{_subject(failures, with_topics=False)}: {verb(first)}; {works} for {others}",
+        results=[result.id for result in failures],
+        float32_fix=float32_fix(failures),
+    )
+
+
+def _dtype_gaps(results: dict[str, Result]) -> list[Finding]:
+    gaps: dict[tuple[str, str, str], list[tuple[Result, list[Result]]]] = defaultdict(list)
     for result in filter(_is_gap, results.values()):
-        function, dtype = result.function, result.dtypes[0]
-        topic = result.topic
-        twins = (results.get(f"{function}/{other}/{topic}") for other in _siblings(dtype))
-        if passing := {twin.dtypes[0] for twin in twins if twin and twin.status == "pass"}:
-            gaps[function, dtype].append(result)
-            working[function, dtype] |= passing
-    findings = []
-    for (function, dtype), failures in gaps.items():
-        first = failures[0]
-        verb = "gives another dtype" if first.status == "wrong" else VERBS[first.status]
-        others = listing(sorted(working[function, dtype], key=ALL.index))
-        tried = [r.float32_fix for r in failures if r.float32_fix is not None]
-        findings.append(
-            Finding(
-                kind="dtype-gap",
-                function=function,
-                dtypes=(dtype,),
-                targets=[target],
-                summary=f"{function}, {dtype}: {verb}; works for {others}",
-                results=[result.id for result in failures],
-                float32_fix=all(tried) if tried else None,
-            )
-        )
-    return findings
+        twins = _twins(result, results)
+        if any(twin.status == "pass" for twin in twins):
+            gaps[result.function, result.dtypes[0], verb(result)].append((result, twins))
+    return [_dtype_gap(checks) for checks in gaps.values()]
 
 
 def findings(targets: list[Target], results: list[Result]) -> list[Finding]:
@@ -124,6 +177,6 @@ def findings(targets: list[Target], results: list[Result]) -> list[Finding]:
         found += _mismatches("mode-mismatch", sides, "in", by_target)
     for sides in _comparable(targets, "device"):
         found += _mismatches("device-mismatch", sides, "on", by_target)
-    for name, own in by_target.items():
-        found += _dtype_gaps(name, own)
+    for own in by_target.values():
+        found += _dtype_gaps(own)
     return found
