@@ -1,8 +1,13 @@
-"""xcompat in pytest: cases as test items, the ``xp`` fixture, and an assertion to go with it."""
+"""For a package's own tests: ``@example``, and the assertion that goes with the ``xp`` fixture.
+
+Importing this needs no pytest. The other modules here are the pytest plugin.
+"""
 
 from typing import Any
 
-__all__ = ["assert_matches"]
+from xcompat.runner.checking.examples import example
+
+__all__ = ["assert_matches", "example"]
 
 
 def assert_matches(
