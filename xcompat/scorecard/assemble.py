@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from xcompat.errors import XcompatError
 from xcompat.scorecard.coverage import by_target, partial
+from xcompat.scorecard.faults.check import joined
 from xcompat.scorecard.faults.search import distinct
 from xcompat.scorecard.findings import findings
 from xcompat.scorecard.model import Fault, Result, Scorecard, Suite, Target
@@ -17,6 +18,8 @@ def _scored(target: Target, suite: Suite, results: list[Result]) -> Target:
         return target
     if suite.search:
         return replace(target, partial="a search, which has no score")
+    if suite.check:
+        return replace(target, partial="a check of a package's functions, which has no score")
     unjudged = sum(result.unjudged for result in results)
     return replace(
         target,
@@ -36,7 +39,7 @@ def assemble(
 
     Of a search, each fault is kept once, with its own results.
     """
-    faults = distinct(faults)
+    faults = joined(faults) if suite.check else distinct(faults)
     if suite.search:
         shown = {name for fault in faults for name in fault.results}
         results = sorted((r for r in results if r.id in shown), key=lambda r: r.id)
@@ -52,7 +55,7 @@ def assemble(
     own = by_target(card)
     card.targets = [_scored(target, suite, own[target.name]) for target in targets]
     card.results = [r for group in own.values() for r in sorted(group, key=lambda r: r.function)]
-    card.findings = [] if suite.search else findings(card.targets, card.results)
+    card.findings = [] if suite.search or suite.check else findings(card.targets, card.results)
     return card
 
 

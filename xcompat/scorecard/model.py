@@ -342,6 +342,8 @@ class Suite(Record):
     built_in: bool
     revision: Count = 1
     search: bool = False
+    #: Whether the functions are a user's own, from `xcompat check`. Its faults are passed in.
+    check: bool = False
 
     def difference(self, other: "Suite") -> str:
         """How two suites differ, in words."""
@@ -353,6 +355,7 @@ class Suite(Record):
             "seed": "seed",
             "deep": "--deep",
             "search": "kind: a search or not",
+            "check": "kind: a check or not",
         }
         changed = (key for key in labels if getattr(self, key) != getattr(other, key))
         return "; ".join(
