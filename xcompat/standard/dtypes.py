@@ -114,7 +114,7 @@ def accumulated(dtype: str, defaults: Defaults) -> str:
     return dtype
 
 
-_SHORT_FORMS = {
+SHORT_FORMS = {
     **{f"{name[0]}{bits(name)}": name for name in NUMERIC if name != "bfloat16"},
     **{f"fp{bits(name)}": name for name in REAL_FLOAT if name != "bfloat16"},
     "bf16": "bfloat16",
@@ -132,7 +132,7 @@ _SHORT_FORMS = {
 def parse_dtype(text: str) -> str:
     """The dtype that a user means by ``F16``, ``half`` or ``torch.float16``. Digits are bits."""
     name = text.strip().lower().rpartition(".")[2]
-    name = _SHORT_FORMS.get(name, name)
+    name = SHORT_FORMS.get(name, name)
     if name not in ALL:
         raise unknown("dtype", text, ALL)
     return name
