@@ -47,6 +47,8 @@ class Call:
     dynamic: bool = False
     #: The same steps with other arguments, for the compiled function to be called with first.
     earlier: tuple[Program, ...] = ()
+    #: For a call that follows others, the same call on its own.
+    alone: "Call | None" = None
 
     @property
     def source(self) -> str:

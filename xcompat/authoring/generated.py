@@ -76,6 +76,7 @@ def _is_a_copy(call: Call) -> Iterator[Call]:
             costly=True,
             evaluated=False,
             pointwise=False,
+            alone=call,
         )
 
 

@@ -43,6 +43,7 @@ def _within(alone: Call, program: Program, *written: str) -> Call:
         eager_only=True,
         pointwise=False,
         evaluated=False,
+        alone=alone,
     )
 
 

@@ -24,6 +24,8 @@ class Miss(NamedTuple):
     allowed: list[Any]
     tolerance: float
     signed: bool
+    #: The flat positions of all elements that break it in this way.
+    positions: Values
 
 
 class Errors(NamedTuple):
@@ -105,6 +107,7 @@ def _miss(rule: Rule, got: Values, bad: Values, kind: Kind) -> Miss:
         allowed=[values.flat[in_rule].item() for values in (rule.want, *rule.also)],
         tolerance=0.0 if rule.tolerance is None else float(rule.tolerance.flat[in_rule]),
         signed=rule.signed if isinstance(rule.signed, bool) else bool(rule.signed.flat[in_rule]),
+        positions=bad // 2 if rule.is_complex else bad,
     )
 
 

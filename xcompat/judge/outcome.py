@@ -31,10 +31,14 @@ class Returned:
 
 
 class Raised(NamedTuple):
-    """An exception: the names of its class and that class's bases, and its message."""
+    """An exception: the names of its class and that class's bases, and its message.
+
+    ``by`` is the package whose ``raise`` statement it came from, if it came from one.
+    """
 
     types: tuple[str, ...]
     message: str
+    by: str = ""
 
 
 class Skipped(NamedTuple):

@@ -8,10 +8,10 @@ from xcompat.inputs.arrays import Array
 from xcompat.judge.claims import OWN, Equals, Expectation, Grade, Output, Raises, Returns, Rule
 from xcompat.judge.numbers import Errors, Miss, errors, misses, observed
 from xcompat.judge.outcome import Raised, Returned
+from xcompat.scorecard.faults.symptoms import MISROUNDED
 from xcompat.scorecard.model import NO_KERNEL, Check, Status
 from xcompat.standard.dtypes import FORMATS
 
-MISROUNDED = "not correctly rounded"
 
 _SAYS_NO_KERNEL = re.compile(
     r"not implemented for|unsupported dtype|not supported (for|in|on)|does not support|"
@@ -40,6 +40,7 @@ class Violation(NamedTuple):
     subject: str = "result"
     rule: Rule | None = None
     miss: Miss | None = None
+    raised_by: str = ""
 
     @property
     def grade(self) -> Grade:
@@ -76,7 +77,7 @@ def _exception(outcome: Raised) -> Violation:
         general = re.sub("…(, …)+", "…", _PARTICULARS.sub("…", message))
         first_clause = re.split(r"[,;:.] | \(", general)[0]
         cause = f"raises {name}: {first_clause[:70]}".rstrip(": ")
-    return Violation("error", "runs", cause, reason, got=reason)
+    return Violation("error", "runs", cause, reason, got=reason, raised_by=outcome.by)
 
 
 def _wrong(check: Check, cause: str, subject: str, expected: list[str], got: str) -> Violation:

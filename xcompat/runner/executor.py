@@ -2,6 +2,7 @@
 
 import array
 import bdb
+import dis
 import inspect
 import math
 import operator
@@ -44,12 +45,23 @@ class _Skip(BaseException):
         self.skipped = skipped
 
 
+def _raised_by(error: BaseException) -> str:
+    """Compiled code has no frame, so the last frame is the culprit only if it ends in ``raise``."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last and dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS":
+        return str(last.tb_frame.f_globals.get("__name__", "")).partition(".")[0]
+    return ""
+
+
 def raised(error: BaseException) -> Raised:
     try:
         message = str(error)
     except Exception:
         message = "(its message cannot be read)"
-    return Raised(tuple(kind.__name__ for kind in type(error).__mro__), publishable(message))
+    types = tuple(kind.__name__ for kind in type(error).__mro__)
+    return Raised(types, publishable(message), _raised_by(error))
 
 
 def unchanged(got: Array, sent: Array) -> bool:

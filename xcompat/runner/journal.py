@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from xcompat.errors import XcompatError
 from xcompat.scorecard.files import read_limited
-from xcompat.scorecard.model import Result, Suite
+from xcompat.scorecard.model import Result, Suite, Trigger
 
 NAME = ".xcompat-journal"
 _MARK = b'{"xcompat_journal":'
@@ -33,6 +33,7 @@ class Finished(Struct):
     transfers: list[Result]
     problems: list[str]
     gave_up: str
+    triggers: list[Trigger] = []
 
 
 def _difference(old: Header, new: Header) -> str:

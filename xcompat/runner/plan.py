@@ -113,8 +113,6 @@ class Planner:
         cases = [c for c in self._cases[task.function] if task.file in ("", str(c.file))]
         built_in = {c.file: c.file.resolve().is_relative_to(self._built_in) for c in cases}
         for position, dtypes in enumerate(task.dtypes):
-            if dtypes in task.done:
-                continue
             group = Group(ResultSet(task.target, task.function, dtypes), [], [])
             for case in (case for case in cases if dtypes in case.dtypes):
                 for turn in range(_DEEP_SEEDS if settings.deep and not case.deep else 1):

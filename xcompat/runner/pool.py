@@ -27,7 +27,7 @@ from xcompat.runner.protocol import (
     Task,
     WorkerFailure,
 )
-from xcompat.scorecard.model import Result
+from xcompat.scorecard.model import Result, Trigger
 from xcompat.targets import TargetName
 
 #: The GPU memory to allow for each worker: its context, the libraries' handles and its arrays.
@@ -53,6 +53,7 @@ class Job:
 
     task: Task
     results: list[Result] = field(default_factory=list)
+    triggers: list[Trigger] = field(default_factory=list)
     transfers: list[Result] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     found: list[Found] = field(default_factory=list)
@@ -67,8 +68,8 @@ class Job:
         self.problems += progress.problems
         self.found += [found for found in progress.found if found not in self.found]
         self.programs = max(self.programs, progress.programs)
-        self.task.done += progress.dtypes
-        if any(r.status == "pass" and r.topic != "signature" for r in progress.results):
+        self.triggers += progress.triggers
+        if progress.passing:
             self.crashes_in_a_row = 0
 
     def interrupted(self, beat: Beat, failure: WorkerFailure) -> bool:
@@ -99,6 +100,7 @@ class Job:
             transfers=self.transfers,
             problems=self.problems,
             gave_up=self.task.give_up,
+            triggers=self.triggers,
         )
 
 

@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple, TypeAlias
 import msgspec
 from msgspec import Struct
 
-from xcompat.scorecard.model import Check, Fault, Result, Status, Target
+from xcompat.scorecard.model import Check, Fault, Result, Status, Target, Trigger
 
 #: Seconds that a worker may spend on an import, or in xcompat's or a case's code between calls.
 OUR_LIMIT = 180.0
@@ -71,8 +71,7 @@ class Found(Struct):
 class Task(Struct):
     """All cases of one function on one target, and what earlier tries at it have shown.
 
-    Calls are numbered in the order of the cases. ``done`` lists dtypes whose results are in.
-    ``failures`` lists the calls that ended a worker, ``alone`` those of a graph that did, and
+    Calls are numbered in the order of the cases. ``failures`` lists the calls that ended a worker, ``alone`` those of a graph that did, and
     ``unshrunk`` those whose shrinking did.
     With ``give_up``, calls that have not run are skipped for that reason.
     """
@@ -80,7 +79,6 @@ class Task(Struct):
     target: str
     function: str
     dtypes: list[tuple[str, ...]]
-    done: list[tuple[str, ...]] = []
     failures: dict[int, WorkerFailure] = {}
     alone: list[tuple[int, int]] = []
     unshrunk: list[int] = []
@@ -117,18 +115,19 @@ class Refusal(Struct, tag=True):
 
 
 class Progress(Struct, tag=True):
-    """Results for some dtypes of the task. ``last`` ends the task.
+    """What has come of a task. ``last`` ends it, and ``passing`` says that calls work again.
 
     ``transfers`` are failures of other functions: those that moved this task's arrays. A search
     reports what it has ``found``, and how many ``programs`` of the batch it has judged so far.
     """
 
-    dtypes: list[tuple[str, ...]] = []
     results: list[Result] = []
+    triggers: list[Trigger] = []
     transfers: list[Result] = []
     problems: list[str] = []
     found: list[Found] = []
     programs: int = 0
+    passing: bool = False
     last: bool = False
 
 

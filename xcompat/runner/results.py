@@ -9,7 +9,8 @@ from xcompat.authoring import Call, released
 from xcompat.judge.claims import OWN, Grade, Returns
 from xcompat.judge.numbers import Errors
 from xcompat.judge.outcome import Skipped
-from xcompat.judge.verdict import MISROUNDED, Violation
+from xcompat.judge.verdict import Violation
+from xcompat.scorecard.faults.symptoms import MISROUNDED
 from xcompat.runner.examples import arguments_at
 from xcompat.scorecard.model import (
     LEVELS,
@@ -67,7 +68,7 @@ class ResultBuilder:
     """One result in the making."""
 
     def __init__(self, result: Result) -> None:
-        self._result = result
+        self.result = result
         self.calls: list[Call] = []
         self.recorded: list[Recorded] = []
         #: What kept calls from giving values. It counts only if no call at all was judged.
@@ -80,7 +81,7 @@ class ResultBuilder:
 
     @property
     def level(self) -> Level:
-        return self._result.level
+        return self.result.level
 
     def has(self, *statuses: str) -> bool:
         return any(known.violation.status in statuses for known in self.recorded)
@@ -136,7 +137,7 @@ class ResultBuilder:
 
     def _fail(self, recorded: list[Recorded]) -> None:
         recorded = sorted(recorded, key=lambda r: (-SEVERITY[r.violation.status], not r.example))
-        result, first = self._result, recorded[0]
+        result, first = self.result, recorded[0]
         violation = first.violation
         result.status, result.cause = violation.status, violation.cause
         result.reason, result.example = violation.reason, first.example
@@ -150,7 +151,7 @@ class ResultBuilder:
             result.section = "accuracy" if violation.cause == MISROUNDED else own
 
     def build(self) -> Result:
-        result, skipped = self._result, self._skipped
+        result, skipped = self.result, self._skipped
         result.accuracy = self._accuracy()
         if self.recorded:
             self._fail(self.recorded)

@@ -132,7 +132,8 @@ def _scorecard(
         results += _results(tasks)
         problems += [*handshake.problems, *(p for task in tasks for p in task.problems)]
         targets.append(described(handshake, options, _gaps(tasks, entries, handshake)))
-    return assemble(suite, targets, results, problems)
+    triggers = [trigger for task in done.values() for trigger in task.triggers]
+    return assemble(suite, targets, results, problems, triggers=triggers)
 
 
 def _open_pool(targets: list[TargetName], options: Options) -> Pool | InProcess:

@@ -1,9 +1,10 @@
 """Runs one task in a worker: makes its calls, and has them judged and recorded."""
 
-import time
+import math
 import traceback
 from collections.abc import Callable, Iterator
 
+from xcompat.adapters.compilers import Compiler
 from xcompat.authoring import Call
 from xcompat.authoring.context import Traits
 from xcompat.judge.claims import Expectation, Returns
@@ -18,12 +19,11 @@ from xcompat.runner.graphs import COMPILE_LIMIT, Graphs
 from xcompat.runner.plan import Group, Planned, Planner
 from xcompat.runner.protocol import Phase, Progress, Task
 from xcompat.runner.results import Recorded
+from xcompat.runner.triage.task import TaskTriage
 from xcompat.scorecard.model import Result
 from xcompat.standard.dtypes import HALF
 from xcompat.standard.names import VERSIONS
 
-#: Seconds between reports. What has not been reported when a worker dies is done again.
-_REPORT_EVERY = 0.25
 #: The checks whose reason quotes the library, and so may hold private text.
 _QUOTING = ("equals", "type", "device", "dtype")
 _NOT_INTACT = Skipped("unjudged", "an array does not survive the transfer to the library and back")
@@ -50,6 +50,9 @@ class TaskRunner:
         self._absence = self._find_function()
         self._problems: list[str] = []
         self._transfers: dict[str, Result] = {}
+        self._triage = TaskTriage(
+            executor, task.function, self._standard, self._experiment, self._described
+        )
 
     def _find_function(self) -> skips.Missing | Skipped | None:
         name = self._task.function
@@ -70,31 +73,30 @@ class TaskRunner:
             on_cpu=adapter.target.device == "cpu",
             compilable=bool(adapter.modes),
         )
-        groups = self._planner.groups(self._task, traits)
+        groups = list(self._planner.groups(self._task, traits))
         if self._graphs:
-            everything = list(groups)
-            self._run_compiled(self._graphs, [p for group in everything for p in group.planned])
-            yield self._progress(everything, last=True)
-            return
-        finished, due = [], time.monotonic() + _REPORT_EVERY
+            self._run_compiled(self._graphs, [p for group in groups for p in group.planned])
+        else:
+            yield from self._run_eagerly(groups)
+        results = [result for group in groups for result in group.results.build()]
+        yield Progress(
+            results=results,
+            triggers=self._triage.triggers(),
+            transfers=list(self._transfers.values()),
+            problems=[*self._problems, *(p for group in groups for p in group.problems)],
+            last=True,
+        )
+
+    def _run_eagerly(self, groups: list[Group]) -> Iterator[Progress]:
+        """Triage needs every call, so after a crash the next worker starts from the beginning."""
+        last_crash = max(self._task.failures, default=math.inf)
         for group in groups:
             for planned in group.planned:
                 if self._has_to_be_made(planned):
                     self._run_alone(planned)
-            finished.append(group)
-            if time.monotonic() > due or self._task.failures:
-                yield self._progress(finished, last=False)
-                finished, due = [], time.monotonic() + _REPORT_EVERY
-        yield self._progress(finished, last=True)
-
-    def _progress(self, groups: list[Group], *, last: bool) -> Progress:
-        return Progress(
-            dtypes=[group.results.dtypes for group in groups],
-            results=[result for group in groups for result in group.results.build()],
-            transfers=list(self._transfers.values()),
-            problems=[*self._problems, *(p for group in groups for p in group.problems)],
-            last=last,
-        )
+            if group.planned and group.planned[-1].number >= last_crash:
+                builders = (p.own for p in group.planned if p.call.topic != "signature")
+                yield Progress(passing=any(b.judged and not b.recorded for b in builders))
 
     def _has_to_be_made(self, planned: Planned) -> bool:
         """Whether the call has to be made. If not, what takes its place is recorded."""
@@ -109,6 +111,7 @@ class TaskRunner:
         elif failure := self._task.failures.get(planned.number):
             violation = Violation(failure.status, failure.check, failure.cause, failure.reason)
             self._record(planned, self._described(planned, call, violation))
+            self._triage.add(planned, [violation])
         elif self._task.failures and any(
             r.violation.check == "state" for r in planned.own.recorded
         ):
@@ -121,23 +124,21 @@ class TaskRunner:
             return True
         return False
 
-    def _make(self, number: int, call: Call, phase: Phase = Phase.CALL) -> Outcome:
+    def _make(self, number: int, call: Call, phase: Phase, graphs: Graphs | None) -> Outcome:
         """Make one call on its own, and note that first, in case it ends the process."""
 
         def announce(_: list[int], compiling: bool) -> None:
             self._mark(phase, COMPILE_LIMIT if compiling else self._limit, number, number)
 
         self._mark(phase, self._limit, number, number)
-        if self._graphs:
-            outcome = self._graphs.alone(call, announce)
-        else:
-            outcome = self._executor.eagerly(call)
+        outcome = graphs.alone(call, announce) if graphs else self._executor.eagerly(call)
         self._executor.check_state()
         self._mark(Phase.OURS, 0, 0, 0)
         return outcome
 
     def _run_alone(self, planned: Planned) -> None:
-        self._conclude(planned, self._make(planned.number, planned.call), alone=True)
+        outcome = self._make(planned.number, planned.call, Phase.CALL, self._graphs)
+        self._conclude(planned, outcome, alone=True)
 
     def _run_compiled(self, graphs: Graphs, everything: list[Planned]) -> None:
         waiting = {p.number: p for p in everything if self._has_to_be_made(p)}
@@ -208,6 +209,7 @@ class TaskRunner:
                 return
             newer = self._only_in_newer_standard(planned, outcome, violation)
             self._record(planned, recorded._replace(newer_standard=newer))
+        self._triage.add(planned, verdict.violations)
         if all(violation.rule for violation in verdict.violations):
             for builder in planned.builders.values():
                 builder.judged = True
@@ -244,6 +246,7 @@ class TaskRunner:
             recorded = self._described(planned, missing.call or planned.call, missing.violation)
         newer = bool(self._older and self._older.expectation(planned) is None)
         self._record(planned, recorded._replace(newer_standard=newer, lacks=missing.dtype))
+        self._triage.add(planned, [missing.violation])
 
     def _may_retry(self, planned: Planned) -> bool:
         """Whether further calls are safe: neither the call nor any of them has ended a worker."""
@@ -252,9 +255,18 @@ class TaskRunner:
         )
 
     def _retry(self, planned: Planned, call: Call) -> list[Violation]:
-        outcome = self._make(planned.number, call, Phase.SHRINKING)
+        return self._experiment(planned, call, self._executor.adapter.compiler) or []
+
+    def _experiment(
+        self, planned: Planned, call: Call, compiler: Compiler | None
+    ) -> list[Violation] | None:
+        """The violations of a variation of a planned call; None if it cannot be judged."""
+        if not self._may_retry(planned) or skips.absent_dtype(self._executor.capabilities, call):
+            return None
+        graphs = Graphs(self._executor, compiler) if compiler else None
+        outcome = self._make(planned.number, call, Phase.SHRINKING, graphs)
         verdict = self._verdict(call, outcome, call.expected)
-        return [] if isinstance(verdict, Skipped) else verdict.violations
+        return None if isinstance(verdict, Skipped) else verdict.violations
 
     def _transfers_work(self, planned: Planned) -> bool:
         """If they do not, the call proves nothing, and the function that made them is at fault."""
@@ -322,7 +334,8 @@ class TaskRunner:
         call, expected = planned.call, planned.call.expected
         if not isinstance(expected, Returns) or not self._may_retry(planned):
             return None
-        outcome = self._make(planned.number, diagnosis.in_float32(call), Phase.SHRINKING)
+        widened = diagnosis.in_float32(call)
+        outcome = self._make(planned.number, widened, Phase.SHRINKING, self._graphs)
         verdict = self._verdict(call, diagnosis.cast_back(outcome, expected), expected)
         return None if isinstance(verdict, Skipped) else not verdict.violations
 

@@ -10,12 +10,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from xcompat.standard import names
-from xcompat.standard.dtypes import ALL
+from xcompat.standard.dtypes import ALL, promote
 
 #: These classes have a number for a value, and hold for any call that reaches it.
 THRESHOLDS = ("rank", "size", "length")
 #: Arrays for these parameters select or count elements. They are not operands.
-_SELECTORS = frozenset("condition indices key repeats rtol sorter".split())
+SELECTORS = frozenset("condition indices key repeats rtol sorter".split())
 #: Parameters for which an array or a Python scalar may be given.
 _OPERANDS = frozenset("x x1 x2 other value min max".split())
 _OF_SHAPES = ("broadcast", "shape", *THRESHOLDS)
@@ -81,7 +81,7 @@ class Properties(NamedTuple):
 
 
 @cache
-def _positional(function: str) -> tuple[str, ...]:
+def positional(function: str) -> tuple[str, ...]:
     """The names of the parameters that may be given by position."""
     listed = names.parameters(function, names.LATEST) if function in names.SECTION else None
     found = ["x"] if listed is None or names.SECTION[function] == "array_object" else []
@@ -95,9 +95,9 @@ def _positional(function: str) -> tuple[str, ...]:
 
 def arguments(call: CallFacts) -> Iterator[tuple[str, Any]]:
     """Each argument with the name of its parameter."""
-    positional = _positional(call.function) or ("x",)
+    parameters = positional(call.function) or ("x",)
     for at, value in enumerate(call.args):
-        yield positional[min(at, len(positional) - 1)], value
+        yield parameters[min(at, len(parameters) - 1)], value
     yield from call.keywords.items()
 
 
@@ -177,6 +177,10 @@ def _of_dtypes(operands: list[ArrayFacts], others: list[str]) -> Iterator[str]:
     own = {x.dtype for x in operands if x.dtype}
     if len(own) > 1:
         yield "promotion:any"
+        larger = [x.dtype for x in operands if x.shape and x.dtype]
+        for x in operands:
+            if x.shape == () and x.dtype and larger and promote(x.dtype, larger[0]) != larger[0]:
+                yield "promotion:0-d"
     present = [name for name in ALL if name in own or name in others]
     yield from (f"dtype:{name}" for name in present)
     if len(present) > 1:
@@ -198,13 +202,13 @@ class _Collector:
         arrays = [item for item in items if isinstance(item, ArrayFacts)]
         self.arrays += arrays
         self.other_dtypes += [item.name for item in items if isinstance(item, NamedDtype)]
-        if name in _SELECTORS:
+        if name in SELECTORS:
             self.other_dtypes += [x.dtype for x in arrays if x.dtype not in (None, "bool", "int64")]
         else:
             self.operands += arrays
         if name in _OPERANDS and type(value) in (bool, int, float, complex):
             self.known.update(f"scalar:{tag}" for tag in _of_argument(value))
-        if name in ("min", "max") or name in _SELECTORS or not (arrays or name in _OPERANDS):
+        if name in ("min", "max") or name in SELECTORS or not (arrays or name in _OPERANDS):
             self.known.update(f"{name}=:{tag}" for tag in _of_argument(value))
         if any(map(_is_unknown, items)):
             self.undecided.add(f"{name}=")

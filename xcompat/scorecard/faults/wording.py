@@ -9,6 +9,7 @@ _PHRASES = {
     "broadcast:any": "an operand that is broadcast",
     "broadcast:0-d": "a 0-d array beside an n-d one",
     "promotion:any": "two dtypes",
+    "promotion:0-d": "a 0-d array of a wider dtype",
     "shape:0-d": "0-d input",
     "shape:empty": "empty input",
     "shape:length 1": "an axis of length 1",
@@ -38,6 +39,7 @@ _TEMPLATES = {
     "size": "{} elements or more",
     "length": "an axis of length {} or more",
     "layout": "a {} view",
+    "case": "the case {}",
 }
 _VALUES = {
     "NaN": "a NaN",

@@ -1,0 +1,93 @@
+"""Works out which properties of a failing call tell it from the calls that pass."""
+
+from xcompat.inputs.classes import SPECIAL
+from xcompat.runner.triage.observations import Observation
+from xcompat.scorecard.faults.matching import class_of
+from xcompat.scorecard.faults.properties import THRESHOLDS
+
+#: Of two properties that explain as much, that of the earlier class is dropped.
+_LEAST_TELLING = ("rank", "length", "shape", "size", "values", "broadcast")
+_GENERAL = ("any", "given")
+_MOST_EXCEPTIONS = 2
+
+
+def _is_particular_number(name: str) -> bool:
+    """Such as ``axis=:=2``. What matters of such a number is mostly how it relates to the shape."""
+    kind, _, value = name.partition(":")
+    return kind != "scalar" and value[:1] == "=" and value[1:2] in "-123456789"
+
+
+def candidates(
+    plainest: Observation, spared: list[Observation], *, with_values: bool, least_size: int
+) -> list[str]:
+    """What is not plain about a call. ``spared`` are variations of it that did not fail."""
+    own = plainest.properties
+    found = [n for n in own.known if class_of(n) != "dtype" and not _is_particular_number(n)]
+    if own.rank > 1:
+        found.append(f"rank:{own.rank}")
+    if own.length >= least_size:
+        found += [f"size:{own.size}", f"length:{own.length}"]
+    for name in plainest.values if with_values else ():
+        if name[7:] in SPECIAL or not all(seen.has(name) for seen in spared):
+            found.append(name)
+    return found
+
+
+def _order(name: str) -> tuple[object, ...]:
+    kind, _, value = name.partition(":")
+    place = _LEAST_TELLING.index(kind) if kind in _LEAST_TELLING else len(_LEAST_TELLING)
+    return place, value in SPECIAL, value in _GENERAL, value[:1] != "=", name
+
+
+def needed(
+    names: list[str],
+    spared: list[Observation],
+    passing: list[Observation],
+    failing: list[Observation],
+) -> list[str]:
+    """Those without which a call that passes would meet the rest.
+
+    A variation in ``spared`` proves that a property matters. A call in ``passing`` may differ in
+    many ways, so it counts only for a property that no call in ``failing`` does without.
+    """
+    kept = sorted(names, key=_order)
+    for name in list(kept):
+        # Values take longest to look at, so they come last.
+        rest = sorted((n for n in kept if n != name), key=lambda n: class_of(n) == "values")
+
+        def lacks_only_this(seen: Observation, name: str = name, rest: list[str] = rest) -> bool:
+            return seen.meets(rest) and not seen.has(name)
+
+        if any(map(lacks_only_this, spared)):
+            continue
+        if any(map(lacks_only_this, failing)) or not any(map(lacks_only_this, passing)):
+            kept.remove(name)
+    return kept
+
+
+def specific(names: list[str], offered: list[str], explained: list[Observation]) -> list[str]:
+    """With ``layout:transposed`` for ``layout:any``, if that is all that has been seen to fail."""
+    found = []
+    for name in names:
+        if name.partition(":")[2] in _GENERAL:
+            alike = [n for n in sorted(offered, key=_order) if class_of(n) == class_of(name)]
+            name = next((n for n in alike if all(seen.has(n) for seen in explained)), name)
+        found.append(name)
+    return sorted(set(found))
+
+
+def exceptions(failing: list[Observation], passing: list[Observation]) -> list[str] | None:
+    """A few properties that no failing call has, and each passing one has one of; if there are."""
+    if passing and len(failing) < 3:
+        return None
+    offered = {name for seen in passing for name in seen.properties.known}
+    offered = {name for name in offered if class_of(name) not in ("dtype", "case", "history")}
+    largest = {kind: max(getattr(s.properties, kind) for s in failing) for kind in THRESHOLDS}
+    offered |= {f"{kind}:{largest[kind] + 1}" for kind in ("rank", "size")}
+    usable = [name for name in offered if not any(seen.has(name) for seen in failing)]
+    usable = sorted(filter(lambda name: not _is_particular_number(name), usable), key=_order)
+    chosen: list[str] = []
+    while passing and usable and len(chosen) < _MOST_EXCEPTIONS:
+        chosen.append(max(reversed(usable), key=lambda n: sum(seen.has(n) for seen in passing)))
+        passing = [seen for seen in passing if not seen.has(chosen[-1])]
+    return None if passing else sorted(chosen)

@@ -1,0 +1,143 @@
+"""Makes a failing call as plain as it can be, and keeps what each try has shown."""
+
+import zlib
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+
+from xcompat.authoring import Call
+from xcompat.authoring.calls import completed
+from xcompat.fuzzing import edits
+from xcompat.fuzzing.trials import INVALID
+from xcompat.judge.claims import Equals
+from xcompat.operations import OPERATIONS
+from xcompat.operations.record import Standard
+from xcompat.program.model import Program
+from xcompat.program.render import source
+from xcompat.runner.facts import step_under_test
+from xcompat.runner.triage import variations
+from xcompat.runner.triage.observations import Observation
+from xcompat.scorecard.model import LEVELS
+
+#: Makes a call; None if it could not be made or judged.
+Attempt = Callable[[Call], Observation | None]
+#: Up to this length, what a failure needs is more often a certain element than a certain length.
+SHORT = 8
+
+
+def _identity(program: Program) -> Hashable:
+    inputs = program.inputs.values()
+    return source(program), *(
+        (x.dtype, x.shape, x.layout, not x.base, zlib.crc32(x.values.tobytes())) for x in inputs
+    )
+
+
+class Experiments:
+    """``best`` is the plainest call that has failed. ``spared`` are those that have not."""
+
+    def __init__(
+        self, start: Observation, symptom: str, attempt: Attempt, standard: Standard, budget: int
+    ) -> None:
+        self.best = start
+        self.spared: list[Observation] = []
+        self._symptom, self._attempt, self._standard = symptom, attempt, standard
+        self._budget = budget
+        self._tried: set[Hashable] = set()
+
+    def _completed(self, program: Program) -> Call | None:
+        """The call, if the standard fixes its answer as firmly as that of the first."""
+        like = self.best.call
+        call = Call(like.topic, program, level=like.level, hard=like.hard, isolated=True)
+        call = completed(call, self._standard)
+        same_question = not isinstance(like.expected, Equals) or (
+            isinstance(call.expected, Equals) and call.expected.subject == like.expected.subject
+        )
+        firm = LEVELS.index(call.level) <= LEVELS.index(like.level)
+        return replace(call, topic=like.topic) if firm and same_question else None
+
+    def observe(self, make: Callable[[], Program]) -> Observation | None:
+        if self._budget <= 0:
+            return None
+        try:
+            program = make()
+            if (identity := _identity(program)) in self._tried:
+                return None
+            self._tried.add(identity)
+            call = self._completed(program)
+        except INVALID:
+            return None
+        if call is None:
+            return None
+        self._budget -= 1
+        return self._attempt(call)
+
+    def _still_fails(self, make: Callable[[], Program]) -> bool:
+        seen = self.observe(make)
+        if seen and self._symptom in seen.symptoms:
+            self.best = seen
+        elif seen:
+            self.spared.append(seen)
+        return seen is self.best
+
+    def _can_vary(self) -> bool:
+        """A call with a hand-written answer can be varied if its record finds it wrong too."""
+        call = self.best.call.alone or self.best.call
+        step = step_under_test(call, self.best.function)
+        if step is None or step.function not in OPERATIONS:
+            return False
+        program = Program(call.inputs, (step if step.writes else step._replace(result="result"),))
+        if call is self.best.call and call.program.only_step and (call.evaluated or call.pointwise):
+            self._tried.add(_identity(program))
+            return True
+        return self._still_fails(lambda: program)
+
+    def _position(self) -> int | None:
+        violation = self.best.violation(self._symptom)
+        if not self.best.call.pointwise or violation is None:
+            return None
+        return violation.miss.position if violation.miss else 0
+
+    def _simplify(self, done: set[Hashable]) -> bool:
+        for name, make in variations.plainer(self.best.call.program, self._position()):
+            if name not in done:
+                done.add(name)
+                if self._still_fails(make):
+                    return True
+        return False
+
+    def _bisect(self, length: int) -> None:
+        """Find the least length that fails, trying the usual thresholds first."""
+        passes = 2
+        while length - passes > 1 and length > SHORT // 2 and self._budget > 0:
+            powers = [2**k for k in range(length.bit_length()) if passes < 2**k < length]
+            if powers:
+                middle = powers[len(powers) // 2]
+            elif length & (length - 1) == 0:
+                middle = length - 1
+            elif passes & (passes - 1) == 0:
+                middle = passes + 1
+            else:
+                middle = (passes + length) // 2
+            cuts = variations.shorter(self.best.call.program, length, middle)
+            if any(self._still_fails(make) for _, make in cuts):
+                length = middle
+            else:
+                passes = middle
+
+    def shrink(self) -> bool:
+        """False if the call is of a kind that cannot be varied."""
+        if not self._can_vary():
+            return False
+        done: set[Hashable] = set()
+        while self._simplify(done):
+            pass
+        for length in variations.lengths(self.best.call.program):
+            if length > SHORT:
+                self._bisect(length)
+        return True
+
+    def with_another_axis(self) -> Observation | None:
+        return self.observe(partial(variations.with_another_axis, self.best.call.program))
+
+    def in_dtype(self, dtype: str) -> Observation | None:
+        return self.observe(partial(edits.retyped, self.best.call.program, {self.best.dtypes: dtype}))

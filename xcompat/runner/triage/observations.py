@@ -1,0 +1,87 @@
+"""A call that was made, how it fared, and its properties."""
+
+from functools import cached_property
+
+import numpy as np
+
+from xcompat.authoring import Call
+from xcompat.judge.claims import Equals, Raises
+from xcompat.judge.verdict import Violation
+from xcompat.runner.facts import facts_of, step_under_test, values_of
+from xcompat.scorecard.faults import symptoms
+from xcompat.scorecard.faults.matching import options
+from xcompat.scorecard.faults.properties import Properties, properties
+from xcompat.standard.dtypes import ALL
+
+
+def _is_part_of(small: Violation, large: Violation, pointwise: bool) -> bool:
+    if not (pointwise and small.miss and large.miss):
+        return True
+    return bool(np.isin(small.miss.positions, large.miss.positions).mean() > 0.5)
+
+
+class Observation:
+    """``symptoms`` has one for each of ``violations``. A call that passed has none."""
+
+    def __init__(
+        self, function: str, call: Call, violations: list[Violation], layouts: tuple[str, ...]
+    ) -> None:
+        self.function, self.call, self.violations = function, call, violations
+        self._layouts = layouts
+        self.symptoms = [self._symptom(violation) for violation in violations]
+
+    def _symptom(self, violation: Violation) -> str:
+        if violation.status == "inaccurate":  # A number that is plainly wrong is inaccurate too.
+            wrong = (v for v in self.violations if v.status == "wrong" and v.miss)
+            pointwise = self.call.pointwise
+            violation = next((v for v in wrong if _is_part_of(violation, v, pointwise)), violation)
+        return symptoms.symptom(violation.status, violation.cause)
+
+    def violation(self, symptom: str) -> Violation | None:
+        """The one that shows a symptom best."""
+        own = [v for v, s in zip(self.violations, self.symptoms, strict=True) if s == symptom]
+        return min(own, key=lambda v: (v.status == "inaccurate", bool(v.grade.level)), default=None)
+
+    def is_free_of(self, like: Violation) -> bool:
+        """Whether the call got far enough to have had such a violation."""
+        if like.status not in ("wrong", "inaccurate"):
+            return all(v.status in ("wrong", "inaccurate") for v in self.violations)
+        return all(violation.rule for violation in self.violations)
+
+    @property
+    def question(self) -> str:
+        """What was asked of the call. Calls can be compared only if that is the same."""
+        expected = self.call.expected
+        if isinstance(expected, Raises):
+            return self.call.topic
+        return expected.subject if isinstance(expected, Equals) and "." in expected.subject else ""
+
+    @cached_property
+    def properties(self) -> Properties:
+        """All but the classes of its values. Hand-written source is known only by its topic."""
+        call = self.call.alone or self.call
+        step = step_under_test(call, self.function)
+        if step is None or isinstance(call.expected, Raises):
+            dtypes = {x.dtype for x in call.inputs.values()}
+            combined = "+".join(dtype for dtype in ALL if dtype in dtypes)
+            known = {f"dtype:{dtype}" for dtype in (*dtypes, combined) if dtype}
+            return Properties(frozenset({f"case:{call.topic}", *known}))
+        facts = facts_of(step, call.inputs, self._layouts)
+        return properties(facts._replace(history=self.call.alone is not None))
+
+    @cached_property
+    def values(self) -> frozenset[str]:
+        inputs = (self.call.alone or self.call).inputs
+        return frozenset(f"values:{name}" for name in values_of(inputs))
+
+    @cached_property
+    def dtypes(self) -> str:
+        """As in "int8+uint16"."""
+        named = (name[6:] for name in self.properties.known if name.startswith("dtype:"))
+        return max(named, key=len, default="")
+
+    def has(self, name: str) -> bool:
+        return name in self.values if name.startswith("values:") else self.properties.has(name)
+
+    def meets(self, conditions: list[str]) -> bool:
+        return all(any(map(self.has, options(condition))) for condition in conditions)

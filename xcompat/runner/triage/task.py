@@ -1,0 +1,138 @@
+"""The triage of one task: keeps its observations, makes further calls, and writes triggers."""
+
+from collections.abc import Callable
+from functools import partial
+
+from xcompat.adapters.compilers import Compiler
+from xcompat.authoring import Call
+from xcompat.judge.verdict import Violation
+from xcompat.operations.record import Standard
+from xcompat.quoting import imports
+from xcompat.runner.executor import Executor
+from xcompat.runner.plan import Planned
+from xcompat.runner.results import Recorded, ResultBuilder
+from xcompat.runner.triage import owners
+from xcompat.runner.triage.experiments import Experiments
+from xcompat.runner.triage.investigation import Finding, investigate
+from xcompat.runner.triage.observations import Observation
+from xcompat.scorecard.model import FAILURES, LEVELS, Example, Trigger
+
+#: How many further calls may be made for one trigger: eagerly, traced, and where code is generated.
+_EAGER, _TRACED, _GENERATED = 60, 12, 4
+#: A longer call makes a poor example, and its result has a shrunk one.
+_LONGEST_EXAMPLE = 200
+
+#: Makes a variation of a planned call, with a compiler or eagerly; None if it cannot be judged.
+Retry = Callable[[Planned, Call, Compiler | None], list[Violation] | None]
+#: Writes a variation of a planned call down, with its violation.
+Describe = Callable[[Planned, Call, Violation], Recorded]
+
+
+def _builders(planned: Planned, violation: Violation) -> list[ResultBuilder]:
+    """The results that a violation fails. One that leaves no values spoils those not yet judged."""
+    own = planned.builders[violation.grade]
+    if violation.rule is not None:
+        return [own]
+    others = [b for b in planned.builders.values() if not b.recorded and not b.judged]
+    return [own, *others]
+
+
+class TaskTriage:
+    def __init__(
+        self, executor: Executor, function: str, standard: Standard, retry: Retry, describe: Describe
+    ) -> None:
+        self._adapter, self._function, self._standard = executor.adapter, function, standard
+        self._retry, self._describe = retry, describe
+        self._planned: dict[Observation, Planned] = {}
+        #: For each series of experiments, the call that it began with and the mode that it is in.
+        self._origins: dict[Experiments, tuple[Observation, str]] = {}
+
+    def _observation(self, call: Call, violations: list[Violation]) -> Observation:
+        return Observation(self._function, call, violations, self._adapter.layouts)
+
+    def add(self, planned: Planned, violations: list[Violation]) -> None:
+        self._planned[self._observation(planned.call, violations)] = planned
+
+    def _attempt(self, start: Observation, mode: str, call: Call) -> Observation | None:
+        compiler = owners.stages(self._adapter)[mode]
+        violations = self._retry(self._planned[start], call, compiler)
+        return None if violations is None else self._observation(call, violations)
+
+    def _first_mode(self, start: Observation, symptom: str) -> str:
+        *earlier, own = owners.stages(self._adapter)
+        for mode in earlier:
+            if (seen := self._attempt(start, mode, start.call)) and symptom in seen.symptoms:
+                return mode
+        return own
+
+    def experiments(self, start: Observation, symptom: str) -> Experiments:
+        if start.violations[0].status == "missing":
+            mode, budget = "eager", 0
+        else:
+            mode = self._first_mode(start, symptom)
+            compiler, budget = owners.stages(self._adapter)[mode], _EAGER
+            if compiler:
+                budget = _GENERATED if compiler.generates_code else _TRACED
+        attempt = partial(self._attempt, start, mode)
+        made = Experiments(start, symptom, attempt, self._standard, budget)
+        self._origins[made] = start, mode
+        return made
+
+    def _example(self, start: Observation, best: Observation, symptom: str) -> Recorded:
+        """The plainest call, if it is short and fails in the target's own mode."""
+        planned, violation = self._planned[start], best.violation(symptom)
+        first = start.violation(symptom)
+        assert first is not None and violation is not None
+        known = next(
+            recorded
+            for recorded in planned.builders[first.grade].recorded
+            if recorded.example and recorded.violation.cause == first.cause
+        )
+        is_short = best.properties.size <= _LONGEST_EXAMPLE or best.call.pointwise
+        needs_length = best.properties.size < start.properties.size
+        if best is start or not (is_short or needs_length) or self._adapter.compiler:
+            return known
+        return self._describe(planned, best.call, violation)
+
+    def describe(self, done: Experiments, symptom: str) -> tuple[str, str, Example | None]:
+        start, mode = self._origins[done]
+        recorded, violation = self._example(start, done.best, symptom), done.best.violation(symptom)
+        assert violation is not None and recorded.example is not None
+        eagerly = partial(self._retry, self._planned[start], compiler=None)
+        owner = owners.owner(self._adapter, mode, done.best.call, violation, eagerly)
+        # A function outside the standard may come from another package, such as SciPy.
+        packages = [name.partition(".")[0] for name in imports(recorded.example.setup)]
+        if mode == "eager" and packages and owner not in packages:
+            owner = packages[0]
+        return owner, recorded.violation.reason, recorded.example
+
+    def _trigger(self, finding: Finding) -> Trigger:
+        failed = [
+            (builder.result, violation)
+            for seen in finding.failures
+            for violation, symptom in zip(seen.violations, seen.symptoms, strict=True)
+            if symptom == finding.observed
+            for builder in _builders(self._planned[seen], violation)
+        ]
+        failed.sort(key=lambda pair: LEVELS.index(pair[0].level))
+        first = failed[0][0]
+        return Trigger(
+            function=self._function,
+            symptom=finding.symptom,
+            owner=finding.owner,
+            level=first.level,
+            status=min((violation.status for _, violation in failed), key=FAILURES.index),
+            results=list(dict.fromkeys(result.id for result, _ in failed)),
+            conditions=finding.conditions,
+            unless=finding.unless,
+            certain=finding.certain,
+            reason=finding.reason,
+            example=finding.example,
+            section=first.section,
+            fingerprint=finding.fingerprint,
+            widespread=finding.widespread,
+        )
+
+    def triggers(self) -> list[Trigger]:
+        """Call this once the results are built."""
+        return [self._trigger(finding) for finding in investigate(self, list(self._planned))]

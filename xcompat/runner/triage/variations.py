@@ -1,0 +1,236 @@
+"""Calls that differ from a failing one in one respect. Not all of them are valid."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from xcompat.fuzzing import edits
+from xcompat.inputs import classes
+from xcompat.inputs.arrays import Array, array
+from xcompat.inputs.samples import shuffled
+from xcompat.operations.common import promoted
+from xcompat.program.model import Program, Step, Variable, map_leaves, single_call
+from xcompat.scorecard.faults.properties import SELECTORS, positional
+from xcompat.standard import dtypes as dt
+
+#: A change of a program, under a name by which it is not tried twice.
+Variation = tuple[Hashable, Callable[[], Program]]
+_NUMBERS = (bool, int, float, complex)
+
+
+def _step(program: Program) -> Step:
+    step = program.only_step
+    assert step is not None
+    return step
+
+
+def _with_step(program: Program, **changes: Any) -> Program:
+    step = _step(program)._replace(**changes)
+    step = step if step.writes else step._replace(result="result")
+    return Program({k: x for k, x in program.inputs.items() if k in step.variables()}, (step,))
+
+
+def _operands(program: Program) -> list[str]:
+    """The inputs that hold data, and do not select or count."""
+    step = _step(program)
+    named = [*zip(positional(step.function), step.args, strict=False), *step.keywords.items()]
+    selecting = Step("", tuple(value for name, value in named if name in SELECTORS), {}).variables()
+    return [name for name in program.inputs if name not in selecting]
+
+
+def _with_operands(program: Program, change: Callable[[Array], Any]) -> Program:
+    """``change`` gives an operand's new values."""
+    operands = [program.inputs[name] for name in _operands(program)]
+
+    def changed(x: Array) -> Array:
+        if not any(x is operand for operand in operands):
+            return x
+        made = array(change(x), x.dtype)
+        return made.laid_out(x.layout) if made.size > 1 else made
+
+    return edits.with_each_input(program, changed)
+
+
+def _rebuilt(program: Program, change: Callable[[Any], Any]) -> Program:
+    """The call with each argument changed, in which every array is one of its own."""
+
+    def resolve(leaf: Any) -> Any:
+        if isinstance(leaf, Variable):
+            x = program.inputs[leaf.name]
+            leaf = Array(x.values, x.dtype, x.layout)
+        return change(leaf)
+
+    step = _step(program).map(resolve)
+    return single_call(step.function, step.args, step.keywords, step.form)
+
+
+def _shape(program: Program) -> tuple[int, ...]:
+    return np.broadcast_shapes(*(x.shape for x in program.inputs.values()))
+
+
+def _element(x: Array, program: Program, position: int) -> Any:
+    full = np.broadcast_to(x.values, _shape(program))
+    return full.flat[position] if full.size else 1
+
+
+def _scalars_as_arrays(program: Program, shape: tuple[int, ...]) -> Program:
+    dtype = promoted(*(program.inputs[name].dtype for name in _operands(program)))
+
+    def change(leaf: Any) -> Any:
+        if type(leaf) not in _NUMBERS:
+            return leaf
+        own = dt.complex_of(dtype) if type(leaf) is complex else dtype
+        return array(np.full(shape, leaf, object), own)
+
+    return _rebuilt(program, change)
+
+
+def _plainest(program: Program, position: int) -> Program:
+    """A pointwise call on two copies of one element, with nothing else to it."""
+
+    def vector(leaf: Any) -> Any:
+        if not isinstance(leaf, Array):
+            return leaf
+        return Array(np.full(2, _element(leaf, program, position), leaf.values.dtype), leaf.dtype)
+
+    plain = _scalars_as_arrays(_rebuilt(program, vector), (2,))
+    return _with_step(plain, form="bare" if _step(program).form == "bare" else "")
+
+
+def _uniform(program: Program, position: int) -> Program:
+    def filled(x: Array) -> Array:
+        values = np.full(x.shape, _element(x, program, position), x.values.dtype)
+        return Array(values, x.dtype, x.layout)
+
+    return edits.with_each_input(program, filled)
+
+
+def _stretched(program: Program, shape: tuple[int, ...], *, only_0d: bool) -> Program:
+    def stretch(x: Array) -> Any:
+        return x.values if only_0d and x.ndim else np.broadcast_to(x.values, shape)
+
+    return _with_operands(program, stretch)
+
+
+def _of_pointwise(program: Program, position: int) -> Iterator[Variation]:
+    yield "plainest", partial(_plainest, program, position)
+    yield "uniform", partial(_uniform, program, position)
+    if any(type(leaf) in _NUMBERS for leaf in edits.arguments_of(_step(program))):
+        yield "scalar as an array", lambda: _scalars_as_arrays(program, _shape(program))
+        yield "scalar as 0-d", partial(_scalars_as_arrays, program, ())
+        yield "plain scalar", partial(_rebuilt, program, lambda a: 3 if type(a) in _NUMBERS else a)
+    yield "one shape", lambda: _stretched(program, _shape(program), only_0d=False)
+
+
+def _plain_numbers(x: Array) -> Any:
+    """Positive, moderate and, as far as the dtype allows, all different."""
+    if x.dtype == "bool":
+        return x.values
+    count = min(x.size, 61)
+    numbers = np.resize(shuffled(list(range(1, count + 1))), x.shape)
+    return numbers if x.dtype in dt.INTEGER else numbers / 16 + 0.1
+
+
+def _without_class(name: str, x: Array) -> Any:
+    if name == "negative" and x.dtype not in dt.COMPLEX:
+        return np.abs(x.values)
+    mask = classes.masks(x).get(name, False)
+    return np.where(mask, array(_plain_numbers(x), x.dtype).values, x.values)
+
+
+def _of_values(program: Program) -> Iterator[Variation]:
+    yield "plain values", partial(_with_operands, program, _plain_numbers)
+    present = frozenset().union(*(classes.classes_of(x) for x in program.inputs.values()))
+    for name in (*classes.SPECIAL, *classes.ORDINARY):
+        if name in present:
+            yield ("values", name), partial(_with_operands, program, partial(_without_class, name))
+
+
+def _plainer_item(item: Any) -> Any:
+    if isinstance(item, slice):
+        return slice(None)
+    if type(item) is float and np.isfinite(item):
+        return int(abs(item)) % 2**31
+    return abs(item) % 2**31 if type(item) is int else item
+
+
+def _plainer_arguments(value: Any, ndim: int) -> Iterator[Any]:
+    yield map_leaves(_plainer_item, value)
+    yield map_leaves(lambda item: item + ndim if type(item) is int and item < 0 else item, value)
+    if type(value) in (tuple, list):
+        yield from value[:2]
+    elif type(value) is int:
+        yield 0
+
+
+def _of_arguments(program: Program) -> Iterator[Variation]:
+    step = _step(program)
+    ndim = max((x.ndim for x in program.inputs.values()), default=0)
+    for name in step.keywords:
+        rest = {key: value for key, value in step.keywords.items() if key != name}
+        if name != "device":
+            yield ("without", name), partial(_with_step, program, keywords=rest)
+    for name, value in step.keywords.items():
+        for i, other in enumerate(_plainer_arguments(value, ndim)):
+            yield (name, i), partial(_with_step, program, keywords=step.keywords | {name: other})
+    for at, value in enumerate(step.args):
+        for i, other in enumerate(_plainer_arguments(value, ndim)):
+            args = (*step.args[:at], other, *step.args[at + 1 :])
+            yield (at, i), partial(_with_step, program, args=args)
+
+
+def _one_dtype(program: Program) -> Program:
+    dtypes = [program.inputs[name].dtype for name in _operands(program)]
+    return edits.retyped(program, dict.fromkeys(dtypes, promoted(*dtypes)))
+
+
+def _filled(x: Array) -> Any:
+    """The array with two elements along each axis that has fewer."""
+    shape = [max(n, 2) for n in x.shape]
+    return np.resize(x.values, shape) if x.size else _plain_numbers(array(np.ones(shape), x.dtype))
+
+
+def _of_shapes(program: Program) -> Iterator[Variation]:
+    rank = max((x.ndim for x in program.inputs.values()), default=0)
+    yield "not 0-d", partial(_stretched, program, (1,) if rank else (2,), only_0d=True)
+    yield "not empty", partial(_with_operands, program, _filled)
+    for axis in (0, -1) if rank > 1 else ():
+
+        def sliced(x: Array, axis: int = axis) -> Any:
+            return x.values.take(0, axis) if x.ndim == rank else x.values
+
+        yield ("rank", rank, axis), partial(_with_operands, program, sliced)
+
+
+def lengths(program: Program) -> list[int]:
+    """Those that could be cut, the longest first."""
+    return sorted({n for x in program.inputs.values() for n in x.shape if n > 2}, reverse=True)
+
+
+def shorter(program: Program, old: int, new: int) -> list[Variation]:
+    return [
+        (("length", old, new, end), partial(edits.shortened, program, old, new, from_end=end))
+        for end in (False, True)
+    ]
+
+
+def plainer(program: Program, position: int | None) -> Iterator[Variation]:
+    """``position`` is that of a failing element, if the call is pointwise."""
+    if position is not None:
+        yield from _of_pointwise(program, position)
+    for old in lengths(program):
+        yield from shorter(program, old, 2)
+    yield "separate", partial(_rebuilt, program, lambda leaf: leaf)
+    yield "contiguous", partial(edits.contiguous, program)
+    if _step(program).form in ("in-place", "reflected"):
+        yield "plain form", partial(_with_step, program, form="")
+    yield "one dtype", partial(_one_dtype, program)
+    yield from _of_arguments(program)
+    yield from _of_shapes(program)
+    yield from _of_values(program)
+
+
+def with_another_axis(program: Program) -> Program:
+    return _with_operands(program, lambda x: np.stack([x.values] * 2) if x.ndim else x.values)
