@@ -12,7 +12,6 @@ from xcompat.scorecard.faults.symptoms import MISROUNDED
 from xcompat.scorecard.model import NO_KERNEL, Check, Status
 from xcompat.standard.dtypes import FORMATS
 
-
 _SAYS_NO_KERNEL = re.compile(
     r"not implemented for|unsupported dtype|not supported (for|in|on)|does not support|"
     r"unsupported in linalg|unimplemented|no kernel|expected a tensor with .* dtype",

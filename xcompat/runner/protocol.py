@@ -71,8 +71,8 @@ class Found(Struct):
 class Task(Struct):
     """All cases of one function on one target, and what earlier tries at it have shown.
 
-    Calls are numbered in the order of the cases. ``failures`` lists the calls that ended a worker, ``alone`` those of a graph that did, and
-    ``unshrunk`` those whose shrinking did.
+    Calls are numbered in the order of the cases. ``failures`` lists the calls that ended a worker,
+    ``alone`` those of a graph that did, and ``unshrunk`` those whose shrinking did.
     With ``give_up``, calls that have not run are skipped for that reason.
     """
 

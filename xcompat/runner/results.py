@@ -10,8 +10,8 @@ from xcompat.judge.claims import OWN, Grade, Returns
 from xcompat.judge.numbers import Errors
 from xcompat.judge.outcome import Skipped
 from xcompat.judge.verdict import Violation
-from xcompat.scorecard.faults.symptoms import MISROUNDED
 from xcompat.runner.examples import arguments_at
+from xcompat.scorecard.faults.symptoms import MISROUNDED
 from xcompat.scorecard.model import (
     LEVELS,
     NO_KERNEL,

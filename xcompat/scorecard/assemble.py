@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from xcompat.errors import XcompatError
 from xcompat.scorecard.coverage import by_target, partial
+from xcompat.scorecard.faults.building import faults_of
 from xcompat.scorecard.faults.check import joined
 from xcompat.scorecard.faults.search import distinct
 from xcompat.scorecard.findings import findings
-from xcompat.scorecard.model import Fault, Result, Scorecard, Suite, Target
+from xcompat.scorecard.model import Fault, Result, Scorecard, Suite, Target, Trigger
 from xcompat.scorecard.scores import scores
 
 
@@ -34,13 +35,16 @@ def assemble(
     results: list[Result],
     problems: list[str],
     faults: Iterable[Fault] = (),
+    triggers: Iterable[Trigger] = (),
 ) -> Scorecard:
-    """Work out scores and findings. The order of results does not depend on how they were run.
+    """Work out scores, findings and faults. Nothing depends on the order in which results came.
 
-    Of a search, each fault is kept once, with its own results.
+    The faults of a run follow from its ``triggers``. Of a search's ``faults``, each is kept once,
+    with its own results.
     """
-    faults = joined(faults) if suite.check else distinct(faults)
+    faults = joined(faults) if suite.check else list(faults)
     if suite.search:
+        faults = distinct(faults)
         shown = {name for fault in faults for name in fault.results}
         results = sorted((r for r in results if r.id in shown), key=lambda r: r.id)
     card = Scorecard(
@@ -55,7 +59,9 @@ def assemble(
     own = by_target(card)
     card.targets = [_scored(target, suite, own[target.name]) for target in targets]
     card.results = [r for group in own.values() for r in sorted(group, key=lambda r: r.function)]
-    card.findings = [] if suite.search or suite.check else findings(card.targets, card.results)
+    if not (suite.search or suite.check):
+        card.findings = findings(card.targets, card.results)
+        card.faults = faults_of(card, triggers)
     return card
 
 
@@ -102,6 +108,7 @@ def _without(card: Scorecard, names: set[str]) -> Scorecard:
         card,
         targets=[target for target in card.targets if target.name not in names],
         results=[result for result in card.results if result.target not in names],
+        faults=[fault for fault in card.faults if fault.target not in names],
     )
 
 
@@ -135,8 +142,9 @@ def merge(cards: list[Scorecard]) -> Scorecard:
                 )
     problems = [problem for card in cards for problem in card.problems]
     faults = [fault for card in cards for fault in card.faults if fault.results[0] in results]
-    suite = cards[0].suite
-    return assemble(suite, list(targets.values()), list(results.values()), problems, faults)
+    triggers = [trigger for fault in faults for trigger in fault.triggers]
+    suite, joined_targets = cards[0].suite, list(targets.values())
+    return assemble(suite, joined_targets, list(results.values()), problems, faults, triggers)
 
 
 def side_by_side(cards: list[Scorecard]) -> Scorecard:
@@ -166,4 +174,5 @@ def side_by_side(cards: list[Scorecard]) -> Scorecard:
         findings=found,
         results=[result for card in kept for result in card.results],
         problems=[problem for card in cards for problem in card.problems],
+        faults=[fault for card in kept for fault in card.faults],
     )

@@ -11,6 +11,7 @@ from xcompat.errors import XcompatError
 from xcompat.paths import shipped
 from xcompat.scorecard import legacy
 from xcompat.scorecard.assemble import side_by_side
+from xcompat.scorecard.faults.building import faults_of
 from xcompat.scorecard.model import SCHEMA, Scorecard
 
 #: The most that is read of a file, after decompression: about 150 full targets.
@@ -83,6 +84,8 @@ def _checked(card: Scorecard, name: object) -> Scorecard:
         if result.target not in targets:
             raise XcompatError(f"{name} is damaged: the target of {result.id} is not listed")
     legacy.upgrade(card)
+    if not card.faults:
+        card.faults = faults_of(card)
     return card
 
 

@@ -8,11 +8,8 @@ from msgspec.structs import replace
 from packaging.version import InvalidVersion, Version
 
 from xcompat.scorecard import assemble
+from xcompat.scorecard.faults.grouping import same_fault
 from xcompat.scorecard.model import Fault, Release, Scorecard, Status, Target
-
-
-def same_fault(first: Fault, second: Fault) -> bool:
-    return first.id == second.id
 
 
 class FaultHistory(NamedTuple):

@@ -38,6 +38,8 @@ FAILURES: tuple[Status, ...] = ("wrong", "inaccurate", "crash", "timeout", "erro
 SILENT: tuple[Status, ...] = ("wrong", "inaccurate")
 #: The cause of a failure whose exception says that the library has no code for a dtype.
 NO_KERNEL = "no kernel"
+#: The owner of a fault that the library alone does not have.
+WRAPPER = "array-api-compat"
 #: A known failure has got worse if this number has gone up.
 SEVERITY: dict[Status, int] = {
     "missing": 1,

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from xcompat.scorecard.model import FIGURES, Figure, Result, Score
 from xcompat.standard.dtypes import ALL
 
+#: The kinds of skip that neither earn nor cost points.
+_UNCOUNTED = ("inapplicable", "unobservable")
+
 
 def score(results: Iterable[Result]) -> Score:
     """The mean, over functions, of the share of results that pass.
@@ -24,12 +27,12 @@ def score(results: Iterable[Result]) -> Score:
             newer_standard += result.newer_standard
         else:
             skipped += 1
+            if result.skip in _UNCOUNTED:
+                continue
             if result.unjudged:
                 unjudged += 1
-            elif result.skip == "unsupported":
-                unsupported += 1
             else:
-                continue
+                unsupported += 1
         counted[result.function] += 1
     percent = None
     if passed or failed:
@@ -66,11 +69,31 @@ def _is_supported(result: Result, dtypes: set[str]) -> bool:
     return not (shows_dtype or result.lacks in ALL)
 
 
-def scores(results: Iterable[Result], supported_dtypes: list[str]) -> dict[Figure, Score]:
-    """Every figure of one target."""
+def _by_figure(
+    results: Iterable[Result], supported_dtypes: list[str]
+) -> dict[Figure, list[Result]]:
     groups: dict[Figure, list[Result]] = defaultdict(list)
     for result in results:
         groups[_figure(result)].append(result)
     if dtypes := set(supported_dtypes):
         groups["supported"] = [r for r in groups["must"] if _is_supported(r, dtypes)]
+    return groups
+
+
+def scores(results: Iterable[Result], supported_dtypes: list[str]) -> dict[Figure, Score]:
+    """Every figure of one target."""
+    groups = _by_figure(results, supported_dtypes)
     return {figure: score(groups[figure]) for figure in FIGURES}
+
+
+def worth(
+    results: Iterable[Result], supported_dtypes: list[str]
+) -> dict[str, list[tuple[Figure, float]]]:
+    """For each failed result, by id, the points that each figure would gain if it passed."""
+    found: dict[str, list[tuple[Figure, float]]] = defaultdict(list)
+    for figure, own in _by_figure(results, supported_dtypes).items():
+        counted = Counter([result.function for result in own if result.skip not in _UNCOUNTED])
+        for result in own:
+            if result.status not in ("pass", "skipped"):
+                found[result.id].append((figure, 100 / len(counted) / counted[result.function]))
+    return found

@@ -3,7 +3,6 @@
 from xcompat.inputs.classes import SPECIAL
 from xcompat.runner.triage.observations import Observation
 from xcompat.scorecard.faults.matching import class_of
-from xcompat.scorecard.faults.properties import THRESHOLDS
 
 #: Of two properties that explain as much, that of the earlier class is dropped.
 _LEAST_TELLING = ("rank", "length", "shape", "size", "values", "broadcast")
@@ -11,9 +10,11 @@ _GENERAL = ("any", "given")
 _MOST_EXCEPTIONS = 2
 
 
-def _is_particular_number(name: str) -> bool:
-    """Such as ``axis=:=2``. What matters of such a number is mostly how it relates to the shape."""
+def _is_too_particular(name: str) -> bool:
+    """Dtypes are dealt with apart. Of ``axis=2``, what matters is how it relates to the shape."""
     kind, _, value = name.partition(":")
+    if kind == "dtype" or (kind == "dtype=" and value != "given"):
+        return True
     return kind != "scalar" and value[:1] == "=" and value[1:2] in "-123456789"
 
 
@@ -22,7 +23,7 @@ def candidates(
 ) -> list[str]:
     """What is not plain about a call. ``spared`` are variations of it that did not fail."""
     own = plainest.properties
-    found = [n for n in own.known if class_of(n) != "dtype" and not _is_particular_number(n)]
+    found = [name for name in own.known if not _is_too_particular(name)]
     if own.rank > 1:
         found.append(f"rank:{own.rank}")
     if own.length >= least_size:
@@ -81,11 +82,10 @@ def exceptions(failing: list[Observation], passing: list[Observation]) -> list[s
     if passing and len(failing) < 3:
         return None
     offered = {name for seen in passing for name in seen.properties.known}
-    offered = {name for name in offered if class_of(name) not in ("dtype", "case", "history")}
-    largest = {kind: max(getattr(s.properties, kind) for s in failing) for kind in THRESHOLDS}
-    offered |= {f"{kind}:{largest[kind] + 1}" for kind in ("rank", "size")}
+    offered = {name for name in offered if class_of(name) not in ("case", "history")}
+    offered.add("rank:2")
     usable = [name for name in offered if not any(seen.has(name) for seen in failing)]
-    usable = sorted(filter(lambda name: not _is_particular_number(name), usable), key=_order)
+    usable = sorted(filter(lambda name: not _is_too_particular(name), usable), key=_order)
     chosen: list[str] = []
     while passing and usable and len(chosen) < _MOST_EXCEPTIONS:
         chosen.append(max(reversed(usable), key=lambda n: sum(seen.has(n) for seen in passing)))

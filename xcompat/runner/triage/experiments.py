@@ -2,21 +2,19 @@
 
 import zlib
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from functools import partial
 
 from xcompat.authoring import Call
 from xcompat.authoring.calls import completed
 from xcompat.fuzzing import edits
 from xcompat.fuzzing.trials import INVALID
-from xcompat.judge.claims import Equals
 from xcompat.operations import OPERATIONS
 from xcompat.operations.record import Standard
 from xcompat.program.model import Program
 from xcompat.program.render import source
 from xcompat.runner.facts import step_under_test
 from xcompat.runner.triage import variations
-from xcompat.runner.triage.observations import Observation
+from xcompat.runner.triage.observations import Observation, question
 from xcompat.scorecard.model import LEVELS
 
 #: Makes a call; None if it could not be made or judged.
@@ -49,11 +47,9 @@ class Experiments:
         like = self.best.call
         call = Call(like.topic, program, level=like.level, hard=like.hard, isolated=True)
         call = completed(call, self._standard)
-        same_question = not isinstance(like.expected, Equals) or (
-            isinstance(call.expected, Equals) and call.expected.subject == like.expected.subject
-        )
+        call.topic = like.topic
         firm = LEVELS.index(call.level) <= LEVELS.index(like.level)
-        return replace(call, topic=like.topic) if firm and same_question else None
+        return call if firm and question(call) == question(like) else None
 
     def observe(self, make: Callable[[], Program]) -> Observation | None:
         if self._budget <= 0:
@@ -83,7 +79,7 @@ class Experiments:
         """A call with a hand-written answer can be varied if its record finds it wrong too."""
         call = self.best.call.alone or self.best.call
         step = step_under_test(call, self.best.function)
-        if step is None or step.function not in OPERATIONS:
+        if step is None or step.function not in OPERATIONS or self.best.case:
             return False
         program = Program(call.inputs, (step if step.writes else step._replace(result="result"),))
         if call is self.best.call and call.program.only_step and (call.evaluated or call.pointwise):
@@ -140,4 +136,6 @@ class Experiments:
         return self.observe(partial(variations.with_another_axis, self.best.call.program))
 
     def in_dtype(self, dtype: str) -> Observation | None:
-        return self.observe(partial(edits.retyped, self.best.call.program, {self.best.dtypes: dtype}))
+        return self.observe(
+            partial(edits.retyped, self.best.call.program, {self.best.dtypes: dtype})
+        )

@@ -47,7 +47,7 @@ class Lab(Protocol):
 def _simplicity(seen: Observation) -> tuple[object, ...]:
     known = seen.properties.known
     return (
-        any(name.startswith(("case:", "history:")) for name in known),
+        bool(seen.case or seen.call.alone),
         seen.dtypes in HALF,
         LEVELS.index(seen.call.level),
         sum(not name.startswith("dtype:") for name in known),
@@ -76,75 +76,94 @@ class _Inquiry:
         violation = start.violation(symptom)
         self._by_element = bool(start.call.pointwise and violation and violation.miss)
 
+    def _passing_in(self, failures: list[Observation]) -> list[Observation]:
+        dtypes = dict.fromkeys(seen.dtypes for seen in (self._done.best, *failures))
+        return [seen for name in dtypes for seen in self._passing.get(name, ())]
+
     def _comparable(self) -> list[Observation]:
         """The passing calls that should have failed, but for something in their form."""
-        best = self._done.best
-        passing = self._passing.get(best.dtypes, [])
+        passing, size = self._passing_in(self._failing), self._start.properties.size
         if not self._by_element:
             return passing
-        if elements.failing(self._start, self._symptom, self._start.properties.size or 1).all():
-            passing = passing if self._start.properties.size > SHORT else []
+        if size > SHORT and elements.failing(self._start, self._symptom, size).all():
             return passing
-        special = [name for name in best.values if name[7:] in ("NaN", "infinite")]
-        return [seen for seen in passing if special and seen.meets(special)]
+        special = [name for name in self._done.best.values if name[7:] in ("NaN", "infinite")]
+        return [seen for seen in self._passing_in([]) if special and seen.meets(special)]
 
-    def _conditions(self, passing: list[Observation]) -> tuple[list[str], list[str]]:
+    def _conditions(self) -> tuple[list[str], list[str]]:
         """The properties that the failure needs, and all that were considered."""
         best, spared = self._done.best, self._done.spared
+        if best.case or best.call.alone:
+            return [best.case or "history:any"], []
         offered = conditions.candidates(
             best,
             spared,
             with_values=not self._by_element,
             least_size=3 if self._by_element and self._varied else SHORT + 1,
         )
-        if not self._varied:
-            told = [name for name in offered if name.startswith(("case:", "history:"))]
-            if told:
-                return told, []
-        alike = [seen for seen in self._failing if seen.dtypes == best.dtypes]
-        return conditions.needed(offered, spared, passing, alike), offered
+        if not offered:
+            return [], []
+        return conditions.needed(offered, spared, self._comparable(), self._failing), offered
 
-    def _passes(self, dtypes: str, required: list[str]) -> bool:
-        return any(seen.meets(required) for seen in self._passing.get(dtypes, ()))
+    def _passes(self, dtypes: str, required: list[str], unless: list[str]) -> bool:
+        trivial = self._done.best.is_trivial
+        return any(
+            seen.meets(required) and not any(map(seen.has, unless))
+            for seen in self._passing.get(dtypes, ())
+            if trivial or not seen.is_trivial
+        )
 
-    def _explained(self, required: list[str], *, is_erratic: bool) -> list[Observation]:
-        """In a dtype in which such calls also pass, a failure has another cause or needs more."""
-        own = {self._start.dtypes, self._done.best.dtypes}
+    def _explained(self, required: list[str]) -> list[Observation]:
+        """In a dtype in which such calls also pass, a wrong answer has another cause."""
+        best = self._done.best
         met = [seen for seen in self._failing if seen is self._start or seen.meets(required)]
-        if is_erratic or self._by_element:
+        raises = best.violations[0].status == "error"
+        if raises or self._by_element or self._passes(best.dtypes, required, []):
             return met
-        others = {seen.dtypes for seen in met} - own
-        doubtful = {dtypes for dtypes in others if self._passes(dtypes, required)}
+        others = {seen.dtypes for seen in met} - {self._start.dtypes, best.dtypes}
+        doubtful = {dtypes for dtypes in others if self._passes(dtypes, required, [])}
         return [seen for seen in met if seen.dtypes not in doubtful]
 
-    def _culprits(self, explained: list[Observation], required: list[str]) -> dict[str, str]:
+    def _exceptions(self, explained: list[Observation], required: list[str]) -> list[str] | None:
+        """What else spares a call that meets the conditions; None if only its values can."""
+        odd = [seen for seen in self._passing_in(explained) if seen.meets(required)]
+        if self._by_element:
+            return None if odd else []
+        failing = [self._done.best, *explained]
+        found = conditions.exceptions(failing, odd)
+        if found is None and not self._done.best.is_trivial:
+            found = conditions.exceptions(failing, [seen for seen in odd if not seen.is_trivial])
+        return found
+
+    def _culprits(
+        self, explained: list[Observation], required: list[str], unless: list[str]
+    ) -> dict[str, str]:
         best = self._done.best
         failing = {seen.dtypes for seen in (best, *explained)}
-        passing = {d for d in self._passing if d not in failing and self._passes(d, required)}
-        if self._varied and best.dtypes in OPERATIONS[best.function].dtypes:
-            for dtype in OPERATIONS[best.function].dtypes:
-                if dtype in failing | passing or dtype in HALF or dtype not in self._passing:
-                    continue
-                if (seen := self._done.in_dtype(dtype)) and seen.meets(required):
-                    (failing if self._symptom in seen.symptoms else passing).add(dtype)
+        others = set(self._passing) - {seen.dtypes for seen in self._failing} - failing - {""}
+        passing = {dtypes for dtypes in others if self._passes(dtypes, required, unless)}
+        taken = OPERATIONS[best.function].dtypes if self._varied else ()
+        for dtype in taken if best.dtypes in taken else ():
+            if dtype in others - passing and dtype not in HALF:
+                seen = self._done.in_dtype(dtype)
+                if seen and seen.meets(required) and self._symptom in seen.symptoms:
+                    failing.add(dtype)
+                elif seen and seen.meets(required) and not seen.symptoms:
+                    passing.add(dtype)
         return symptoms.culprits(failing, passing)
 
     def findings(self) -> Iterator[Finding]:
-        comparable = self._comparable()
-        required, offered = self._conditions(comparable)
-        best = self._done.best
-        odd = [seen for seen in comparable if seen.meets(required)]
-        alike = [best, *(seen for seen in self._failing if seen.meets(required))]
-        unless = None if self._by_element else conditions.exceptions(alike, odd)
-        explained = self._explained(required, is_erratic=bool(odd))
+        required, offered = self._conditions()
+        explained = self._explained(required)
         required = conditions.specific(required, offered, explained)
-        found = elements.Elements([], widespread=unless is not None, fingerprint="")
         if self._by_element:
             found = elements.of(explained, self._symptom)
             required += [f"values:{'|'.join(found.classes)}"] if found.classes else []
-            if found.widespread and not any(self._passes(s.dtypes, required) for s in explained):
-                unless = []
-        culprits = self._culprits(explained, required)
+            unless = self._exceptions(explained, required) if found.widespread else None
+        else:
+            unless = self._exceptions(explained, required)
+            found = elements.Elements([], unless is not None, self._start.question)
+        culprits = self._culprits(explained, required, unless or [])
         if self._symptom.startswith("no ") and self._symptom != NO_KERNEL:
             required, unless = [], []  # The library lacks this dtype altogether.
             culprits = dict.fromkeys((seen.dtypes for seen in explained), self._symptom[3:])
@@ -181,7 +200,7 @@ def _is_side_effect(seen: Observation, violation: Violation) -> bool:
     """Whether a program may have failed in another call than the one that it is about."""
     if seen.call.alone is not None:
         return violation.check != "value"
-    return any(name.startswith("case:") for name in seen.properties.known)
+    return bool(seen.case) and not seen.question
 
 
 def _of_symptom(lab: Lab, symptom: str, observations: list[Observation]) -> list[Finding]:
@@ -200,7 +219,7 @@ def _of_symptom(lab: Lab, symptom: str, observations: list[Observation]) -> list
             for seen in observations
             if symptom not in seen.symptoms
             and seen.is_free_of(violation)
-            and seen.question == start.question
+            and (seen.question, seen.case) == (start.question, start.case)
         ]
         asked = [seen for seen in waiting if seen.question == start.question]
         for finding in _Inquiry(lab, start, symptom, asked, passing).findings():

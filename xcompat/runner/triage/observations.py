@@ -1,5 +1,6 @@
 """A call that was made, how it fared, and its properties."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +19,14 @@ def _is_part_of(small: Violation, large: Violation, pointwise: bool) -> bool:
     if not (pointwise and small.miss and large.miss):
         return True
     return bool(np.isin(small.miss.positions, large.miss.positions).mean() > 0.5)
+
+
+def question(call: Call) -> str:
+    """What is asked of a call besides its result. Only calls with one question are comparable."""
+    if isinstance(call.expected, Raises):
+        return call.topic
+    subject = call.expected.subject if isinstance(call.expected, Equals) else ""
+    return " ".join(re.findall(r"result\.(\w+)", subject))
 
 
 class Observation:
@@ -48,13 +57,19 @@ class Observation:
             return all(v.status in ("wrong", "inaccurate") for v in self.violations)
         return all(violation.rule for violation in self.violations)
 
-    @property
+    @cached_property
     def question(self) -> str:
-        """What was asked of the call. Calls can be compared only if that is the same."""
-        expected = self.call.expected
-        if isinstance(expected, Raises):
-            return self.call.topic
-        return expected.subject if isinstance(expected, Equals) and "." in expected.subject else ""
+        return question(self.call)
+
+    @cached_property
+    def case(self) -> str:
+        """Its topic as a property, if nothing else is known of it."""
+        return next((name for name in self.properties.known if name.startswith("case:")), "")
+
+    @property
+    def is_trivial(self) -> bool:
+        """Whether it has so little to compute that a library may not get as far as the fault."""
+        return self.has("shape:empty") or self.properties.size == 1
 
     @cached_property
     def properties(self) -> Properties:

@@ -9,9 +9,8 @@ from xcompat.adapters.compilers import Compiler
 from xcompat.authoring import Call
 from xcompat.judge.verdict import Violation
 from xcompat.runner import diagnosis, namespace
+from xcompat.scorecard.model import WRAPPER
 from xcompat.targets import BUILT_IN
-
-WRAPPER = "array-api-compat"
 
 
 @cache

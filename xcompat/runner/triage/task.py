@@ -39,7 +39,12 @@ def _builders(planned: Planned, violation: Violation) -> list[ResultBuilder]:
 
 class TaskTriage:
     def __init__(
-        self, executor: Executor, function: str, standard: Standard, retry: Retry, describe: Describe
+        self,
+        executor: Executor,
+        function: str,
+        standard: Standard,
+        retry: Retry,
+        describe: Describe,
     ) -> None:
         self._adapter, self._function, self._standard = executor.adapter, function, standard
         self._retry, self._describe = retry, describe

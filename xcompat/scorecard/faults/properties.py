@@ -130,6 +130,8 @@ def _of_item(item: Any) -> Iterator[str]:
         yield "array"
         if item.dtype == "bool":
             yield "mask"
+        if item.dtype in ("int8", "int16", "uint8", "uint16"):
+            yield "narrow array"
         if item.shape is not None and 0 in item.shape:
             yield "empty array"
     elif isinstance(item, slice):
@@ -201,7 +203,11 @@ class _Collector:
         items = list(_items(value))
         arrays = [item for item in items if isinstance(item, ArrayFacts)]
         self.arrays += arrays
-        self.other_dtypes += [item.name for item in items if isinstance(item, NamedDtype)]
+        named = [item.name for item in items if isinstance(item, NamedDtype)]
+        if named and name != "dtype":  # As in result_type, a dtype stands for an array.
+            self.operands += [ArrayFacts(dtype) for dtype in named]
+            return
+        self.other_dtypes += named
         if name in SELECTORS:
             self.other_dtypes += [x.dtype for x in arrays if x.dtype not in (None, "bool", "int64")]
         else:

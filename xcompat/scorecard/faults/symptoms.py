@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from xcompat.scorecard.model import NO_KERNEL, Status
+from xcompat.scorecard.model import NO_KERNEL, Example, Status
 from xcompat.standard import dtypes as dt
 
 WRONG_VALUE = "wrong value"
@@ -30,6 +30,16 @@ def symptom(status: Status, cause: str) -> str:
         return WRONG_VALUE
     # Within a message, a word with a capital is most often the name of a dtype.
     return re.sub(r"(?<=[a-z] )(?<!raises )(?!NaN)[A-Z]\w+", "…", cause or status)
+
+
+def is_misrounded(example: Example) -> bool:
+    """Whether a number that had to be exact is off in its last bits alone."""
+    try:
+        got, want = float(example.got), float(example.expected[0])
+    except ValueError:
+        return False
+    is_float = "." in example.got and not example.tolerance
+    return is_float and 0 < abs(got - want) <= abs(want) * 2.0**-20
 
 
 def family(text: str) -> str:

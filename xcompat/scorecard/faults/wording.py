@@ -56,6 +56,7 @@ _ARGUMENTS = {
     "empty sequence": "{}=()",
     "array": "an array for {}",
     "empty array": "an empty array for {}",
+    "narrow array": "8- or 16-bit integers for {}",
     "None": "{}=None",
     "past int64": "{} of 2**63 or more",
     "not finite": "a non-finite {}",

@@ -1,0 +1,266 @@
+"""Which triggers have one cause, and the id of that fault.
+
+Each trigger gives a few keys, and those that share a key are one fault. The rarer a likeness is by
+chance, the less else it takes: one exception message joins any two functions, while a plain wrong
+value joins only related ones, or a great many.
+"""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
+
+from xcompat.scorecard.faults import search, symptoms
+from xcompat.scorecard.faults.matching import class_of, options
+from xcompat.scorecard.model import LEVELS, NO_KERNEL, SILENT, Fault, Trigger
+from xcompat.standard import dtypes as dt
+from xcompat.standard.names import OPERATORS, SECTION, section_of
+
+#: So many functions do not fail alike by chance.
+_MANY = 4
+_FUNCTION_OF = {method: name for name, (method, _) in OPERATORS.items()} | {"__matmul__": "matmul"}
+#: In these classes, the value says how much of one thing it takes, and not which thing.
+_BY_CLASS = {"length": "size", "rank": "rank", "size": "size"} | {
+    name: name for name in ("broadcast", "layout", "promotion", "scalar", "sharing")
+}
+_OF_SHAPES = ("broadcast", "rank", "shape", "size")
+_KINDS = {"bool": dt.BOOL, "integer": dt.INTEGER, "real": dt.REAL_FLOAT, "complex": dt.COMPLEX}
+
+
+def canonical(function: str) -> str:
+    """An operator counts as its function, and ``linalg.matmul`` as ``matmul``."""
+    alias = function.removeprefix("linalg.")
+    return _FUNCTION_OF.get(function, alias if alias in SECTION else function)
+
+
+def _condition(trigger: Trigger, kind: str) -> str:
+    return "&".join(text for text in trigger.conditions if class_of(text) == kind)
+
+
+@cache
+def _form(*conditions: str) -> frozenset[str]:
+    found = {
+        _BY_CLASS.get(class_of(text), text)
+        for text in conditions
+        if class_of(text) not in ("dtype", "values")
+    }
+    if "promotion:0-d" in conditions:
+        found.add("broadcast")
+    return frozenset(found)
+
+
+def form(trigger: Trigger) -> frozenset[str]:
+    """What a trigger asks of a call besides dtypes and values, without the details."""
+    return _form(*trigger.conditions)
+
+
+def _classes(trigger: Trigger) -> frozenset[str]:
+    return frozenset(map(class_of, form(trigger)))
+
+
+def _kinds(trigger: Trigger) -> list[str]:
+    """The kinds of dtype in which it fails."""
+    named = {name[6:] for name in options(_condition(trigger, "dtype"))} - {""}
+    listed = named or {name.split("/")[2] for name in trigger.results}
+    dtypes = {dtype for text in listed for dtype in text.split("+")}
+    return [kind for kind, own in _KINDS.items() if dtypes.intersection(own)] or ["any"]
+
+
+def _stage(trigger: Trigger) -> str:
+    """The stage of the compiler at which it first appears; "" if it does so in eager mode."""
+    return trigger.owner.partition(" ")[2]
+
+
+def _is_about_a_dtype(trigger: Trigger) -> bool:
+    return trigger.symptom.startswith("no ") and trigger.symptom != NO_KERNEL
+
+
+def _of_exception(trigger: Trigger) -> Iterator[Hashable]:
+    own = form(trigger)
+    yield trigger.owner, trigger.symptom, canonical(trigger.function), _classes(trigger)
+    # What a function does not provide for may end in other messages for other shapes.
+    if unexpected := frozenset(text for text in own if class_of(text) not in _OF_SHAPES):
+        yield trigger.owner, trigger.function, unexpected
+    if own or trigger.symptom != NO_KERNEL:
+        yield trigger.owner, trigger.symptom, own
+
+
+def _within_function(trigger: Trigger) -> Iterator[Hashable]:
+    place = _stage(trigger), canonical(trigger.function)
+    if trigger.status not in SILENT:
+        yield place, trigger.symptom
+    elif form(trigger):
+        yield place, _classes(trigger)
+    else:
+        for kind in _kinds(trigger):
+            yield place, kind, symptoms.family(trigger.symptom)
+            if trigger.symptom in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
+                yield place, kind, _condition(trigger, "values")
+
+
+def _among_related(trigger: Trigger) -> Iterator[Hashable]:
+    stage, own, family = _stage(trigger), form(trigger), symptoms.family(trigger.symptom)
+    section = section_of(canonical(trigger.function))
+    values, dtypes = _condition(trigger, "values"), _condition(trigger, "dtype")
+    if trigger.fingerprint and trigger.symptom not in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
+        yield stage, trigger.symptom, trigger.fingerprint
+    for kind in _kinds(trigger):
+        if len(own) > 1:
+            yield stage, kind, own, trigger.status in SILENT
+        elif own:
+            yield stage, kind, own, family, section
+        elif trigger.fingerprint:
+            yield stage, kind, trigger.symptom, trigger.fingerprint
+        elif section != "elementwise_functions" and trigger.certain and (values or dtypes):
+            yield stage, values, dtypes, family, section
+
+
+def _keys(trigger: Trigger) -> Iterator[Hashable]:
+    if _is_about_a_dtype(trigger):
+        yield _stage(trigger), trigger.symptom
+    elif trigger.status == "error":
+        yield from _of_exception(trigger)
+    else:
+        yield from _within_function(trigger)
+        if trigger.status != "missing":
+            yield from _among_related(trigger)
+
+
+def _common_keys(trigger: Trigger) -> Iterator[Hashable]:
+    """Keys that count only if many functions show them clearly."""
+    if trigger.status not in ("error", "missing"):
+        detail = form(trigger) or _condition(trigger, "values")
+        for kind in _kinds(trigger):
+            yield _stage(trigger), kind, symptoms.family(trigger.symptom), detail
+
+
+def _is_clear(trigger: Trigger) -> bool:
+    """Whether it says enough to be told from another fault with the same symptom."""
+    if trigger.symptom in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
+        return trigger.widespread or bool(form(trigger))
+    return bool(trigger.conditions)
+
+
+def _is_special_case(narrow: Trigger, wide: Trigger) -> bool:
+    """Whether one exception needs all that another does, and more."""
+    same_dtypes = _condition(wide, "dtype") == _condition(narrow, "dtype") != ""
+    alike = narrow.owner == wide.owner and (bool(form(wide)) or same_dtypes)
+    return alike and form(wide) < form(narrow)
+
+
+class _Groups:
+    """Union and find, over the positions of triggers."""
+
+    def __init__(self, count: int) -> None:
+        self._parent = list(range(count))
+
+    def root(self, at: int) -> int:
+        while (parent := self._parent[at]) != at:
+            self._parent[at] = at = self._parent[parent]
+        return at
+
+    def join(self, members: Iterable[int]) -> None:
+        roots = [self.root(at) for at in members]
+        for root in roots:
+            self._parent[root] = min(roots)
+
+
+def _order(trigger: Trigger) -> tuple[object, ...]:
+    """The first trigger of a fault gives its example."""
+    return (
+        LEVELS.index(trigger.level),
+        trigger.status != "wrong",
+        len(form(trigger)),
+        canonical(trigger.function),
+        trigger.function.startswith("_"),
+        trigger.symptom != symptoms.WRONG_VALUE,
+        trigger.symptom,
+        trigger.results,
+    )
+
+
+def group(triggers: Iterable[Trigger]) -> list[list[Trigger]]:
+    """The triggers of one target, by cause. Their order does not matter."""
+    ordered = sorted(triggers, key=_order)
+    groups = _Groups(len(ordered))
+    sharing: dict[Hashable, list[int]] = defaultdict(list)
+    common: dict[Hashable, list[int]] = defaultdict(list)
+    raising: dict[str, list[int]] = defaultdict(list)
+    for at, trigger in enumerate(ordered):
+        if trigger.symptom.startswith("raises "):
+            raising[trigger.symptom].append(at)
+        for key in _keys(trigger):
+            sharing[key].append(at)
+        for key in _common_keys(trigger):
+            common[key].append(at)
+    for members in sharing.values():
+        groups.join(members)
+    for members in common.values():
+        clear = {canonical(ordered[at].function) for at in members if _is_clear(ordered[at])}
+        if len(clear) >= _MANY and 3 * len(clear) >= len({ordered[at].function for at in members}):
+            groups.join(members)
+    for members in raising.values():
+        for at in members:
+            wide = (other for other in members if _is_special_case(ordered[at], ordered[other]))
+            groups.join([at, next(wide, at)])
+    found: dict[int, list[Trigger]] = defaultdict(list)
+    for at, trigger in enumerate(ordered):
+        found[groups.root(at)].append(trigger)
+    return list(found.values())
+
+
+def _slug(text: str) -> str:
+    words = re.findall(r"[a-z0-9]+", re.sub(r"^raises (\w+).*", r"\1", text).lower())
+    return "-".join(word for word in words if word not in ("for", "of", "its"))[:40]
+
+
+def _id(target: str, words: str, *identity: object) -> str:
+    return f"{target}/fault/{words}-{zlib.crc32(repr(identity).encode()) >> 12:05x}"
+
+
+def _ids(target: str, trigger: Trigger) -> list[str]:
+    """The ids that a trigger can give its fault, from the most general to the most particular."""
+    family, function = symptoms.family(trigger.symptom), canonical(trigger.function)
+    own = [] if _is_about_a_dtype(trigger) else sorted(form(trigger))
+    identity = _stage(trigger), family, own
+    named = f"{_slug(function)}-{_slug(family)}"
+    return [
+        _id(target, _slug(family), *identity),
+        _id(target, named, *identity, function),
+        _id(target, named, *identity, function, _kinds(trigger), _condition(trigger, "values")),
+    ]
+
+
+def ids(target: str, groups: list[list[Trigger]]) -> list[str]:
+    """For each group, an id that no other has. One of few functions is named after the first."""
+    offered = []
+    for triggers in groups:
+        functions = {canonical(trigger.function) for trigger in triggers}
+        is_general = len(functions) >= _MANY or _is_about_a_dtype(triggers[0])
+        offered.append(_ids(target, triggers[0])[0 if is_general else 1 :])
+    taken: dict[str, int] = {}
+    for at in sorted(range(len(groups)), key=lambda at: -len(groups[at])):
+        spare = f"{offered[at][-1]}.{at}"
+        taken[next((name for name in offered[at] if name not in taken), spare)] = at
+    return sorted(taken, key=taken.__getitem__)
+
+
+def ids_of(fault: Fault) -> set[str]:
+    """Its id, and each that it could have in a run of more or fewer functions."""
+    return {fault.id, *(name for t in fault.triggers for name in _ids(fault.target, t))}
+
+
+def _checks(fault: Fault) -> set[tuple[str, str]]:
+    return {
+        (symptoms.family(trigger.symptom).partition(":")[0], name.partition("/")[2])
+        for trigger in fault.triggers
+        for name in trigger.results
+    }
+
+
+def same_fault(a: Fault, b: Fault) -> bool:
+    """Whether the faults of two runs, versions or modes make some check fail in the same way."""
+    if not (a.triggers and b.triggers):
+        return a.id == b.id or (bool(a.kind) and (search.explains(a, b) or search.explains(b, a)))
+    return not set(a.functions).isdisjoint(b.functions) and not _checks(a).isdisjoint(_checks(b))

@@ -1,0 +1,173 @@
+"""A fault's title, and its trigger in words."""
+
+from collections import Counter, defaultdict
+
+from xcompat.scorecard.faults import symptoms, wording
+from xcompat.scorecard.faults.grouping import canonical, form
+from xcompat.scorecard.faults.matching import class_of, options
+from xcompat.scorecard.model import NO_KERNEL, Trigger
+from xcompat.standard.names import BUILTIN_OF, SYMBOL_OF, is_attribute, section_of
+
+_NAMED = 3
+_SPELLED = {"__getitem__": "indexing", "__setitem__": "assignment"}
+#: For a symptom, the verb in the plural and the rest.
+_PREDICATES = {
+    symptoms.WRONG_VALUE: ("give", "wrong values"),
+    symptoms.WRONG_SPECIAL: ("get", "special cases wrong"),
+    symptoms.WRONG_ZERO: ("give", "a zero of the wrong sign"),
+    symptoms.INACCURATE: ("lose", "accuracy"),
+    "wrong dtype": ("return", "the wrong dtype"),
+    "wrong shape": ("return", "the wrong shape"),
+    "wrong device": ("return", "an array on the wrong device"),
+    "wrong type of result": ("return", "the wrong type"),
+    "wrong field names": ("return", "the wrong field names"),
+    "wrong answer": ("give", "a wrong answer"),
+    "wrong type of exception": ("raise", "the wrong exception"),
+    "does not raise": ("accept", "an invalid call"),
+    "changes its input": ("change", "an input"),
+    "changes global state": ("change", "global state"),
+    "shares memory": ("return", "an array that shares memory"),
+    "missing": ("are", "missing"),
+    "hangs": ("hang", ""),
+    NO_KERNEL: ("are", "not implemented"),
+}
+_SINGULAR = {"are": "is", "have": "has", "crash": "crashes"}
+_SPECIAL = {"values:NaN", "values:infinite", "values:zero", "values:negative zero"}
+
+
+def _spelled(function: str) -> str:
+    if function in SYMBOL_OF:
+        unary = function in ("__invert__", "__neg__", "__pos__")
+        return f"{SYMBOL_OF[function]}x" if unary else f"x {SYMBOL_OF[function]} y"
+    if function in BUILTIN_OF:
+        return f"{BUILTIN_OF[function]}(x)"
+    if is_attribute(function) and section_of(function) == "array_object":
+        return f"x.{function}"
+    return _SPELLED.get(function, function)
+
+
+def _subjects(triggers: list[Trigger]) -> list[str]:
+    """An operator is named only if its function works."""
+    functions = {trigger.function for trigger in triggers}
+    kept = [
+        name for name in functions if canonical(name) == name or canonical(name) not in functions
+    ]
+    return [_spelled(name) for name in sorted(kept, key=lambda name: (name[:1] == "_", name))]
+
+
+def _of_values(triggers: list[Trigger]) -> tuple[str, str]:
+    examples = [t.example for t in triggers if t.example and t.example.expected]
+    seen = {trigger.symptom for trigger in triggers}
+    values = {name for t in triggers for c in t.conditions for name in options(c) if "values:" in c}
+    if seen == {symptoms.WRONG_SPECIAL} and examples:
+        if all("nan" in example.expected[0] for example in examples):
+            return ("drop", "a NaN") if "values:NaN" in values else ("give", "a number for NaN")
+        if all("nan" in example.got for example in examples) and "values:NaN" not in values:
+            return "give", "NaN"
+    if len(seen) > 1:
+        is_special = symptoms.WRONG_VALUE not in seen and values <= _SPECIAL
+        return _PREDICATES[symptoms.WRONG_SPECIAL if is_special else symptoms.WRONG_VALUE]
+    if seen == {symptoms.WRONG_VALUE} and examples and all(map(symptoms.is_misrounded, examples)):
+        return "are", symptoms.MISROUNDED
+    return _PREDICATES[triggers[0].symptom]
+
+
+def _predicate(triggers: list[Trigger]) -> tuple[str, str]:
+    families = Counter(symptoms.family(trigger.symptom) for trigger in triggers)
+    first = triggers[0]
+    symptom, example = first.symptom, first.example
+    if {"wrong dtype", symptoms.WRONG_VALUE} <= set(families):
+        return "return", "the wrong dtype or wrong values"
+    if symptom in symptoms.ABOUT_VALUES:
+        return _of_values([t for t in triggers if t.symptom in symptoms.ABOUT_VALUES])
+    if symptom == symptoms.INACCURATE and example and example.got.lstrip("-") in ("nan", "inf"):
+        return "overflow", ""
+    if example and example.expected and example.check in ("dtype", "type"):
+        outcomes = {(t.example.got, *t.example.expected) for t in triggers if t.example}
+        got, expected = (text.split(" of ")[0] for text in (example.got, example.expected[0]))
+        if len(outcomes) == 1 and got != expected:
+            return "return", f"{got} instead of {expected}"
+    if symptom == "wrong answer" and first.fingerprint:
+        return "give", f"a wrong .{first.fingerprint.split()[0]}"
+    if symptom in _PREDICATES:
+        return _PREDICATES[symptom]
+    if symptom.startswith(NO_KERNEL):
+        return "have", NO_KERNEL
+    verb, _, rest = symptom.partition(" ")
+    return "crash" if verb == "crashes" else verb.removesuffix("s"), rest.partition(":")[0]
+
+
+def _usual_dtypes(triggers: list[Trigger]) -> list[str]:
+    """Those that many of the functions fail in. A pair is left out if one of its two is there."""
+    named = (name for t in triggers for text in t.conditions for name in options(text))
+    counts = Counter(name[6:] for name in named if name.startswith("dtype:"))
+    functions = len({trigger.function for trigger in triggers})
+    usual = [name for name, count in counts.items() if 8 * count >= functions]
+    return [name for name in usual if "+" not in name or set(name.split("+")).isdisjoint(usual)]
+
+
+def _joined(triggers: list[Trigger]) -> list[str]:
+    """The conditions that most triggers have, with the options of each class put together."""
+    [(usual, _)] = Counter(map(form, triggers)).most_common(1)
+    alike = [trigger for trigger in triggers if form(trigger) == usual]
+    found: dict[str, dict[str, None]] = defaultdict(dict)
+    counts = Counter[str]()
+    for trigger in alike:
+        counts.update({class_of(text) for text in trigger.conditions})
+        for text in trigger.conditions:
+            found[class_of(text)].update(dict.fromkeys(text.partition(":")[2].split("|")))
+    joined = []
+    for kind, values in found.items():
+        if 3 * counts[kind] < 2 * len(alike):
+            continue
+        own = [text for text in alike[0].conditions if class_of(text) == kind]
+        if len(own) > 1:
+            joined += own
+        elif kind == "dtype":
+            joined += symptoms.dtype_condition(_usual_dtypes(alike))
+        elif all(value.isdecimal() for value in values):
+            joined.append(f"{kind}:{min(values, key=int)}")
+        elif general := next((v for v in ("0-d", "any", "given") if v in values), None):
+            joined.append(f"{kind}:{general}")
+        else:
+            joined.append(f"{kind}:{'|'.join(values)}")
+    return joined
+
+
+def trigger_words(triggers: list[Trigger]) -> str:
+    """Such as "a NaN and 4096 elements or more"."""
+    leading = [trigger for trigger in triggers if trigger.level == triggers[0].level]
+    required = _joined(leading)
+    unless = set.intersection(*(set(trigger.unless) for trigger in leading))
+    words = wording.conditions(required, sorted(unless))
+    if 2 * sum(trigger.certain for trigger in leading) >= len(leading):
+        return words or "any call"
+    if not words:
+        return "some values"
+    return words if "case:" in "".join(required) else f"{words} (not every such call fails)"
+
+
+def title(triggers: list[Trigger]) -> str:
+    """Such as "max and min drop a NaN with 4096 elements or more"."""
+    leading = [trigger for trigger in triggers if trigger.level == triggers[0].level]
+    first = leading[0]
+    if first.status == "missing" and first.symptom.startswith("no "):
+        return f"the dtype {first.symptom[3:]} is missing"
+    subjects = _subjects(leading)
+    verb, rest = _predicate(leading)
+    if len(subjects) == 1:
+        verb = _SINGULAR.get(verb, f"{verb}s")
+    if len(subjects) > _NAMED:
+        subjects = [*subjects[:2], f"{len(subjects) - 2} more"]
+    words = [wording.listing(subjects), verb, rest]
+    required = _joined(leading)
+    of_form = [text for text in required if class_of(text) not in ("dtype", "values")]
+    of_values = [text for text in required if class_of(text) == "values" and text.count("|") < 2]
+    if case := next((text for text in of_form if class_of(text) == "case"), ""):
+        return " ".join(filter(None, [*words, f"({case[5:].replace('-', ' ')})"]))
+    if of_form or (of_values and "NaN" not in rest and "special" not in rest):
+        words += ["with", wording.conditions(of_form or of_values)]
+    for text in required:
+        if class_of(text) == "dtype" and len(dtypes := wording.condition(text)) < 40:
+            words += ["in" if len(words) > 3 else "for", dtypes]
+    return " ".join(filter(None, words))
