@@ -26,7 +26,7 @@ def _tree(file: Path) -> ast.Module:
     return ast.parse(file.read_bytes())
 
 
-def _definitions(file: Path) -> dict[str, ast.FunctionDef]:
+def definitions(file: Path) -> dict[str, ast.FunctionDef]:
     return {node.name: node for node in _tree(file).body if isinstance(node, ast.FunctionDef)}
 
 
@@ -42,13 +42,24 @@ def _bare(definition: ast.FunctionDef, name: str) -> str:
 
 def quote(file: Path, function: str, name: str) -> str:
     """A top-level function under a new name, after the functions of its file that it calls."""
-    definitions = _definitions(file)
-    needed = [function] if function in definitions else []
+    defined = definitions(file)
+    needed = [function] if function in defined else []
     for caller in needed:
-        used = {node.id for node in ast.walk(definitions[caller]) if isinstance(node, ast.Name)}
-        needed += sorted((used & definitions.keys()) - set(needed))
-    quoted = (_bare(definitions[n], name if n == function else n) for n in reversed(needed))
+        used = {node.id for node in ast.walk(defined[caller]) if isinstance(node, ast.Name)}
+        needed += sorted((used & defined.keys()) - set(needed))
+    quoted = (_bare(defined[n], name if n == function else n) for n in reversed(needed))
     return "\n\n".join(quoted)
+
+
+@cache
+def template(file: Path, function: str) -> str:
+    """The expression that a function returns, with each of its parameters in braces."""
+    definition = copy.deepcopy(definitions(file)[function])
+    parameters = {parameter.arg for parameter in definition.args.args}
+    for node in ast.walk(definition):
+        if isinstance(node, ast.Name) and node.id in parameters:
+            node.id = f"{{{node.id}}}"
+    return ast.unparse(definition.body[-1]).removeprefix("return ")
 
 
 def imports(source: str) -> list[str]:

@@ -25,7 +25,7 @@ NATIVE = tuple(f"{name}-native" for name, adapter in BUILT_IN.items() if adapter
 MODES = ("eager", *(mode for adapter in BUILT_IN.values() for mode in adapter.modes))
 
 _LIBRARY_FORMS = {alias: name for name, adapter in BUILT_IN.items() for alias in adapter.aliases}
-_DEVICE_FORMS = {"gpu": "cuda", "cuda0": "cuda", "cpu0": "cpu"}
+_DEVICE_FORMS = {"gpu0": "gpu", "cuda0": "cuda", "cpu0": "cpu"}
 
 
 class TargetName(NamedTuple):
@@ -47,7 +47,7 @@ class TargetName(NamedTuple):
 
     @property
     def on_gpu(self) -> bool:
-        return self.device.startswith("cuda")
+        return self.device.startswith(("cuda", "gpu"))
 
     @property
     def device_number(self) -> int:
@@ -55,9 +55,11 @@ class TargetName(NamedTuple):
         return int(self.device[len(self.device.rstrip("0123456789")) :] or 0)
 
 
-def parse_device(text: str) -> str:
+def parse_device(text: str, *, built_in: bool = True) -> str:
+    """The built-in libraries' GPU is ``cuda``. Another library may have one called ``gpu``."""
     device = text.strip().lower()
-    return _DEVICE_FORMS.get(device, device)
+    device = _DEVICE_FORMS.get(device, device)
+    return re.sub(r"^gpu(?=\d*$)", "cuda", device) if built_in else device
 
 
 def _parse_library(text: str) -> str:
@@ -66,6 +68,13 @@ def _parse_library(text: str) -> str:
     folded = _LIBRARY_FORMS.get(family, family) + folded[len(family) :]
     if folded in BUILT_IN or folded in NATIVE:
         return folded
+    if call := re.fullmatch(r"(\w+\.[\w.]+)\(\s*([\w.]*)\s*\)", text, re.ASCII):
+        # A result's id has to be safe to paste in a shell.
+        text = f"{call[1]}-{call[2]}".removesuffix("-")
+    elif "(" in text:
+        raise XcompatError(
+            f"bad namespace {text!r}; write MODULE.FUNCTION(MODULE), or else use an adapter"
+        )
     if not re.fullmatch(r"[A-Za-z_][\w.-]*", text, re.ASCII):
         raise unknown("library", text, (*BUILT_IN, *NATIVE))
     return text
@@ -93,7 +102,8 @@ def parse_target(text: str) -> TargetName:
     device, mode = (*(part.lower() for part in rest), "", "")[:2]
     if device in MODES:
         raise XcompatError(f"{device!r} is a mode, not a device; write {library}:cpu:{device}")
-    device = parse_device(device) or (adapter.devices[0] if adapter else "cpu")
+    default = adapter.devices[0] if adapter else "cpu"
+    device = parse_device(device, built_in=adapter is not None) or default
     if not re.fullmatch(r"\w+", device, re.ASCII):
         raise unknown("device", device, ("cpu", "cuda"))
     return TargetName(library, device, _parse_mode(mode, library, adapter))

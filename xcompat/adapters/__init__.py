@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from xcompat.standard.names import LATEST
+
 if TYPE_CHECKING:
     from xcompat.adapters.base import Adapter
     from xcompat.targets import TargetName
@@ -22,11 +24,12 @@ def adapter_class(target: "TargetName") -> "type[Adapter]":
         plugin: type[Adapter] = entry.load()
         return plugin
     generic = importlib.import_module(f"{__name__}.generic").GenericAdapter
-    own: type[Adapter] = vars(importlib.import_module(target.library)).get("ADAPTER", generic)
+    namespace, _ = importlib.import_module(f"{__name__}.namespaces").load_namespace(target.library)
+    own: type[Adapter] = getattr(namespace, "__dict__", {}).get("ADAPTER", generic)
     return own
 
 
-def open_adapter(target: "TargetName", api_version: str) -> "Adapter":
+def open_adapter(target: "TargetName", api_version: str = LATEST) -> "Adapter":
     """Import the target's library. Raises `Unavailable`, or whatever its import raises."""
     adapter = adapter_class(target)(target, api_version)
     adapter.start()

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from xcompat.adapters.compilers import Compiler, DecoratorCompiler
-from xcompat.adapters.spelling import Spelling
+from xcompat.adapters.spelling import ADAPTER, Spelling
 
 if TYPE_CHECKING:
     from xcompat.inputs.arrays import Array, Layout, Shape
+    from xcompat.scorecard.model import Transfers
     from xcompat.targets import TargetName
 
 ALL_LAYOUTS: "tuple[Layout, ...]" = ("transposed", "strided", "offset", "reversed", "broadcast")
@@ -77,6 +78,17 @@ class Adapter(ABC):
     def __init__(self, target: "TargetName", api_version: str) -> None:
         self.target = target
 
+    @property
+    def place(self) -> str:
+        """Where a script finds the namespace."""
+        return str(getattr(self.xp, "__name__", self.module))
+
+    @property
+    def modules(self) -> list[str]:
+        """The library's own module, and that of its namespace."""
+        module = self.place.partition(":")[0]
+        return [self.native.__name__, module] if self.native else [module]
+
     @classmethod
     def environment(cls, target: "TargetName", cache: Path) -> Mapping[str, str | None]:
         """Variables to set, or with None to remove, before a worker imports the library.
@@ -117,6 +129,12 @@ class Adapter(ABC):
         """Write a number, or an array of the same shape, into ``x``; or raise."""
         raise NotImplementedError
 
+    def transfers(self, dtypes: list[str]) -> "Transfers":
+        """How a reproducer is to move arrays: by default, through this very adapter."""
+        from xcompat.scorecard.model import Transfers
+
+        return Transfers(download=ADAPTER)
+
     def transferred_by(self, array: "Array") -> str:
         """The standard's function that is at fault if this array does not survive a round trip."""
         return ""
@@ -133,7 +151,7 @@ class Adapter(ABC):
 
     def versions(self) -> dict[str, str]:
         """The packages behind a result, the library itself first."""
-        return package_versions((self.native or self.xp).__name__, self.xp.__name__)
+        return package_versions(*self.modules)
 
     def settings(self) -> dict[str, str]:
         """The numerical settings in force."""

@@ -16,16 +16,22 @@ def label(device: Any) -> str:
     return "cpu" if "cpu" in name and not re.search(r"[1-9]\d*$", name) else name
 
 
+def listed_devices(xp: Any) -> list[Any]:
+    return attempt("devices", lambda: list(xp.__array_namespace_info__().devices())) or []
+
+
 def choose_device(xp: Any, name: str) -> tuple[Any, bool]:
     """The device of this name that the inspection API lists, and whether it is the default.
 
-    A library that lists none has only ``cpu``, which is None.
+    A library that lists none has only ``cpu``, which is None. If it lists no ``gpu``, that means
+    ``cuda``.
     """
-    devices = attempt("devices", lambda: list(xp.__array_namespace_info__().devices())) or []
+    devices = listed_devices(xp)
     default = attempt("default_device", lambda: xp.__array_namespace_info__().default_device())
-    for device in devices:
-        if name in (label(device), label(device).removesuffix("0")):
-            return device, default not in devices or device == default
+    for wanted in (name, name.replace("gpu", "cuda")):
+        for device in devices:
+            if wanted in (label(device), label(device).removesuffix("0")):
+                return device, default not in devices or device == default
     if name == "cpu" and not any(re.search("cuda|gpu", label(device)) for device in devices):
         return None, True
     listed = ", ".join(dict.fromkeys(map(label, devices))) or "cpu"

@@ -13,6 +13,11 @@ def _always(name: str) -> bool:
 permit: Callable[[str], bool] = _always
 
 
+def left_out(name: str) -> bool:
+    """Whether the user has asked that a function or dtype of this name never be used."""
+    return False
+
+
 def attempt(name: str, probe: Callable[..., Any], *arguments: Any) -> Any:
     """The result of ``probe(*arguments)``, or None if it fails in any way."""
     try:

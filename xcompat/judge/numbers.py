@@ -8,6 +8,7 @@ import numpy as np
 
 from xcompat.inputs.floats import Values, widen
 from xcompat.judge.claims import Rule, split
+from xcompat.judge.comparisons import close, equal, is_nan, same_sign
 
 #: What a failing number should have been. Faults of different kinds rarely have one cause.
 Kind = Literal["value", "nan", "infinity", "zero-sign"]
@@ -61,13 +62,13 @@ def observed(rule: Rule, names: dict[str, Any]) -> Values | None:
 
 
 def _matches(rule: Rule, got: Values, want: Values) -> Values:
-    ok = got == want
+    ok = equal(got, want)
     if want.dtype.kind == "f":
         if rule.tolerance is not None:
-            ok = ok | (np.abs(got - want) <= rule.tolerance)
+            ok = ok | close(got, want, rule.tolerance)
         if rule.signed is not False:
-            ok = ok & ~((want == 0) & (np.signbit(got) != np.signbit(want)) & rule.signed)
-        ok = ok | ((got != got) & (want != want))
+            ok = ok & ~((want == 0) & ~same_sign(got, want) & rule.signed)
+        ok = ok | (is_nan(got) & is_nan(want))
     return np.asarray(ok)
 
 
@@ -77,7 +78,7 @@ def _plainly_right(rule: Rule, got: Values) -> bool:
         return got.dtype == rule.want.dtype and got.tobytes() == rule.want.tobytes()
     if rule.where is not None or rule.signed is not False:
         return False
-    return bool((np.abs(got - rule.want) <= rule.tolerance).all())
+    return bool(close(got, rule.want, rule.tolerance).all())
 
 
 def _kind(rule: Rule, got: Values, bad: Values) -> Values:

@@ -51,7 +51,7 @@ def _place(package: str) -> Path | None:
 
 def _library_files(adapter: Adapter, imported: set[str]) -> list[Path]:
     """Where the library is, then what else opening it has imported, apart from Python itself."""
-    own = [(adapter.native or adapter.xp).__name__, adapter.xp.__name__, *sorted(imported), "numpy"]
+    own = [*adapter.modules, *sorted(imported), "numpy"]
     packages = dict.fromkeys(name.partition(".")[0] for name in own)
     places = (_place(name) for name in packages if name not in sys.stdlib_module_names)
     return [place for place in places if place and place != PACKAGE]
@@ -95,12 +95,13 @@ class Host:
         return Target(
             name=str(adapter.target),
             versions={name: publishable(version) for name, version in adapter.versions().items()},
-            module=adapter.xp.__name__,
+            module=adapter.place,
             compiler=adapter.modes.get(adapter.target.mode, "") if is_plugin else "",
             claimed_api_version=publishable(str(getattr(adapter.xp, "__array_api_version__", ""))),
             settings=settings,
             supported_dtypes=capabilities.supported,
             origin="working folder" if local else "installed",
+            transfers=adapter.transfers(capabilities.dtypes) if is_plugin else None,
         )
 
     def load_cases(self) -> Ready:

@@ -210,6 +210,20 @@ class Run(Record):
     programs: Count = 0
 
 
+class Transfers(Record):
+    """How a run moved arrays, for a library that is not built in. Its reproducers do the same.
+
+    `uploads`, by dtype, and `download` name functions of `xcompat.adapters.routes`; or `download`
+    is "torch" or "adapter". `device` is a position in the library's list of devices, and `placed`
+    says whether arrays have to be sent there.
+    """
+
+    download: str
+    uploads: dict[str, str] = {}
+    device: Count | None = None
+    placed: bool = False
+
+
 class Target(Record):
     """A library on a device in a mode. One that could not run has `unavailable` and no scores.
 
@@ -230,6 +244,7 @@ class Target(Record):
     unavailable: str = ""
     supported_dtypes: list[str] = []
     origin: Literal["", "installed", "working folder"] = ""
+    transfers: Transfers | None = None
 
     @property
     def parts(self) -> TargetName:

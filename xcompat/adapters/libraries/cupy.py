@@ -34,7 +34,7 @@ class CupyAdapter(Adapter):
         view=NUMPY_VIEW.replace("np.", "cupy."),
         adopt="{x}",
         flat="cupy.asnumpy({}).ravel().tolist()",
-        lazy=False,
+        is_array="isinstance({}, cupy.ndarray)",
         device=_device_source,
         setup=lambda target: [f"{_device_source(target)}.use()"] if target.device_number else [],
     )

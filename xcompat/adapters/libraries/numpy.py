@@ -20,7 +20,7 @@ class NumpyAdapter(Adapter):
         native="numpy",
         adopt="{x}",
         flat="np.ravel({}).tolist()",
-        lazy=False,
+        is_array="isinstance({}, np.ndarray | np.generic)",
         device=lambda target: '"cpu"',
     )
     device = "cpu"

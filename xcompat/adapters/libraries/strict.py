@@ -22,7 +22,6 @@ class StrictAdapter(Adapter):
     spelling = Spelling(
         flat="{}._array.ravel().tolist()",
         overwrite='x._array[...] = getattr(value, "_array", value)',
-        lazy=False,
     )
     layouts = ALL_LAYOUTS
 

@@ -61,7 +61,7 @@ class TorchAdapter(Adapter):
         view="{x}.as_strided({shape}, {strides}, {offset})",
         adopt="{x}",
         flat="{}.flatten().tolist()",
-        lazy=False,
+        is_array="isinstance({}, torch.Tensor)",
         device=_device_source,
         setup=_setup_source,
         compiled={

@@ -3,9 +3,13 @@
 import builtins
 import re
 
+from xcompat import quoting
 from xcompat.adapters.spelling import Spelling
+from xcompat.paths import PACKAGE
 from xcompat.reports.repro import safety
 from xcompat.scorecard.model import Example
+
+_COMPARISONS = PACKAGE / "judge" / "comparisons.py"
 
 
 def _subject(example: Example, spelling: Spelling) -> tuple[list[str], str, str]:
@@ -22,20 +26,26 @@ def _subject(example: Example, spelling: Spelling) -> tuple[list[str], str, str]
     lines = []
     for name in names:
         array = name if name in ("result", *inputs) else f"result.{name}"
-        lines.append(f"{name}_ = np.reshape({spelling.flat.format(array)}, tuple({array}.shape))")
+        shape = f"tuple({spelling.judged.format(array)}.shape)"
+        lines.append(f"{name}_ = np.reshape({spelling.flat.format(array)}, {shape})")
     subject = re.sub(rf"(?<![\w.])({'|'.join(names)})\b", r"\1_", subject)
     return lines, subject, f"np.ravel({subject}).tolist()"
+
+
+def _compared(comparison: str, **given: str) -> str:
+    return quoting.template(_COMPARISONS, comparison).format(got="got", **given)
 
 
 def _is(token: str, example: Example) -> str:
     want = safety.number(token)
     if "nan" in token:
-        return "got != got"
-    if example.signed and token in ("0.0", "-0.0"):
-        return f'str(got) == "{want}"'
+        return _compared("is_nan")
+    test = _compared("equal", want=want)
     if example.tolerance and "inf" not in token:
-        return f"abs(got - {want}) <= {example.tolerance!r}".replace("- -", "+ ")
-    return f"got == {want}"
+        test = _compared("close", want=want, tolerance=repr(example.tolerance)).replace("- -", "+ ")
+    if example.signed and token in ("0.0", "-0.0"):
+        test += f" and {_compared('same_sign', want=want)}"
+    return test
 
 
 def _value(example: Example, spelling: Spelling) -> list[str]:
@@ -64,15 +74,15 @@ def _array(name: str) -> str:
     return name if re.fullmatch(r"result\[\d+\]", name, re.ASCII) else safety.identifier(name)
 
 
-def _type(expected: str) -> str:
+def _type(expected: str, spelling: Spelling) -> str:
     if expected.startswith("fields "):
         names = tuple(map(safety.identifier, expected.split()[1:]))
         return f'getattr(result, "_fields", getattr(result, "__match_args__", ())) == {names}'
     if found := re.fullmatch(r"(tuple|tuple or list) of (\d+)", expected, re.ASCII):
         kinds = found[1].replace(" or ", " | ")
-        arrays = 'all(hasattr(part, "dtype") for part in result)'
+        arrays = f"all({spelling.is_array.format('part')} for part in result)"
         return f"isinstance(result, {kinds}) and len(result) == {found[2]} and {arrays}"
-    return 'hasattr(result, "dtype")'
+    return spelling.is_array.format("result")
 
 
 def exceptions(example: Example) -> str:
@@ -101,14 +111,16 @@ def after(example: Example, spelling: Spelling) -> list[str]:
         case "value":
             return _value(example, spelling)
         case "dtype":
-            got = f'str({_subject(example, spelling)[1]}.dtype).rpartition(".")[2]'
+            judged = spelling.judged.format(_subject(example, spelling)[1])
+            got = f'str({judged}.dtype).rpartition(".")[2]'
         case "shape":
             lines, subject, _ = _subject(example, spelling)
-            return [*lines, f"got = str(tuple(({subject}).shape))", _among(expected)]
+            judged = f"({subject})" if lines else spelling.judged.format(subject)
+            return [*lines, f"got = str(tuple({judged}.shape))", _among(expected)]
         case "equals":
             got = "repr(result)"
         case "type":
-            test = _type(expected[0] if expected else "")
+            test = _type(expected[0] if expected else "", spelling)
             return [f'assert {test}, f"got a {{type(result).__name__}}"']
         case "device":
             first = "(result[0] if isinstance(result, (tuple, list)) else result)"

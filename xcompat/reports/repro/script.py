@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from xcompat.adapters.spelling import TO_NUMPY, Spelling
+from xcompat.adapters.spelling import ADAPTER, Spelling
 from xcompat.errors import XcompatError
 from xcompat.quoting import shipped_mapping
 from xcompat.reports import formatting
 from xcompat.reports.repro import checks, safety
+from xcompat.reports.repro.transfers import namespace_source, spelling_of
 from xcompat.scorecard.model import Example, Input, Result, Target
-from xcompat.targets import BUILT_IN, TargetName
+from xcompat.targets import TargetName
 
 # Nothing from a scorecard may stand in the first two lines, where it could declare an encoding.
 PREAMBLE = (
@@ -43,7 +44,9 @@ def overwrite(result, value=False):
     for x in result if isinstance(result, (tuple, list)) else [result]:
         {}"""
 #: A lazy library raises only when the values are asked for.
-_FORCED = "[to_numpy(part) for part in (result if isinstance(result, tuple) else [result])]"
+_FORCED = """\
+for part in result if isinstance(result, (tuple, list)) else [result]:
+    print({} if hasattr(part, "dtype") and hasattr(part, "shape") else part)"""
 
 
 class Pieces(NamedTuple):
@@ -53,10 +56,6 @@ class Pieces(NamedTuple):
     prelude: str
     inputs: str
     action: str
-
-
-def spelling_of(name: TargetName) -> Spelling:
-    return BUILT_IN[name.family].spelling if name.family in BUILT_IN else Spelling()
 
 
 def _values(x: Input) -> str:
@@ -84,32 +83,36 @@ def _vector(x: Input, spelling: Spelling, placed: str) -> tuple[list[str], str]:
     return lines, made.replace("np.bfloat16", "ml_dtypes.bfloat16")
 
 
-def _input(x: Input, shared: set[str], name: TargetName, adopt: str) -> list[str]:
-    spelling, variable, shape = spelling_of(name), safety.identifier(x.name), tuple(x.shape)
-    placed = "" if name.device == "cpu" else ", device=device"
+def _input(x: Input, shared: set[str], spelling: Spelling, placed: str) -> list[str]:
+    variable, shape = safety.identifier(x.name), tuple(x.shape)
+    adopt = spelling.adopt_dtype.get(x.dtype, spelling.adopt)
     lines, made = _vector(x, spelling, placed)
     if x.strides is not None:
         memory = safety.identifier(x.base or x.name)
         if x.base or x.name in shared:
             memory += "_memory"
+        if spelling.views_adopted:
+            made, adopt = adopt.format(x=made), "{x}"
         lines = [] if x.base else [*lines, f"{memory} = {made}"]
         made = spelling.view.format(
             x=memory, shape=shape, strides=tuple(x.strides), offset=x.offset
         )
     elif shape != (x.size,):
         made += f".reshape({shape})"
-    return [*lines, f"{variable} = {(adopt or spelling.adopt).format(x=made, placed=placed)}"]
+    return [*lines, f"{variable} = {adopt.format(x=made, placed=placed)}"]
 
 
-def inputs_source(inputs: list[Input], name: TargetName, adopt: str = "") -> str:
-    """Lines that make the inputs. ``adopt`` stands in for that of the library's `Spelling`."""
+def inputs_source(inputs: list[Input], name: TargetName, spelling: Spelling) -> str:
+    """Lines that make the inputs."""
+    is_placed = name.device != "cpu" if spelling.placed is None else spelling.placed
+    placed = ", device=device" if is_placed else ""
     shared = {x.base for x in inputs}
     owners_first = sorted(inputs, key=lambda x: bool(x.base))
-    return "\n".join(line for x in owners_first for line in _input(x, shared, name, adopt))
+    return "\n".join(line for x in owners_first for line in _input(x, shared, spelling, placed))
 
 
-def _compiled(target: Target, name: TargetName, dynamic: bool) -> str:
-    spelling = spelling_of(name)
+def _compiled(target: Target, spelling: Spelling, dynamic: bool) -> str:
+    name = target.parts
     if name.mode in spelling.compiled:
         return spelling.compiled[name.mode].format(spelling.dynamic if dynamic else "")
     return f"{safety.compiler(target.compiler)}(call)"
@@ -123,34 +126,35 @@ def _given(inputs: list[Input], scalars: dict[str, str]) -> str:
     return ", ".join([*(x.name for x in inputs), *map(safety.number, scalars.values())])
 
 
-def _call(example: Example, source: str, target: Target, name: TargetName) -> list[str]:
+def _call(example: Example, source: str, target: Target, spelling: Spelling) -> list[str]:
     *steps, last = source.split("\n")
-    if name.mode == "eager":
+    if target.parts.mode == "eager":
         return [*steps, f"result = {last}"]
     names = ", ".join(_parameters(example))
     lines = [f"def call({names}):", *(f"    {line}" for line in (*steps, f"return {last}")), ""]
-    compiled = _compiled(target, name, example.dynamic)
+    compiled = _compiled(target, spelling, example.dynamic)
     if example.earlier:
         lines.append(f"compiled = {compiled}")
         compiled = "compiled"
     for turn, earlier in enumerate(example.earlier, 1):
         inputs = [msgspec.structs.replace(x, name=f"{x.name}_{turn}") for x in earlier.inputs]
-        lines += [inputs_source(inputs, name), f"compiled({_given(inputs, earlier.scalars)})"]
+        lines.append(inputs_source(inputs, target.parts, spelling))
+        lines.append(f"compiled({_given(inputs, earlier.scalars)})")
     return [*lines, f"result = {compiled}({_given(example.inputs, example.scalars)})"]
 
 
 def _action(example: Example, lines: list[str], spelling: Spelling, *, fatal: bool) -> str:
-    tried = textwrap.indent("\n".join(lines), "    ")
-    if fatal:
-        handler = "except Exception as error:\n    print(error)"
-        return f"try:\n{tried}\n    str(result)\n{handler}\nsys.exit(42)"
-    if example.check == "raises":
+    shown = _FORCED.format(spelling.flat.format("part")) if spelling.lazy else "print(result)"
+    if fatal or example.check == "raises":
+        forced = [shown] if fatal or spelling.lazy else []
+        tried = textwrap.indent("\n".join([*lines, *forced]), "    ")
+        if fatal:
+            return f"try:\n{tried}\nexcept Exception as error:\n    print(error)\nsys.exit(42)"
         caught = checks.exceptions(example)
         otherwise = f'    raise AssertionError("got a result, expected {caught}")'
         return f"try:\n{tried}\nexcept {caught}:\n    pass\nelse:\n{otherwise}"
     if kept := checks.before(example, spelling):
         lines = [f"before = {kept}", *lines]
-    shown = f"print({_FORCED if spelling.lazy else 'result'})"
     return "\n".join([*lines, *(checks.after(example, spelling) or [shown])])
 
 
@@ -158,31 +162,33 @@ def _action(example: Example, lines: list[str], spelling: Spelling, *, fatal: bo
 def _needs(code: str) -> frozenset[str]:
     """The imports and helpers that some code calls for."""
     code = re.sub(r"\d[-+\d.,e ]{8,}", "0 ", code)  # Inputs are mostly numbers.
-    helpers = re.findall(r"\b(?:to_numpy|overwrite)(?=\()|(?<![.\w])(?:xp|device)\b(?!=)", code)
+    called = r"(?:to_numpy|is_array|assign|overwrite)(?=\()"
+    helpers = re.findall(rf"(?<![.\w])(?:{called}|(?:xp|device)\b(?!=))", code)
     return frozenset([*helpers, *(line for use, line in _IMPORTS.items() if re.search(use, code))])
 
 
-@lru_cache(maxsize=2**10)
-def _prelude(
-    name: TargetName, namespace: str, compiler: str, needs: frozenset[str], setup: str
-) -> str:
-    spelling = spelling_of(name)
+def _prelude(target: Target, spelling: Spelling, namespace: str, needs: frozenset[str]) -> str:
+    name = target.parts
     safety.identifier(name.device)
-    if "to_numpy" in needs:
-        needs |= {_NUMPY}
-    imports = [*sorted(set(_IMPORTS.values()) & needs), *spelling.imports]
-    if "xp" in needs or not spelling.native:
-        imports.append(f"import {safety.module(namespace)} as xp")
-    if compiler:
-        imports.append(f"import {safety.compiler(compiler).rpartition('.')[0]}")
-    blocks = ["\n".join(imports), "\n".join(spelling.setup(name))]
+    helpers = []
+    for helper, source in (
+        ("overwrite", _OVERWRITE.format(spelling.overwrite)),
+        *spelling.helpers.items(),
+    ):
+        if helper in needs:
+            helpers.insert(0, source)
+            needs |= _needs(source) - {"import ml_dtypes"}  # A route imports that when it must.
+    imports, lines = [*sorted(set(_IMPORTS.values()) & needs), *spelling.imports], []
+    from_adapter = target.transfers is not None and target.transfers.download == ADAPTER
+    if ("xp" in needs or not spelling.native) and not from_adapter:
+        more, lines = namespace_source(namespace, name)
+        imports += more
+    if target.compiler:
+        imports.append(f"import {safety.compiler(target.compiler).rpartition('.')[0]}")
+    blocks = ["\n".join(dict.fromkeys(imports)), "\n".join([*lines, *spelling.setup(name)])]
     if "device" in needs:
         blocks.append(f"device = {spelling.device(name)}")
-    if "to_numpy" in needs:
-        blocks.append(TO_NUMPY)
-    if "overwrite" in needs:
-        blocks.append(_OVERWRITE.format(spelling.overwrite))
-    return "\n\n".join(filter(None, [*blocks, setup]))
+    return "\n\n".join(filter(None, [*blocks, *helpers]))
 
 
 class Scripts:
@@ -193,7 +199,9 @@ class Scripts:
 
     def __init__(self, *, trusted: bool = False) -> None:
         self._trusted = trusted
-        self._inputs: dict[tuple[str, bytes], str] = {}
+        self._spellings: dict[tuple[object, ...], Spelling] = {}
+        self._preludes: dict[tuple[object, ...], str] = {}
+        self._inputs: dict[tuple[object, ...], str] = {}
         self._actions: dict[tuple[object, ...], tuple[str, str]] = {}
 
     def _admitted(self, result: Result, example: Example, name: TargetName) -> tuple[str, str]:
@@ -210,20 +218,27 @@ class Scripts:
         """Raises `Unsafe`."""
         example, name = result.example, target.parts
         assert example is not None
-        spelling, fatal = spelling_of(name), result.status in ("crash", "timeout")
-        inputs_key = f"{name.family}:{name.device}", msgspec.msgpack.encode(example.inputs)
+        fatal = result.status in ("crash", "timeout")
+        library = name.family, name.device, msgspec.msgpack.encode(target.transfers)
+        if library not in self._spellings:
+            self._spellings[library] = spelling_of(target)
+        spelling = self._spellings[library]
+        inputs_key = library, msgspec.msgpack.encode(example.inputs)
         if inputs_key not in self._inputs:
-            self._inputs[inputs_key] = inputs_source(example.inputs, name)
+            self._inputs[inputs_key] = inputs_source(example.inputs, name, spelling)
         bare = msgspec.structs.replace(example, inputs=[], got="")
-        key = name, fatal, msgspec.msgpack.encode(bare), *(x.name for x in example.inputs)
+        key = library, name, fatal, msgspec.msgpack.encode(bare), *(x.name for x in example.inputs)
         if key not in self._actions:
             source, setup = self._admitted(result, example, name)
-            lines = _call(example, source, target, name)
+            lines = _call(example, source, target, spelling)
             self._actions[key] = _action(example, lines, spelling, fatal=fatal), setup
         inputs, (action, setup) = self._inputs[inputs_key], self._actions[key]
         namespace = target.module if example.needs_wrapper else spelling.native or target.module
         needs = _needs(inputs) | _needs(action) | _needs(setup)
-        prelude = _prelude(name, namespace, target.compiler, needs, setup)
+        opening = library, name, target.compiler, namespace, needs
+        if opening not in self._preludes:
+            self._preludes[opening] = _prelude(target, spelling, namespace, needs)
+        prelude = "\n\n".join(filter(None, [self._preludes[opening], setup]))
         guard = _GUARD.format(30 if name.mode == "eager" else 300) if fatal else ""
         return Pieces(guard, prelude, inputs, action)
 
