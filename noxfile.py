@@ -20,6 +20,7 @@ PROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
 TORCH = "torch==2.13.0"
 EAGER = ["numpy", "torch", "jax", "strict"]
 MODES = {"torch": ["dynamo", "aot_eager", "inductor"], "jax": ["jit"]}
+EARLIER = {"torch": "xcompat-out/torch-2.10", "jax": "xcompat-out/jax-0.7.2"}
 OTHERS = {"array_api_compat.dask.array": "dask[array]", "sparse": "sparse", "ndonnx": "ndonnx"}
 
 
@@ -134,13 +135,25 @@ def newest(session: nox.Session) -> None:
     check(session, ["numpy", "jax", "strict"])
 
 
+def score_earlier(session: nox.Session, library: str, version: str) -> None:
+    """The scorecard stays in a folder from which the `scorecards` session publishes it."""
+    install(session, f"{library}=={version}", "-e", ".")
+    check(session, [library], "--out", EARLIER[library])
+    cards = EARLIER[library], "docs/scorecards/cpu.json.gz"
+    # The status is 1 if the published version has a failure that this one lacks.
+    session.run("python", "-m", "xcompat", "diff", *cards, success_codes=[0, 1])
+
+
 @nox.session(name="torch-2.10")
 def older_torch(session: nox.Session) -> None:
     """Score PyTorch 2.10, and compare it with the published scorecard."""
-    install(session, "torch==2.10.0", "-e", ".")
-    check(session, ["torch"], "--out", "xcompat-out/torch-2.10")
-    old, new = "xcompat-out/torch-2.10", "docs/scorecards/cpu.json.gz"
-    session.run("python", "-m", "xcompat", "diff", old, new, success_codes=[0, 1])
+    score_earlier(session, "torch", "2.10.0")
+
+
+@nox.session(name="jax-0.7.2")
+def older_jax(session: nox.Session) -> None:
+    """Score JAX 0.7.2, and compare it with the published scorecard."""
+    score_earlier(session, "jax", "0.7.2")
 
 
 @nox.session
@@ -160,8 +173,13 @@ def reproducers(session: nox.Session) -> None:
 
 @nox.session
 def scorecards(session: nox.Session) -> None:
-    """Refresh the published CPU scorecard, the README's table and its picture."""
+    """Refresh the published CPU scorecard, the README's tables and its picture.
+
+    The sessions torch-2.10 and jax-0.7.2 come first, since their results are its history.
+    """
+    if absent := [name for name in EARLIER.values() if not Path(name, "scorecard.json").exists()]:
+        session.error(f"first run: nox -s {' '.join(Path(name).name for name in absent)}")
     install_frameworks(session, "playwright")
     natives = [f"{library}-native" for library in EAGER[:3]]
     check(session, [*EAGER, *natives, *compiled("cpu")], "--out", "xcompat-out/cpu")
-    session.run("python", "docs/publish.py", "cpu", "xcompat-out/cpu")
+    session.run("python", "docs/publish.py", "cpu", "xcompat-out/cpu", *EARLIER.values())

@@ -1,18 +1,18 @@
-"""Publishes a scorecard: ``python docs/publish.py NAME SCORECARD``.
+"""Publishes a scorecard: ``python docs/publish.py NAME SCORECARD...``.
 
-It goes to ``docs/scorecards/NAME.json.gz``. For ``cpu``, the README's table and picture follow.
+Several are merged as by ``xcompat report``, so earlier versions of a library become its history.
+It goes to ``docs/scorecards/NAME.json.gz``. For ``cpu``, the README's tables and picture follow.
 """
 
 import gzip
-import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import xcompat
-from xcompat.reports import formats
-from xcompat.scorecard import files
+from xcompat.reports import formats, origins
+from xcompat.scorecard import files, history
 
 DOCS = Path(__file__).parent
 
@@ -20,10 +20,15 @@ DOCS = Path(__file__).parent
 def update_readme(card: xcompat.Scorecard) -> None:
     # NumPy scores much the same alone. PyTorch and JAX do not, so both forms of each are shown.
     shown = [target for target in card.targets if target.parts.library != "numpy-native"]
-    table = "\n".join(formats.score_table(shown))
+    tables = {"scores": formats.score_table(shown, card.faults), "origins": origins.markdown(card)}
     readme = DOCS.parent / "README.md"
-    marked = r"(?s)(?<=<!-- scores -->\n).*(?=<!-- /scores -->)"
-    readme.write_text(re.sub(marked, lambda _: f"{table}\n", readme.read_text("utf-8")), "utf-8")
+    text = readme.read_text("utf-8")
+    for name, lines in tables.items():
+        start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
+        if start not in text or end not in text:
+            sys.exit(f"README.md lacks the lines {start} and {end}")
+        text = "\n".join([text.partition(start)[0] + start, *lines, end + text.partition(end)[2]])
+    readme.write_text(text, "utf-8")
 
 
 def take_picture(card: xcompat.Scorecard) -> None:
@@ -37,9 +42,10 @@ def take_picture(card: xcompat.Scorecard) -> None:
         page.screenshot(path=DOCS / "scorecard.png")
 
 
-def main(name: str, path: str) -> None:
-    card = xcompat.load(path)
-    if gaps := [target.name for target in card.targets if target.partial or target.unavailable]:
+def main(name: str, *paths: str) -> None:
+    card = history.combine([xcompat.load(path) for path in paths])
+    targets = [*card.targets, *(release.target for release in card.history)]
+    if gaps := [target.name for target in targets if target.partial or target.unavailable]:
         sys.exit(f"not published, since these are not whole: {', '.join(gaps)}")
     (DOCS / "scorecards" / f"{name}.json.gz").write_bytes(
         gzip.compress(files.encode(card), mtime=0)
@@ -50,4 +56,9 @@ def main(name: str, path: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    try:
+        main(*sys.argv[1:])
+    except xcompat.XcompatError as error:
+        sys.exit(f"not published: {error}")
