@@ -197,15 +197,13 @@ def test_diff_and_baseline_follow_a_library_over_two_versions(cli, library):
         ).stdout.partition("now pass")
         assert " sqrt float32 " in new.partition("New failures")[2]
         assert " sin float32 " in fixed
-    broke, _, fixed = cli("diff", "old", "new", status=1).stdout.partition("Fixed")
-    assert "mylib 1.0 -> 2.0" in broke
+    text = cli("diff", "old", "new", status=1).stdout
+    broke, _, fixed = text.partition("New faults")[2].partition("Fixed faults")
+    assert "mylib 1.0 -> 2.0" in text
     assert " sqrt " in broke
-    assert " sin " in fixed
+    assert " sin " in fixed.partition("New failures")[0]
     assert "0 fixed, 0 broke" in cli("diff", "new", "new").stdout
-    assert (
-        "two versions of mylib:cpu:eager: mylib 1.0 -> 2.0"
-        in cli("report", "old", "new", status=2).stderr
-    )
+    assert "fixed in 2.0: sin " in cli("report", "new", "old").stdout
 
 
 @pytest.mark.parametrize("command", [["run", "numpy", "-k", "sin"], ["report", "other.json"]])

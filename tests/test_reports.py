@@ -16,6 +16,7 @@ from planted import ROUNDS, VARIABLE
 
 import xcompat
 from xcompat.reports import terminal
+from xcompat.reports.repro import lookup
 from xcompat.reports.repro.issue import issue
 from xcompat.reports.repro.script import script
 from xcompat.scorecard.model import Example, Input
@@ -49,7 +50,8 @@ def test_hostile_text_in_every_report(tmp_path):
         "result = xp.pi",
         "print(result)",
     ]
-    assert "\x1b" not in issue(made, failure, target)
+    for name in (failure.id, made.faults[0].id):
+        assert "\x1b" not in issue(made, lookup.find(made, name))
 
 
 SOUND = Example("xp.sin(x)", [Input("x", "float32", [1], 1, ["1.0"])], "value", ["0.5"])

@@ -1,4 +1,4 @@
-"""Findings, causes and merging."""
+"""Findings and merging."""
 
 import gzip
 
@@ -9,7 +9,6 @@ from msgspec.structs import replace
 import xcompat
 from xcompat.scorecard import files
 from xcompat.scorecard.assemble import merge, side_by_side
-from xcompat.scorecard.causes import causes
 
 T = "torch:cpu:eager"
 
@@ -51,11 +50,26 @@ def test_a_dtype_gap_records_the_float32_fix(library):
     assert {r.status for r in made.results if r.dtypes == ("float16",)} == {"error"}
 
 
-def test_many_failures_read_as_one_cause():
-    failures = [result(f"{T}/f{i}/uint{n}/t", "error") for i in range(40) for n in (64, 16, 32)]
-    assert [c.headline for c in causes(failures)] == [
-        "uint16, uint32, uint64: no kernel in 40 functions"
+def test_a_finding_never_contradicts_its_results():
+    outcomes = {"a": ("wrong", "pass"), "b": ("pass", "error"), "c": ("pass", "error")}
+    made = card(
+        *(
+            result(f"torch:cpu:{mode}/f/int8/{topic}", outcome)
+            for topic, pair in outcomes.items()
+            for mode, outcome in zip(("eager", "inductor"), pair, strict=True)
+        )
+    )
+    assert [(f.summary, len(f.results)) for f in made.findings] == [
+        ("f, int8 (a): is wrong in eager; works in inductor", 1),
+        ("f, int8 (b, c): raises in inductor; works in eager", 2),
     ]
+
+
+def test_a_dtype_that_fails_too_is_not_said_to_work():
+    failing = {"int8/a", "int8/b", "int16/b"}
+    names = (f"{dtype}/{topic}" for dtype in ("int8", "int16", "int32") for topic in "ab")
+    made = card(*(result(f"{T}/f/{n}", "error" if n in failing else "pass") for n in names))
+    assert made.findings[0].summary == "f, int8: raises; works for int32"
 
 
 @pytest.mark.parametrize(

@@ -127,4 +127,4 @@ def test_the_table_fits(width, name):
     made = card(result(f"{name}/f/int8/t"), version="2.13.0+cpu")
     lines = terminal.scorecard(made, width)
     assert max(map(len, lines)) <= width
-    assert {"tested", "claims", "must", "supported", "extra"} <= set(lines[2].split())
+    assert {"tested", "must", "supported", "extra", "faults", "silent"} <= set(lines[2].split())

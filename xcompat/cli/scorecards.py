@@ -21,7 +21,7 @@ def report(
     baseline: BaselineFile = None,
     update_baseline: Update = False,
 ) -> None:
-    """Merge scorecards from shards and machines, and write the reports."""
+    """Merge scorecards from shards, machines and versions, and write the reports."""
     from xcompat.commands import scorecards as command
 
     raise typer.Exit(command.report(scorecards, out, baseline, update_baseline))
@@ -29,8 +29,8 @@ def report(
 
 def repro(
     scorecard: Annotated[Path, Argument(metavar="SCORECARD")],
-    result_id: Annotated[str, Argument(metavar="ID")],
-    issue: Annotated[bool, Option("--issue", help="Print a bug report around it.")] = False,
+    result_id: Annotated[str, Argument(metavar="ID", help="Of a fault or a result.")],
+    issue: Annotated[bool, Option("--issue", help="Print a bug report for its owner.")] = False,
     case: Annotated[bool, Option("--case", help="Print a case file in its place.")] = False,
     trust: Annotated[
         bool, Option("--trust", help="Admit a call beyond the standard's names.")
@@ -45,9 +45,14 @@ def repro(
 
 
 def diff(
-    old: Annotated[Path, Argument(metavar="OLD")], new: Annotated[Path, Argument(metavar="NEW")]
+    old: Annotated[Path, Argument(metavar="OLD")],
+    new: Annotated[Path, Argument(metavar="NEW")],
+    markdown: Annotated[bool, Option("--markdown", help="Print Markdown.")] = False,
+    json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Show what was fixed, what broke, and what changed in the environment."""
+    """Show the change in score, the faults fixed and new, and what changed in the environment."""
     from xcompat.commands import scorecards as command
 
-    raise typer.Exit(command.diff(old, new))
+    if markdown and json:
+        raise XcompatError("choose one of --markdown and --json")
+    raise typer.Exit(command.diff(old, new, as_markdown=markdown, as_json=json))

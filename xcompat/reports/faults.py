@@ -5,7 +5,6 @@ from xcompat.scorecard.model import Fault, Scorecard, Target
 
 #: So many faults are shown in a terminal, and so many of the functions of each are named.
 _SHOWN, _NAMED = 20, 4
-_SILENT = ("wrong", "inaccurate")
 
 
 def headline(fault: Fault) -> str:
@@ -13,9 +12,7 @@ def headline(fault: Fault) -> str:
     if fault.trigger:
         text += f" ({fault.trigger})"
     if fault.steps == 1 and len(fault.functions) > 1:
-        rest = len(fault.functions) - _NAMED
-        text += f", in {', '.join(fault.functions[:_NAMED])}"
-        text += f" and {rest} more" if rest > 0 else ""
+        text += f", in {formatting.some(fault.functions, _NAMED)}"
     return text
 
 
@@ -27,7 +24,7 @@ def _summary(card: Scorecard, target: Target) -> str:
     text = f"{target.name} ({formatting.library(target)}): {programs}, "
     if not own:
         return f"{text}no fault."
-    silent = sum(fault.status in _SILENT for fault in own)
+    silent = sum(fault.silent for fault in own)
     return f"{text}{formatting.plural(len(own), 'fault')}, of which {silent} silent."
 
 

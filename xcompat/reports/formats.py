@@ -5,33 +5,33 @@ import functools
 import html
 import io
 import re
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Sequence
 
-from xcompat.reports import faults, formatting, terminal
-from xcompat.scorecard.model import FIGURES, Result, Scorecard, Target
+from xcompat.reports import faults, formatting, terminal, versions
+from xcompat.reports.fault_lists import FaultLists
+from xcompat.reports.tables import markdown_table
+from xcompat.scorecard.coverage import by_target
+from xcompat.scorecard.model import FIGURES, Fault, Result, Scorecard, Target
 
 CSV_COLUMNS = (
     "id,target,function,dtypes,topic,level,status,cause,reason,"
     "max_ulp,mean_ulp,ulp_coverage,worst_input"
 )
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_.:/+-]*").fullmatch
-_FINDINGS, _CAUSES = 15, 30
+_FINDINGS = 15
+_JUNIT_TAGS = {"skipped": "skipped", "crash": "error", "timeout": "error"}
 
 
-def markdown_table(rows: list[list[str]], right: range = range(0)) -> list[str]:
-    rule = ["---:" if i in right else "---" for i in range(len(rows[0]))]
-    head, *body = ([formatting.markdown(cell) for cell in row] for row in rows)
-    return [f"| {' | '.join(row)} |" for row in (head, rule, *body)]
-
-
-def score_table(targets: list[Target]) -> list[str]:
-    rows = [["Target", "Library", "Claims", *FIGURES, "Note"]]
+def score_table(targets: list[Target], known: Sequence[Fault] = ()) -> list[str]:
+    rows = [["Target", "Library", "Claims", *FIGURES, "Faults", "Silent", "Note"]]
     for target in targets:
         about = [target.name, formatting.tested(target), formatting.claim(target)]
-        rows.append([*about, *formatting.figures(target), "; ".join(formatting.notes(target))])
+        figures = [*formatting.figures(target), *formatting.fault_counts(target, known)]
+        rows.append([*about, *figures, "; ".join(formatting.notes(target))])
     if not any(row[-1] for row in rows[1:]):
         rows = [row[:-1] for row in rows]
-    return markdown_table(rows, right=range(3, 3 + len(FIGURES)))
+    return markdown_table(rows, right=range(3, 5 + len(FIGURES)))
 
 
 def markdown(card: Scorecard) -> str:
@@ -40,17 +40,14 @@ def markdown(card: Scorecard) -> str:
         about = ["", formatting.markdown(formatting.suite(card))]
         return "\n".join([*head, *faults.markdown(card), *about]) + "\n"
     lines = [f"<!-- {formatting.MARK} -->", "## Array API conformance", ""]
-    lines += [*score_table(card.targets), "", formatting.markdown(formatting.suite(card))]
+    lines += [*score_table(card.targets, card.faults), ""]
+    lines.append(formatting.markdown(formatting.suite(card)))
+    histories = versions.histories(card)
+    lines += FaultLists(card, versions.brought(histories)).markdown()
+    lines += versions.markdown(card, histories)
     if found := terminal.mismatches(card):
         lines += ["", f"### Differences between modes and devices ({len(found):,})", ""]
         lines += [f"- {formatting.markdown(finding.summary)}" for finding in found[:_FINDINGS]]
-    leading, total = terminal.leading_causes(card, _CAUSES)
-    if leading:
-        rows = [
-            [", ".join(map(terminal.short, at)), c.level, terminal.headline(c)] for c, at in leading
-        ]
-        lines += ["", f"### Failures by cause ({len(leading)} of {total:,})", ""]
-        lines += markdown_table([["Targets", "Level", "Cause"], *rows])
     lines += ["", "### To cite"]
     for target in card.targets:
         if not target.unavailable:
@@ -71,7 +68,7 @@ def _colour(score: float) -> str:
 
 def badge(card: Scorecard, target: Target) -> str:
     wrapper = "with array-api-compat" if target.wrapped else "alone"
-    label = f"Array API {card.suite.api_version} | {terminal.short(target.name)} {wrapper}"
+    label = f"Array API {card.suite.api_version} | {formatting.short(target.name)} {wrapper}"
     value = formatting.percent(target, "must")
     colour = _colour(target.scores["must"].percent or 0)
     left, right = 14 + round(6.2 * len(label)), 14 + 7 * len(value)
@@ -90,34 +87,33 @@ def badge(card: Scorecard, target: Target) -> str:
 """
 
 
-def _junit_tag(status: str) -> str:
-    return {"skipped": "skipped", "crash": "error", "timeout": "error"}.get(status, "failure")
+def _junit_suite(name: str, results: list[Result]) -> list[str]:
+    cases, tags = [], Counter[str]()
+    for r in results:
+        start = f'<testcase classname="{name}.{_xml(r.function)}" name="{_xml(r.key)}"'
+        if r.status == "pass":
+            cases.append(f"{start}/>")
+        else:
+            tag = _JUNIT_TAGS.get(r.status, "failure")
+            tags[tag] += 1
+            message = f"{r.level}, {r.status}: {_xml(r.reason)}"
+            cases.append(f'{start}><{tag} message="{message}"/></testcase>')
+    opening = (
+        f'<testsuite name="{name}" tests="{len(results)}" failures="{tags["failure"]}" '
+        f'errors="{tags["error"]}" skipped="{tags["skipped"]}">'
+    )
+    return [opening, *cases, "</testsuite>"]
 
 
 def junit(card: Scorecard) -> str:
-    by_target: dict[str, list[Result]] = defaultdict(list)
-    for result in card.results:
-        by_target[result.target].append(result)
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         f"<!-- {formatting.MARK} -->",
         "<testsuites>",
     ]
-    for target, results in by_target.items():
-        name = _xml(target)
-        tags = Counter(_junit_tag(r.status) for r in results if r.status != "pass")
-        lines.append(
-            f'<testsuite name="{name}" tests="{len(results)}" failures="{tags["failure"]}" '
-            f'errors="{tags["error"]}" skipped="{tags["skipped"]}">'
-        )
-        for r in results:
-            start = f'<testcase classname="{name}.{_xml(r.function)}" name="{_xml(r.key)}"'
-            if r.status == "pass":
-                lines.append(f"{start}/>")
-            else:
-                message = f"{r.level}, {r.status}: {_xml(r.reason)}"
-                lines.append(f'{start}><{_junit_tag(r.status)} message="{message}"/></testcase>')
-        lines.append("</testsuite>")
+    for target, results in by_target(card).items():
+        if results:
+            lines += _junit_suite(_xml(target), results)
     return "\n".join([*lines, "</testsuites>\n"])
 
 

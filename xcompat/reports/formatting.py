@@ -1,8 +1,9 @@
 """Wording that several reports share, and the escaping that keeps outside text text."""
 
 import re
+from collections.abc import Iterable
 
-from xcompat.scorecard.model import FIGURES, Figure, Scorecard, Target
+from xcompat.scorecard.model import FIGURES, Fault, Figure, Scorecard, Target
 
 #: Every report carries this, so that a later run knows it for its own.
 MARK = "Written by xcompat"
@@ -28,6 +29,21 @@ def plural(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def some(names: list[str], most: int) -> str:
+    """Such as "a, b and 7 more"."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def cut(line: str, width: int) -> str:
+    return line if len(line) <= width else line[: max(width - 3, 0)] + "..."
+
+
+def short(target: str) -> str:
+    """A target's name as one may type it, without the defaults."""
+    return target.removesuffix(":eager").removesuffix(":cpu")
+
+
 def figure(score: float | None) -> str:
     """Rounded down, so that 100% means that nothing failed."""
     if score is None:
@@ -41,6 +57,14 @@ def percent(target: Target, name: Figure) -> str:
 
 def figures(target: Target) -> list[str]:
     return [percent(target, name) for name in FIGURES]
+
+
+def fault_counts(target: Target, faults: Iterable[Fault]) -> tuple[str, str]:
+    """How many of the faults a target has, and how many of those are silent."""
+    if target.unavailable:
+        return "-", "-"
+    own = [fault for fault in faults if fault.target == target.name]
+    return f"{len(own):,}", f"{sum(fault.silent for fault in own):,}"
 
 
 def library(target: Target) -> str:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from xcompat.reports import formats
+from xcompat.reports.tables import Code, markdown_table
 from xcompat.scorecard import history
 from xcompat.scorecard.faults.wording import listing
 from xcompat.scorecard.findings import VERBS, float32_fix, verb
@@ -80,7 +80,7 @@ def _triangular_solve(card: Scorecard) -> Origin:
     for target, results in _by_target(card, "triangular_solve", "float16"):
         if target.parts.mode == "eager" and not target.parts.native:
             answers += _answer(_place(target, target.parts.library), results)
-    return Origin("triangular_solve", "float16", "as in Elixir Nx", "library", answers)
+    return Origin("triangular_solve", "float16", "Elixir Nx's systems", "library", answers)
 
 
 def origins(card: Scorecard) -> list[Origin]:
@@ -110,10 +110,10 @@ def workaround(origin: Origin) -> str:
 
 
 def markdown(card: Scorecard) -> list[str]:
-    rows = [["Call", "Fails", "Works", "Workaround"]]
+    rows = [["Function", "Dtype", "In", "Fails", "Works", "Workaround"]]
     for origin in origins(card):
         failing = [answer for answer in origin.answers if answer.status != "pass"]
         working = [answer.place for answer in origin.answers if answer.status == "pass"]
-        call = f"{origin.function} in {origin.dtype}, {origin.subject}"
-        rows.append([call, _places(failing), ", ".join(working), workaround(origin)])
-    return formats.markdown_table(rows)
+        call = [Code(origin.function), origin.dtype, f"{origin.subject}, by {origin.axis}"]
+        rows.append([*call, _places(failing), ", ".join(working), workaround(origin)])
+    return markdown_table(rows)

@@ -2,33 +2,22 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 
-from xcompat.reports import faults, formatting
-from xcompat.scorecard.causes import NAMED, Cause, causes
-from xcompat.scorecard.model import FIGURES, LEVELS, Finding, Scorecard, Target
+from xcompat.reports import faults, formatting, versions
+from xcompat.reports.fault_lists import FaultLists
+from xcompat.reports.formatting import short
+from xcompat.reports.tables import table
+from xcompat.scorecard.causes import Cause
+from xcompat.scorecard.model import FIGURES, Finding, Scorecard, Target
 from xcompat.targets import BUILT_IN
 
-_MISMATCHES, _CAUSES = 6, 12
-_LEGEND = (
-    "must: the core standard. supported: the same, on the dtypes and features that the library has."
-)
-
-
-def table(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:
-    rows = [[formatting.printable(cell) for cell in row] for row in rows]
-    widths, right = [max(map(len, column)) for column in zip(*rows, strict=True)], set(right)
-    return [
-        "  ".join(
-            cell.rjust(width) if i in right else cell.ljust(width)
-            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
-    ]
-
-
-def _cut(line: str, width: int) -> str:
-    return line if len(line) <= width else line[: width - 3] + "..."
+#: How many lines of each kind keep the summary to about one screen.
+_DETAILED, _TO_DO, _MISMATCHES, _CHANGES = 4, 5, 3, 3
+#: In a terminal that is narrower, many titles and examples take two lines.
+_WIDE = 100
+#: The columns that give way in a narrow terminal, the least needed first.
+_OPTIONAL = ("version", "claims", "extra", "fft", "linalg", "should", "supported")
+_LEGEND = "must: the core standard. supported: only the dtypes and features that it has."
 
 
 def _must_failures(target: Target) -> str:
@@ -42,8 +31,9 @@ def _wrapper(target: Target) -> str:
     return "compat" if target.wrapped else "alone"
 
 
-def _score_table(targets: list[Target], width: int) -> list[str]:
+def _score_table(card: Scorecard, width: int) -> list[str]:
     """The widest form of the table that fits."""
+    targets = card.targets
     columns: dict[str, list[str]] = {
         "target": [target.name for target in targets],
         "version": [next(iter(target.versions.values()), "") for target in targets],
@@ -52,6 +42,9 @@ def _score_table(targets: list[Target], width: int) -> list[str]:
     }
     for name in FIGURES:
         columns[name] = [formatting.percent(target, name) for target in targets]
+    counts = [formatting.fault_counts(target, card.faults) for target in targets]
+    columns["faults"] = [total for total, _ in counts]
+    columns["silent"] = [silent for _, silent in counts]
     columns["must failures"] = [_must_failures(target) for target in targets]
 
     def render() -> list[str]:
@@ -65,8 +58,9 @@ def _score_table(targets: list[Target], width: int) -> list[str]:
         del columns["must failures"]
     if not fits():
         columns["target"] = [short(target.name) for target in targets]
-    if not fits():
-        del columns["version"]
+    for name in _OPTIONAL:
+        if not fits():
+            del columns[name]
     return render()
 
 
@@ -94,7 +88,7 @@ def _notes(targets: list[Target]) -> list[str]:
 
 
 def _scores(card: Scorecard, width: int) -> list[str]:
-    lines = [*_score_table(card.targets, width), ""]
+    lines = [*_score_table(card, width), ""]
     for note in map(formatting.printable, _notes(card.targets)):
         lines += textwrap.wrap(note, max(width, 40), subsequent_indent="  ", break_on_hyphens=False)
     return lines
@@ -113,51 +107,27 @@ def mismatches(card: Scorecard) -> list[Finding]:
     return sorted(found, key=rank)
 
 
-def leading_causes(card: Scorecard, count: int) -> tuple[list[tuple[Cause, list[str]]], int]:
-    """The causes that matter most, each with the targets that share it; and how many there are.
-
-    Targets take turns, so that one with many failures does not crowd out the others.
-    """
-    shared: dict[str, tuple[tuple[int, float], Cause, list[str]]] = {}
-    turn: dict[str, int] = defaultdict(int)
-    for cause in causes(card.results):
-        turn[cause.target] += 1
-        rank = LEVELS.index(cause.level), turn[cause.target] ** 2 / cause.weight**0.5
-        shared.setdefault(cause.level + headline(cause), (rank, cause, []))[2].append(cause.target)
-    ordered = sorted(shared.values(), key=lambda item: item[0])
-    return [(cause, targets) for _, cause, targets in ordered[:count]], len(ordered)
-
-
-def short(target: str) -> str:
-    return target.removesuffix(":eager").removesuffix(":cpu")
-
-
 def headline(cause: Cause) -> str:
-    return f"{cause.headline} [newer standard]" if cause.newer_standard else cause.headline
+    return cause.headline
 
 
-def _cause_row(cause: Cause, targets: list[str]) -> list[str]:
-    first, text = cause.results[0], headline(cause)
-    if len(cause.functions) > NAMED:
-        text += f" ({', '.join(cause.functions)})"
-    elif len(cause.functions) == 1 and first.status != "missing":
-        text += f" ({first.reason})"
-    others = f" +{len(targets) - 1}" if len(targets) > 1 else ""
-    return [short(targets[0]) + others, cause.level, text]
+def _differences(card: Scorecard) -> list[str]:
+    found = mismatches(card)
+    rows = [[f.targets[0].partition(":")[0], f.summary] for f in found[:_MISMATCHES] if f.targets]
+    if not rows:
+        return []
+    heading = f"Differences between modes and devices ({len(rows)} of {len(found):,})"
+    return ["", heading, *(f"  {line}" for line in table(rows))]
 
 
 def scorecard(card: Scorecard, width: int) -> list[str]:
     if card.suite.search:
         return [formatting.printable(formatting.suite(card)), "", *faults.terminal(card)]
-    lines = [formatting.printable(formatting.suite(card)), "", *_scores(card, width)]
-    found = mismatches(card)
-    if shown := min(len(found), _MISMATCHES):
-        lines += ["", f"Differences between modes and devices ({shown} of {len(found):,})"]
-        rows = [[f.targets[0].partition(":")[0], f.summary] for f in found[:shown] if f.targets]
-        lines += [f"  {line}" for line in table(rows)]
-    leading, total = leading_causes(card, _CAUSES - shown)
-    if leading:
-        rows = [_cause_row(*item) for item in sorted(leading, key=lambda item: item[1])]
-        lines += ["", f"Failures by cause ({len(leading)} of {total:,})"]
-        lines += [_cut(f"  {line}", width) for line in table(rows)]
-    return lines
+    histories = versions.histories(card)
+    others = [*versions.terminal(card, histories, _CHANGES), *_differences(card)]
+    lists = FaultLists(card, versions.brought(histories))
+    lines = [formatting.suite(card), "", *_scores(card, width)]
+    crowded = bool(others) or width < _WIDE
+    lines += lists.terminal(width, _DETAILED - 1 if crowded else _DETAILED, _TO_DO)
+    lines += [formatting.cut(line, width) for line in others]
+    return list(map(formatting.printable, lines))

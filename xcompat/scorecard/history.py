@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -49,6 +50,7 @@ def _only(card: Scorecard, names: set[str]) -> Scorecard:
         targets=[target for target in card.targets if target.name in names],
         results=[result for result in card.results if result.target in names],
         faults=[fault for fault in card.faults if fault.target in names],
+        problems=card.problems if names else [],
     )
 
 
@@ -126,33 +128,56 @@ def releases(card: Scorecard, name: str) -> dict[str, Release]:
     return {label(release.target): release for release in found}
 
 
-class Difference:
-    """Holds the faults of one run of a target against another run, which may be older or newer."""
+def _judged(release: Release) -> set[str]:
+    judged = (keys for status, keys in release.results.items() if status != "skipped")
+    return {f"{release.target.name}/{key}" for keys in judged for key in keys}
 
-    def __init__(self, own: Release, other: Release) -> None:
-        self._other_faults = other.faults
-        self._statuses = {
-            f"{other.target.name}/{key}": status
-            for status, keys in other.results.items()
-            for key in keys
-        }
-        # A fault that only the other run has could hide one that it shares a result with.
-        self._in_doubt = {
-            name
-            for fault in other.faults
-            if not any(same_fault(fault, known) for known in own.faults)
-            for name in fault.results
-        }
 
-    def counterpart(self, fault: Fault) -> Fault | None:
-        """The same fault in the other run."""
-        return next((other for other in self._other_faults if same_fault(fault, other)), None)
+def _could_hide(other: Fault, fault: Fault) -> bool:
+    """A call that raises shows no wrong value, and a function that is missing shows nothing."""
+    if fault.status == "missing":
+        return other.status == "missing"
+    return fault.silent or not other.silent
 
-    def is_absent(self, fault: Fault) -> bool:
-        """Whether the other run has judged every result of the fault, and does not have it."""
-        if any(self._statuses.get(name, "skipped") == "skipped" for name in fault.results):
+
+class OtherRun:
+    """Says what became of a target's faults in another run, which may be older or newer.
+
+    Parameters
+    ----------
+    own, other
+        The faults of the two runs.
+    judged
+        The ids of the results that passed or failed in the other run.
+    """
+
+    def __init__(self, own: list[Fault], other: list[Fault], judged: set[str]) -> None:
+        self._judged = judged
+        self._counterparts: dict[str, list[Fault]] = defaultdict(list)
+        #: By result, the faults that only the other run has.
+        self._unmatched: dict[str, list[Fault]] = defaultdict(list)
+        for fault in other:
+            matches = [known.id for known in own if same_fault(known, fault)]
+            for name in matches:
+                self._counterparts[name].append(fault)
+            if not matches:
+                for name in fault.results:
+                    self._unmatched[name].append(fault)
+
+    def counterparts(self, fault: Fault) -> list[Fault]:
+        """The same fault in the other run, which may have told several apart in it."""
+        return self._counterparts.get(fault.id, [])
+
+    def is_free_of(self, fault: Fault) -> bool:
+        """Whether the other run has judged every result of the fault, and does not have it.
+
+        Where those results fail there in some other way, the fault may only have changed its looks.
+        """
+        if self.counterparts(fault) or not self._judged.issuperset(fault.results):
             return False
-        return not self.counterpart(fault) and not self._in_doubt.issuperset(fault.results)
+        others = [self._unmatched.get(name, []) for name in fault.results]
+        hidden = sum(any(_could_hide(other, fault) for other in own) for own in others)
+        return not all(others) and 2 * hidden < len(others)
 
 
 def fault_histories(card: Scorecard, name: str) -> list[FaultHistory]:
@@ -167,12 +192,11 @@ def fault_histories(card: Scorecard, name: str) -> list[FaultHistory]:
     """
     versions = releases(card, name)
     labels = list(versions)
-    differences: dict[tuple[str, str], Difference] = {}
+    judged = cache(lambda label: _judged(versions[label]))
 
-    def between(own: str, other: str) -> Difference:
-        if (own, other) not in differences:
-            differences[own, other] = Difference(versions[own], versions[other])
-        return differences[own, other]
+    @cache
+    def between(own: str, other: str) -> OtherRun:
+        return OtherRun(versions[own].faults, versions[other].faults, judged(other))
 
     found = []
     listed: set[tuple[str, str]] = set()
@@ -182,13 +206,13 @@ def fault_histories(card: Scorecard, name: str) -> list[FaultHistory]:
                 continue
             having, oldest, brought = [last], fault, ""
             for earlier in reversed(labels[:at]):
-                difference = between(having[0], earlier)
-                if same := difference.counterpart(oldest):
-                    having, oldest = [earlier, *having], same
-                    listed.add((earlier, same.id))
-                elif difference.is_absent(oldest):
+                run = between(having[0], earlier)
+                if same := run.counterparts(oldest):
+                    having, oldest = [earlier, *having], same[0]
+                    listed.update((earlier, known.id) for known in same)
+                elif run.is_free_of(oldest):
                     brought = having[0]
                     break
-            free = (later for later in labels[at + 1 :] if between(last, later).is_absent(fault))
+            free = (later for later in labels[at + 1 :] if between(last, later).is_free_of(fault))
             found.append(FaultHistory(fault, having, brought, next(free, ""), last == labels[-1]))
     return found
