@@ -1,10 +1,7 @@
 """The scorecard as Markdown, badges, JUnit XML and CSV."""
 
-import csv
 import functools
 import html
-import io
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -18,7 +15,6 @@ CSV_COLUMNS = (
     "id,target,function,dtypes,topic,level,status,cause,reason,"
     "max_ulp,mean_ulp,ulp_coverage,worst_input"
 )
-_PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_.:/+-]*").fullmatch
 _FINDINGS = 15
 _JUNIT_TAGS = {"skipped": "skipped", "crash": "error", "timeout": "error"}
 
@@ -118,27 +114,27 @@ def junit(card: Scorecard) -> str:
 
 
 def _cell(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula."""
+    """A CSV cell that a spreadsheet will not take for a formula."""
     text = formatting.printable(text)
-    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
+    if text.lstrip().startswith(("=", "+", "-", "@")):
+        text = f"'{text}"
+    if '"' in text or "," in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
-def _line(*cells: object) -> str:
-    out = io.StringIO()
-    csv.writer(out).writerow(_cell(cell) if isinstance(cell, str) else cell for cell in cells)
-    return out.getvalue().removesuffix("\r\n")
+def _cells(*texts: str) -> str:
+    return ",".join(map(_cell, texts))
 
 
 def table(card: Scorecard) -> str:
     """The CSV file. Most cells recur in other rows, so groups of them are encoded once."""
-    lines, encode = [CSV_COLUMNS], functools.cache(_line)
+    lines, encode = [CSV_COLUMNS], functools.cache(_cells)
     for r in card.results:
-        name = r.id if _PLAIN(r.id) else _line(r.id)
         where = encode(r.target, r.function)
-        check = encode("+".join(r.dtypes), r.topic, r.level)
-        verdict = encode(r.status, r.cause, r.reason)
+        check = encode("+".join(r.dtypes), r.topic, r.level, r.status, r.cause, r.reason)
         accuracy = ",,,"
         if a := r.accuracy:
-            accuracy = encode(a.max_ulp, a.mean_ulp, a.coverage, a.worst_input)
-        lines.append(f"{name},{where},{check},{verdict},{accuracy}")
+            accuracy = f"{a.max_ulp},{a.mean_ulp},{a.coverage},{_cell(a.worst_input)}"
+        lines.append(f"{_cell(r.id)},{where},{check},{accuracy}")
     return "\r\n".join([*lines, ""])

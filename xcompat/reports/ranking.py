@@ -19,7 +19,10 @@ class Entry(NamedTuple):
 
 def _shares(entry: Entry, fault: Fault) -> bool:
     """A fault with another owner needs another fix, though it may fail the same checks."""
-    return entry.fault.owner == fault.owner and same_fault(entry.fault, fault)
+    if entry.fault.owner != fault.owner:
+        return False
+    same_id = entry.fault.id.partition("/")[2] == fault.id.partition("/")[2]
+    return same_id or same_fault(entry.fault, fault)
 
 
 def entries(card: Scorecard) -> list[Entry]:

@@ -101,7 +101,8 @@ def _cpu_targets(cards: list[Scorecard]) -> dict[str, Target]:
     return {t.name: t for c in filter(_is_cpu_only, cards) for t in c.targets if not t.unavailable}
 
 
-def _without(card: Scorecard, names: set[str]) -> Scorecard:
+def without(card: Scorecard, names: set[str]) -> Scorecard:
+    """A scorecard less the named targets. Its findings are not worked out again."""
     if not names:
         return card
     return replace(
@@ -109,6 +110,8 @@ def _without(card: Scorecard, names: set[str]) -> Scorecard:
         targets=[target for target in card.targets if target.name not in names],
         results=[result for result in card.results if result.target not in names],
         faults=[fault for fault in card.faults if fault.target not in names],
+        history=[release for release in card.history if release.target.name not in names],
+        problems=card.problems if any(t.name not in names for t in card.targets) else [],
     )
 
 
@@ -120,15 +123,15 @@ def superseded(card: Scorecard, cards: list[Scorecard]) -> set[str]:
     """
     if _is_cpu_only(card):
         return set()
-    others = _cpu_targets(cards)
-    return {t.name for t in card.targets if t.name in others and _conflicts(others[t.name], t)}
+    others = [t for c in filter(_is_cpu_only, cards) for t in c.targets]
+    return {t.name for t in card.targets for o in others if o.name == t.name and _conflicts(o, t)}
 
 
 def merge(cards: list[Scorecard]) -> Scorecard:
     """One scorecard from shards and machines. Raises if they do not belong together."""
     targets: dict[str, Target] = {}
     results: dict[str, Result] = {}
-    for card in [_without(card, superseded(card, cards)) for card in cards]:
+    for card in [without(card, superseded(card, cards)) for card in cards]:
         if difference := cards[0].suite.difference(card.suite):
             raise XcompatError(f"cannot merge scorecards of {difference}")
         for target in card.targets:
@@ -154,7 +157,7 @@ def side_by_side(cards: list[Scorecard]) -> Scorecard:
     target, as shards do, are merged.
     """
     whole = {name for name, target in _cpu_targets(cards).items() if not target.partial}
-    kept = [card if _is_cpu_only(card) else _without(card, whole) for card in cards]
+    kept = [card if _is_cpu_only(card) else without(card, whole) for card in cards]
     targets = [target for card in kept for target in card.targets]
     releases = {target.name: target.release for target in targets}
     if len(releases) < len(targets):
@@ -175,4 +178,5 @@ def side_by_side(cards: list[Scorecard]) -> Scorecard:
         results=[result for card in kept for result in card.results],
         problems=[problem for card in cards for problem in card.problems],
         faults=[fault for card in kept for fault in card.faults],
+        history=[release for card in kept for release in card.history],
     )

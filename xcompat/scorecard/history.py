@@ -42,18 +42,6 @@ def _age(target: Target) -> tuple[Version, Version, str, tuple[str, str]]:
     return library, wrapper, max((run.date for run in target.runs), default=""), target.release
 
 
-def _only(card: Scorecard, names: set[str]) -> Scorecard:
-    if names.issuperset(target.name for target in card.targets):
-        return card
-    return replace(
-        card,
-        targets=[target for target in card.targets if target.name in names],
-        results=[result for result in card.results if result.target in names],
-        faults=[fault for fault in card.faults if fault.target in names],
-        problems=card.problems if names else [],
-    )
-
-
 def release_of(card: Scorecard, target: Target) -> Release:
     """What a scorecard keeps of one of its targets once there is a newer version."""
     results: dict[Status, list[str]] = defaultdict(list)
@@ -84,10 +72,7 @@ def combine(cards: list[Scorecard]) -> Scorecard:
     """
     if any(card.suite.search for card in cards):
         return assemble.merge(cards)
-    cards = [
-        _only(card, {target.name for target in card.targets} - assemble.superseded(card, cards))
-        for card in cards
-    ]
+    cards = [assemble.without(card, assemble.superseded(card, cards)) for card in cards]
     ran = [target for card in cards for target in card.targets if not target.unavailable]
     newest = {target.name: target.release for target in sorted(ran, key=_age)}
 
@@ -96,8 +81,8 @@ def combine(cards: list[Scorecard]) -> Scorecard:
 
     def part(card: Scorecard, release: tuple[str, str] | None) -> Scorecard:
         """The targets of an earlier release, or with None, the newest."""
-        own = (t for t in card.targets if (t.release if is_earlier(t) else None) == release)
-        return _only(card, {target.name for target in own})
+        others = (t for t in card.targets if (t.release if is_earlier(t) else None) != release)
+        return assemble.without(card, {target.name for target in others})
 
     merged = assemble.merge([part(card, None) for card in cards])
     history = [release for card in cards for release in card.history if is_earlier(release.target)]
@@ -156,8 +141,11 @@ class OtherRun:
         self._counterparts: dict[str, list[Fault]] = defaultdict(list)
         #: By result, the faults that only the other run has.
         self._unmatched: dict[str, list[Fault]] = defaultdict(list)
+        shown = [(known, {known.id, *known.results}) for known in own]
         for fault in other:
-            matches = [known.id for known in own if same_fault(known, fault)]
+            names = {fault.id, *fault.results}
+            near = (known for known, own_names in shown if not own_names.isdisjoint(names))
+            matches = [k.id for k in near if k.id == fault.id or same_fault(k, fault)]
             for name in matches:
                 self._counterparts[name].append(fault)
             if not matches:

@@ -70,8 +70,7 @@ def _only_in(own: _Side, other: _Side, kinds: tuple[Kind, Kind, Kind]) -> list[F
     whole, part, unsure = kinds
     judged = {
         name
-        for fault in own.faults
-        for name in fault.results
+        for name in {name for fault in own.faults for name in fault.results}
         if _is_comparable(name, own, other) and other.results[name].status != "skipped"
     }
     run = OtherRun(own.faults, other.faults, judged)
