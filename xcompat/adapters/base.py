@@ -59,6 +59,8 @@ class Adapter(ABC):
     install: ClassVar[str] = ""
     position: ClassVar[int] = 100
     has_native: ClassVar[bool] = False
+    #: Whether its compiler, as users call it, runs eagerly what it cannot put into a graph.
+    survives_graph_breaks: ClassVar[bool] = False
     spelling: ClassVar[Spelling] = Spelling()
 
     #: The namespace under test, and the library's own module where ``xp`` wraps one.

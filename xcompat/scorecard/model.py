@@ -300,6 +300,8 @@ class Trigger(Record):
     section: str = ""
     fingerprint: str = ""
     widespread: bool = False
+    #: No experiment was made, so the conditions tell only the dtypes.
+    untested: bool = False
 
 
 class Fault(Record):

@@ -54,6 +54,7 @@ class TorchAdapter(Adapter):
     install = "pip install torch"
     position = 2
     has_native = True
+    survives_graph_breaks = True
     spelling = Spelling(
         imports=("import torch",),
         native="torch",

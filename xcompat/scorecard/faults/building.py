@@ -54,6 +54,7 @@ def _of_function(target: Target, results: list[Result], failed: list[Result]) ->
                 reason=first.reason,
                 example=first.example,
                 section=first.section,
+                untested=True,
             )
 
 
