@@ -1,14 +1,16 @@
 """The interface of an adapter. It moves data and maps arguments, and never repairs a result."""
 
+import contextlib
 import importlib
 import pkgutil
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from xcompat.adapters.compilers import Compiler, DecoratorCompiler
+from xcompat.adapters.arguments import compile_for_arrays
+from xcompat.adapters.compilers import Compiler, DecoratorCompiler, Function
 from xcompat.adapters.spelling import ADAPTER, Spelling
 
 if TYPE_CHECKING:
@@ -110,6 +112,19 @@ class Adapter(ABC):
     def make_compiler(self) -> Compiler:
         """The compiler of the target's mode. Override it to put many calls into one graph."""
         return DecoratorCompiler(pkgutil.resolve_name(self.modes[self.target.mode]))
+
+    def compile(self, function: Function) -> Function:
+        """A user's function as its author would compile it for the target's mode."""
+        if self.target.mode == "eager":
+            return function
+        decorator = pkgutil.resolve_name(self.modes[self.target.mode])
+        return compile_for_arrays(decorator, self.is_array, function)
+
+    def intercept_indexing(
+        self, wrap: Callable[[str, Function], Function]
+    ) -> contextlib.AbstractContextManager[Any]:
+        """Route indexing through ``wrap(name, method)``, if the array type has it in C."""
+        return contextlib.nullcontext()
 
     @abstractmethod
     def upload(self, array: "Array") -> Any:

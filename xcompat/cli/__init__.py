@@ -11,7 +11,7 @@ import typer
 from typer import Option
 
 from xcompat import __version__
-from xcompat.cli import advise, running, scorecards
+from xcompat.cli import advise, check, running, scorecards
 from xcompat.errors import XcompatError
 
 app = typer.Typer(
@@ -28,6 +28,7 @@ app.command("targets")(running.list_targets)
 app.command()(scorecards.report)
 app.command()(scorecards.repro)
 app.command()(scorecards.diff)
+app.command()(check.check)
 app.command()(advise.advise)
 
 

@@ -5,7 +5,7 @@ import html
 from collections import Counter
 from collections.abc import Sequence
 
-from xcompat.reports import faults, formatting, terminal, versions
+from xcompat.reports import checks, faults, formatting, terminal, versions
 from xcompat.reports.fault_lists import FaultLists
 from xcompat.reports.tables import markdown_table
 from xcompat.scorecard.coverage import by_target
@@ -31,6 +31,9 @@ def score_table(targets: list[Target], known: Sequence[Fault] = ()) -> list[str]
 
 
 def markdown(card: Scorecard) -> str:
+    if card.suite.check:
+        head = [f"<!-- {formatting.MARK} -->", "## Array backends", ""]
+        return "\n".join([*head, *checks.markdown(card)]) + "\n"
     if card.suite.search:
         head = [f"<!-- {formatting.MARK} -->", "## Faults found by search", ""]
         about = ["", formatting.markdown(formatting.suite(card))]

@@ -3,7 +3,7 @@
 import textwrap
 from collections import defaultdict
 
-from xcompat.reports import faults, formatting, versions
+from xcompat.reports import checks, faults, formatting, versions
 from xcompat.reports.fault_lists import FaultLists
 from xcompat.reports.formatting import short
 from xcompat.reports.tables import table
@@ -121,6 +121,8 @@ def _differences(card: Scorecard) -> list[str]:
 
 
 def scorecard(card: Scorecard, width: int) -> list[str]:
+    if card.suite.check:
+        return checks.terminal(card, width)
     if card.suite.search:
         return [formatting.printable(formatting.suite(card)), "", *faults.terminal(card)]
     histories = versions.histories(card)

@@ -16,6 +16,7 @@ from xcompat.authoring import registry
 from xcompat.machine import publishable
 from xcompat.paths import PACKAGE, cache_dir
 from xcompat.runner import namespace
+from xcompat.runner.checking.task import CheckRunner
 from xcompat.runner.environment import apply
 from xcompat.runner.executor import Executor, raised
 from xcompat.runner.plan import Planner
@@ -128,6 +129,8 @@ class Host:
         try:
             if task.batch:
                 yield from SearchRunner(self._executor, self._settings, task, self._mark).run()
+            elif task.order:
+                yield CheckRunner(self._executor, self._settings, task, self._mark).run()
             else:
                 yield from TaskRunner(self._executor, self._planner, task, self._mark).run()
         except self._executor.interruptions:

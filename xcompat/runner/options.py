@@ -200,6 +200,11 @@ class Options:
             raise XcompatError("no case matches the chosen functions and dtypes")
         return chosen[self.shard[0] - 1 :: self.shard[1]] if self.shard else chosen
 
+    def filters(self) -> list[str]:
+        """``-k`` and ``--dtype``, as the words of a command."""
+        words = [word for name in self.functions for word in ("-k", name)]
+        return words + [word for name in self.dtypes for word in ("--dtype", name)]
+
     def command(self, target: str) -> str:
         """The command that repeats the run. It names no folder but the cases' own."""
         words = ["xcompat", "search" if self.search else "run", target]
@@ -210,8 +215,7 @@ class Options:
             words += ["--minutes", f"{self.minutes:g}"]
         if self.deep:
             words.append("--deep")
-        words += [word for name in self.functions for word in ("-k", name)]
-        words += [word for name in self.dtypes for word in ("--dtype", name)]
+        words += self.filters()
         if self.cases:
             words += ["--cases", self.cases.resolve().name]
         words += [word for path in self.add_cases for word in ("--add-cases", path.resolve().name)]

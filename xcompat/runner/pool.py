@@ -12,6 +12,7 @@ from typing import Self
 
 from xcompat import machine
 from xcompat.paths import cache_dir
+from xcompat.runner.checking.messages import Answer
 from xcompat.runner.journal import Finished
 from xcompat.runner.process import Worker
 from xcompat.runner.protocol import (
@@ -58,6 +59,7 @@ class Job:
     problems: list[str] = field(default_factory=list)
     found: list[Found] = field(default_factory=list)
     programs: int = 0
+    answer: Answer | None = None
     crashes_in_a_row: int = 0
     #: Whether a worker has ended while it was in none of the library's code.
     ended_unexplained: bool = False
@@ -69,6 +71,7 @@ class Job:
         self.found += [found for found in progress.found if found not in self.found]
         self.programs = max(self.programs, progress.programs)
         self.triggers += progress.triggers
+        self.answer = progress.answer
         if progress.passing:
             self.crashes_in_a_row = 0
 

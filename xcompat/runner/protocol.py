@@ -10,6 +10,7 @@ from typing import IO, Any, NamedTuple, TypeAlias
 import msgspec
 from msgspec import Struct
 
+from xcompat.runner.checking.messages import Answer, Order
 from xcompat.scorecard.model import Check, Fault, Result, Status, Target, Trigger
 
 #: Seconds that a worker may spend on an import, or in xcompat's or a case's code between calls.
@@ -87,6 +88,8 @@ class Task(Struct):
     file: str = ""
     #: Run this in place of any cases. ``failures`` then has checksums of calls for keys.
     batch: Batch | None = None
+    #: Or do this for `xcompat check`.
+    order: Order | None = None
 
 
 class Entry(Struct):
@@ -128,6 +131,7 @@ class Progress(Struct, tag=True):
     found: list[Found] = []
     programs: int = 0
     passing: bool = False
+    answer: Answer | None = None
     last: bool = False
 
 

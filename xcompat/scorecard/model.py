@@ -335,6 +335,9 @@ class Fault(Record):
     kind: str = ""
     features: list[str] = []
     steps: Count = 1
+    #: In a check: what to write instead, and the id of the published fault that this one is.
+    remedy: str = ""
+    known_as: str = ""
 
     @property
     def silent(self) -> bool:

@@ -1,12 +1,13 @@
 """PyTorch, eager and under torch.compile."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from xcompat.adapters.base import Adapter, Unavailable
-from xcompat.adapters.compilers import Compiler
+from xcompat.adapters.compilers import Compiler, Function
 from xcompat.adapters.devices import cuda_index, gpu, require_kernel
 from xcompat.adapters.spelling import Spelling
 
@@ -111,6 +112,31 @@ class TorchAdapter(Adapter):
         from xcompat.adapters.libraries._torch_compile import TorchCompiler
 
         return TorchCompiler(self.target.mode, _BACKENDS[self.target.mode], self.device)
+
+    def compile(self, function: Function) -> Function:
+        if self.target.mode == "eager":
+            return function
+        # Dynamo runs a code object eagerly after its eighth compilation, unless it is reset.
+        self.native.compiler.reset()
+        compiled: Function = self.native.compile(function, backend=_BACKENDS[self.target.mode])
+        return compiled
+
+    def intercept_indexing(
+        self, wrap: Callable[[str, Function], Function]
+    ) -> AbstractContextManager[Any]:
+        # Replacing Tensor.__getitem__, even for a moment, makes tensors sequences for good.
+        def route(
+            _: Any, method: Function, types: Any, args: Any = (), keywords: Any = None
+        ) -> Any:
+            if (name := getattr(method, "__name__", "")) in ("__getitem__", "__setitem__"):
+                method = wrap(name, method)
+            return method(*args, **(keywords or {}))
+
+        mode = type(
+            "Mode", (self.native.overrides.TorchFunctionMode,), {"__torch_function__": route}
+        )
+        active: AbstractContextManager[Any] = mode()
+        return active
 
     def upload(self, array: "Array") -> Any:
         return tensor(array) if self.on_default_device else tensor(array).to(self.device)

@@ -20,3 +20,12 @@ def joined(faults: Iterable[Fault]) -> list[Fault]:
         known.results = list(dict.fromkeys([*known.results, *fault.results]))
         known.functions = sorted({*known.functions, *fault.functions})
     return list(kept.values())
+
+
+def blame(fault: Fault) -> str:
+    """Whose it is and what it is, in one phrase."""
+    if fault.owner == UNDETERMINED:
+        return fault.title
+    if fault.owner == OWN_CODE:
+        return f"not portable: {fault.title}"
+    return f"fault of {fault.owner}: {fault.title}"

@@ -1,0 +1,80 @@
+"""Writes a cause down: as a library's fault with a reproducer, or as code that is not portable."""
+
+import contextlib
+
+from xcompat.adapters.arguments import find_nested
+from xcompat.authoring import Call
+from xcompat.judge.verdict import Violation
+from xcompat.machine import publishable
+from xcompat.operations.record import Standard
+from xcompat.runner import examples, facts, namespace
+from xcompat.runner.checking.messages import Cause, Line, WrongCall
+from xcompat.runner.checking.portability import Problem
+from xcompat.runner.checking.tracing import Traced
+from xcompat.runner.executor import Executor, WorkerUnusable
+from xcompat.runner.trying import Trier
+from xcompat.scorecard.faults.properties import Properties, properties
+from xcompat.scorecard.model import LEVELS, NO_KERNEL
+from xcompat.standard.dtypes import HALF
+
+
+def cause_of(problem: Problem, line: Line, detail: str = "") -> Cause:
+    return Cause(problem.title, line, problem.remedy, detail=detail)
+
+
+def _way_round(traced: Traced, found: Violation) -> str:
+    slices = find_nested(lambda item: isinstance(item, slice), traced.arguments)
+    if found.status == "error" and any(isinstance(s.step, int) and s.step < 0 for s in slices):
+        return "Use xp.flip."
+    if found.cause == NO_KERNEL:
+        wider = "float32" if set(traced.arguments.dtypes) & set(HALF) else "a dtype that it has"
+        return f"Convert to {wider} for this call."
+    return ""
+
+
+def _properties(call: Call) -> Properties:
+    """The layout of a traced array is not known."""
+    step = call.program.only_step
+    assert step is not None
+    described = facts.facts_of(step, call.inputs)._replace(values=facts.values_of(call.inputs))
+    found = properties(described)
+    return found._replace(undecided=found.undecided | {"layout"})
+
+
+class Blame:
+    def __init__(self, executor: Executor, trier: Trier, standard: Standard) -> None:
+        self.executor, self._trier, self.standard = executor, trier, standard
+        self._owner = executor.adapter.target.family
+
+    def fails_alone(self, call: Call) -> Violation | None:
+        """How a call fails outside the user's function, in the target's mode."""
+        with contextlib.suppress(WorkerUnusable):  # The user's code may change what it likes.
+            self.executor.check_state()
+        found = self._trier.alone(call) if self._trier.applies(call) else None
+        return found[0] if found else None
+
+    def missing(self, function: str, line: Line) -> Cause:
+        call = WrongCall(function, "missing", "must", "missing")
+        return Cause(f"{function} is missing", line, owner=self._owner, call=call)
+
+    def library(self, traced: Traced, call: Call, found: Violation) -> Cause:
+        function, line = traced.site
+        found = found._replace(reason=publishable(found.reason), got=publishable(found.got))
+        level = max(call.level, found.grade.level or "must", key=LEVELS.index)
+        if set(traced.arguments.dtypes) & set(HALF):
+            level = "extra"
+        wrong = WrongCall(function, found.status, level, found.cause, _properties(call))
+        # To make a call alone that has ended a worker would end another.
+        alone = found if found.status in ("crash", "timeout") else self.fails_alone(call)
+        if alone and alone.status == found.status:
+            adapter = self.executor.adapter
+            wrong.example = examples.example(call, found, adapter)
+            wrong.example.needs_wrapper = namespace.needs_wrapper(adapter, call.source)
+        return Cause(
+            title=f"{function}: {found.cause}",
+            line=line,
+            remedy=_way_round(traced, found),
+            owner=self._owner,
+            detail="" if found.check == "runs" else examples.reason(call, found),
+            call=wrong,
+        )

@@ -1,0 +1,192 @@
+"""The ways to run one example on a target: plainly, watched, or with some calls repaired.
+
+A worker notes the number of each run before making it, and of each call in a watched run. If that
+ends the worker, the next one comes to the same number and takes the crash as given.
+"""
+
+import contextlib
+import functools
+import re
+import sys
+import time
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any
+
+from xcompat.adapters.base import Adapter
+from xcompat.runner.checking import lines
+from xcompat.runner.checking.arguments import Arguments, has_dtype, require_dtypes
+from xcompat.runner.checking.calling import Caller, Observed
+from xcompat.runner.checking.comparison import Comparer, Mismatch
+from xcompat.runner.checking.examples import Mark
+from xcompat.runner.checking.expectation import Expectation
+from xcompat.runner.checking.interception import Interception
+from xcompat.runner.checking.messages import Line
+from xcompat.runner.checking.tracing import Site, Traced, Tracer
+from xcompat.runner.checking.watch import Stage, Watch
+from xcompat.runner.executor import Executor, WorkerUnusable, raised
+from xcompat.runner.protocol import WorkerFailure
+
+#: Seconds for which a function that hangs is watched, to see where.
+_GLIMPSE = 1.0
+
+
+@dataclass
+class Run:
+    """What a run showed. A watched one may have been ``stopped``, or met a ``fatal`` call."""
+
+    last_line: Line
+    mismatch: Mismatch | None = None
+    observed: Observed | None = None
+    error: BaseException | None = None
+    calls: list[Traced] = field(default_factory=list)
+    #: The first line after which an argument was changed, and the first to call NumPy by name.
+    changed_at: Line | None = None
+    numpy_line: Line | None = None
+    stopped: bool = False
+    fatal: tuple[Traced, WorkerFailure] | None = None
+
+
+class _Stop(BaseException):
+    """Ends a run from inside the user's function, past its own handlers."""
+
+
+def symptom(error: BaseException) -> str:
+    found = raised(error)
+    return f"{found.types[0]}: {found.message}".removesuffix(": ")
+
+
+class _LineWatcher:
+    """Follows the lines of the user's code, for what no array call shows."""
+
+    def __init__(
+        self, run: Run, caller: Caller, interception: Interception, library: str, seconds: float
+    ) -> None:
+        self._run, self._caller, self._interception = run, caller, interception
+        self._library, self._deadline = library, time.monotonic() + seconds
+        self._outermost: FrameType | None = None
+        self._previous: list[lines.Place] = []
+        self._seen: set[lines.Place] = set()
+
+    def _line(self, frame: FrameType) -> Line:
+        return lines.innermost(lines.stack_of(frame), self._library) or self._run.last_line
+
+    def _look(self, frame: FrameType, event: str) -> None:
+        run, place = self._run, (frame.f_code.co_filename, frame.f_lineno)
+        if time.monotonic() > self._deadline:
+            run.last_line, run.stopped = self._line(frame), True
+            raise _Stop
+        if event == "return" and frame is self._outermost:
+            run.last_line = self._line(frame)
+        if self._previous and not run.changed_at and self._caller.changed():
+            run.changed_at = lines.innermost(self._previous, self._library)
+        self._previous = []
+        if event == "line" and place not in self._seen:  # A loop is looked at once.
+            self._seen.add(place)
+            self._previous = lines.stack_of(frame)
+            if not run.numpy_line and re.search(
+                r"\b(np|numpy)\.\w+\(", lines.line_at(place).source
+            ):
+                run.numpy_line = self._line(frame)
+
+    def _trace(self, frame: FrameType, event: str, _: Any) -> Any:
+        if not lines.is_users(frame.f_code.co_filename, self._library):
+            return None
+        self._outermost = self._outermost or frame
+        with self._interception.paused():
+            self._look(frame, event)
+        return self._trace
+
+    @contextlib.contextmanager
+    def active(self) -> Iterator[None]:
+        before = sys.gettrace()
+        with self._interception:
+            sys.settrace(self._trace)
+            try:
+                yield
+            finally:
+                sys.settrace(before)
+
+
+class Runs:
+    """Raises `NoDtype` if the target cannot take the arguments."""
+
+    def __init__(
+        self, executor: Executor, numpy: Adapter, mark: Mark, arguments: Arguments, watch: Watch
+    ) -> None:
+        self._executor, self._numpy, self._watch = executor, numpy, watch
+        self.adapter, self.mark = executor.adapter, mark
+        self._given, self._arguments = arguments, require_dtypes(self.adapter, arguments)
+        self._library = self.adapter.xp.__name__
+        self.array_type = type(executor.capabilities.specimen())
+        self.first_line = lines.line_at((mark.file, mark.line))
+
+    def expect(self, expectation: Expectation) -> None:
+        has = functools.partial(has_dtype, self.adapter)
+        self.comparer = Comparer(expectation, self.mark.example, has)
+
+    def line_of(self, error: BaseException) -> Line:
+        return lines.raised_at(error, self._library) or self.first_line
+
+    def _finish(self, run: Run, caller: Caller, **how: Any) -> Run:
+        try:
+            run.observed = caller.call(**how)
+        except _Stop:
+            pass
+        except BaseException as error:
+            run.error, run.mismatch = error, Mismatch("error", "runs", symptom(error))
+            if not self._executor.capabilities.healthy():
+                reason = f"{symptom(error)} (the device failed from then on)"
+                failure = WorkerFailure("error", "leaves the device unusable", reason)
+                raise WorkerUnusable(failure) from error
+        else:
+            self._watch.rest()
+            run.mismatch = self.comparer.mismatch(run.observed)
+        return run
+
+    def _caller(self) -> Caller:
+        return Caller(self.adapter, self.mark, self._arguments)
+
+    def plain(self) -> Run:
+        """Just as a user would call it."""
+        run = Run(self.first_line)
+        if failure := self._watch.begin(Stage.PLAIN):
+            run.mismatch = Mismatch(failure.status, "runs", failure.reason)
+            return run
+        return self._finish(run, self._caller(), compiled=True)
+
+    def traced(self, repaired: Container[Site]) -> Run:
+        """Not compiled, and with NumPy's answers at some sites."""
+        self._watch.begin(Stage.DIAGNOSIS)
+        tracer = Tracer(self.adapter, self._numpy, repaired)
+        within = Interception(self.adapter, tracer, self.array_type)
+        return self._finish(Run(self.first_line), self._caller(), within=within)
+
+    def watched(self, *, hangs: bool) -> Run:
+        """Not compiled, with its calls and lines recorded."""
+        run, caller = Run(self.first_line), self._caller()
+
+        def announce(number: int, call: Traced | None) -> None:
+            failure = self._watch.begin(Stage.FIRST_CALL + number if call else Stage.DIAGNOSIS)
+            if call and failure:
+                run.fatal = call, failure
+                raise _Stop
+
+        self._watch.begin(Stage.DIAGNOSIS)
+        tracer = Tracer(self.adapter, self._numpy, announce=announce)
+        run.calls = tracer.calls
+        interception = Interception(self.adapter, tracer, self.array_type)
+        brief = hangs and not self.adapter.compiler
+        seconds = min(_GLIMPSE, self._watch.limit / 2) if brief else 4 * self._watch.limit
+        watcher = _LineWatcher(run, caller, interception, self._library, seconds)
+        return self._finish(run, caller, within=watcher.active())
+
+    def fails_on_numpy(self) -> bool:
+        """Whether NumPy, in the same dtype, misses the expected values too."""
+        self._watch.begin(Stage.DIAGNOSIS)
+        arguments = self._given.retyped({"bfloat16": "float32"})
+        with contextlib.suppress(Exception):
+            found = self.comparer.mismatch(Caller(self._numpy, self.mark, arguments).call())
+            return found is not None and found.check in ("value", "equals") and not found.doubt
+        return False
