@@ -190,3 +190,10 @@ def test_the_digest_has_all_that_decides_a_verdict(tmp_path, monkeypatch, name):
     with (copy / name).open("a") as file:
         file.write("changed = 1\n")
     assert digests.of_xcompat() != before
+
+
+def test_a_quick_target_finishes_first_and_is_shown_at_once(cli, library):
+    done = cli("run", library(), "numpy", "-k", "sign,negative", "--dtype", "int8", "-j", "1")
+    [row] = [line for line in done.stderr.splitlines() if line.startswith("Finished")]
+    assert "numpy:cpu:eager" in row
+    assert "must 100" in row

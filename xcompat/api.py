@@ -30,6 +30,8 @@ def run(
     *,
     functions: str | Iterable[str] = (),
     dtypes: str | Iterable[str] = (),
+    skip: str | Iterable[str] = (),
+    skips_file: PathLike | Iterable[PathLike] = (),
     api_version: str = LATEST,
     cases: PathLike | None = None,
     add_cases: PathLike | Iterable[PathLike] = (),
@@ -50,6 +52,8 @@ def run(
         Such as ``"torch:cpu:inductor"``. By default, each installed built-in library.
     functions, dtypes : str or list of str
         Only these, as with ``-k`` and ``--dtype``.
+    skip, skips_file : str, path or list
+        What to leave out, as with ``--skip`` and ``--skips-file``.
     api_version, cases, add_cases, jobs, timeout, seed, deep, shard, minutes, verbose, in_process
         As the options of the same names.
 
@@ -71,6 +75,8 @@ def run(
     options = Options.parse(
         functions=functions,
         dtypes=dtypes,
+        skip=skip,
+        skips_file=skips_file,
         api_version=api_version,
         cases=cases,
         add_cases=add_cases,
@@ -94,6 +100,8 @@ def search(
     seed: int = 0,
     functions: str | Iterable[str] = (),
     dtypes: str | Iterable[str] = (),
+    skip: str | Iterable[str] = (),
+    skips_file: PathLike | Iterable[PathLike] = (),
     api_version: str = LATEST,
     jobs: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
@@ -118,6 +126,8 @@ def search(
         seed=seed,
         functions=functions,
         dtypes=dtypes,
+        skip=skip,
+        skips_file=skips_file,
         api_version=api_version,
         jobs=jobs,
         timeout=timeout,

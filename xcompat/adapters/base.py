@@ -63,6 +63,8 @@ class Adapter(ABC):
     has_native: ClassVar[bool] = False
     #: Whether its compiler, as users call it, runs eagerly what it cannot put into a graph.
     survives_graph_breaks: ClassVar[bool] = False
+    #: Whether a whole eager run takes well under a minute, so that it should come first.
+    quick: ClassVar[bool] = False
     spelling: ClassVar[Spelling] = Spelling()
 
     #: The namespace under test, and the library's own module where ``xp`` wraps one.

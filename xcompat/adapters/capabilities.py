@@ -8,12 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from xcompat.adapters.base import Adapter, Unavailable
-from xcompat.adapters.probes import attempt
+from xcompat.adapters.base import Adapter, TransferError, Unavailable
+from xcompat.adapters.probes import attempt, left_out
 from xcompat.adapters.transfers import fetch, same_bits
 from xcompat.inputs.arrays import Array, array
 from xcompat.inputs.operands import specials
-from xcompat.standard.dtypes import ALL, COMPLEX, FORMATS, HALF, INTEGER, Defaults, complex_of
+from xcompat.standard.dtypes import (
+    ALL,
+    COMPLEX,
+    FORMATS,
+    HALF,
+    INTEGER,
+    STANDARD,
+    Defaults,
+    complex_of,
+)
 
 #: What an immutable array raises on assignment. The standard names ValueError for a lazy one.
 IMMUTABLE_ERRORS = (TypeError, NotImplementedError, ValueError)
@@ -52,7 +61,8 @@ class Capabilities:
     Attributes
     ----------
     dtypes : list of str
-        Those that it has arrays of. `named` are those that the namespace has a name for.
+        Those that it has arrays of. `named` are those that the namespace has a name for. One that
+        the user has left out is judged by its name alone, and is not among the `usable`.
     declared : dict
         What its inspection API says of it.
     immutable, lazy : bool
@@ -62,18 +72,21 @@ class Capabilities:
 
     def __init__(self, adapter: Adapter) -> None:
         self.adapter = adapter
-        self.named = [dtype for dtype in ALL if attempt(dtype, hasattr, adapter.xp, dtype)]
-        self.dtypes = [dtype for dtype in ALL if attempt(dtype, self._holds, dtype)]
-        if not self.dtypes:
+        self.named = [d for d in ALL if attempt(f"xp.{d}", hasattr, adapter.xp, d)]
+        self.usable = [dtype for dtype in ALL if attempt(dtype, self._holds, dtype)]
+        if not self.usable:
             raise Unavailable("no array could be moved to the library and back")
-        self.inexact = [d for d in self.dtypes if not arrives_intact(adapter, d, adapter.upload)]
-        self._plain = "float32" if "float32" in self.dtypes else self.dtypes[0]
+        self.dtypes = [d for d in ALL if d in self.usable or (left_out(d) and d in self.named)]
+        self.inexact = [d for d in self.usable if not arrives_intact(adapter, d, adapter.upload)]
+        self._plain = "float32" if "float32" in self.usable else self.usable[0]
+        # A dtype that only xcompat's own transfer fails for is not one that the library lacks.
+        self.stranded = [d for d in STANDARD if d not in self.dtypes and self._is_stranded(d)]
         self._placed = {} if adapter.on_default_device else {"device": adapter.device}
         self.defaults = self._defaults()
         self.declared = attempt("capabilities", lambda: dict(self._info().capabilities())) or {}
         self.lazy = bool(attempt("conversion", all, self._refused_conversions()))
-        self.immutable = bool(attempt("assignment", all, self._refused_assignments()))
-        self.flushed = [d for d in ("float32", "float64") if attempt("add", self._flushes, d)]
+        self.immutable = bool(attempt("__setitem__", all, self._refused_assignments()))
+        self.flushed = [d for d in ("float32", "float64") if self._flushes(d)]
         listed = attempt("dtypes", lambda: list(self._info().dtypes(**self._placed)))
         self.supported = [d for d in self.dtypes if not listed or d in listed or d in HALF]
 
@@ -97,10 +110,14 @@ class Capabilities:
             fetch(self.adapter, self.adapter.xp.repeat(self.specimen(), repeats, axis=0))
             return True
 
+        if left_out(self.defaults.integer):
+            return False
         counts = self.adapter.upload(array([2, 1], self.defaults.integer))
         return bool(attempt("repeat", works, 2)) and not attempt("repeat", works, counts)
 
     def _info(self) -> Any:
+        if left_out("__array_namespace_info__"):
+            raise LookupError("the inspection API is left out")
         return self.adapter.xp.__array_namespace_info__()
 
     def _holds(self, dtype: str) -> bool:
@@ -110,25 +127,38 @@ class Capabilities:
             return False
         return fetch(adapter, adapter.upload(array([1, 0], dtype))).dtype == dtype
 
+    def _is_stranded(self, dtype: str) -> bool:
+        """Whether the library makes arrays of a dtype, and xcompat cannot bring them back."""
+        x = attempt(dtype, self.adapter.upload, array([1, 0], dtype))
+        has_it = attempt(dtype, lambda: bool(x.dtype == getattr(self.adapter.xp, dtype)))
+        return bool(has_it) and attempt(dtype, self._refuses_transfer, x) is True
+
+    def _refuses_transfer(self, x: Any) -> bool:
+        return _raises((TransferError,), fetch, self.adapter, x)
+
     def _refused_assignments(self) -> Iterator[bool]:
-        for dtype in self.dtypes:
+        for dtype in self.usable:
             value = True if dtype == "bool" else 1
             for key in ((0, 0), ..., (slice(None), slice(None))):
                 yield _raises(IMMUTABLE_ERRORS, operator.setitem, self.specimen(dtype), key, value)
 
     def _refused_conversions(self) -> Iterator[bool]:
-        for dtype in self.dtypes:
+        for dtype in self.usable:
             conversions: list[Callable[[Any], Any]] = [bool, complex]
             if dtype not in COMPLEX:
                 conversions += [float, int]
             if dtype in INTEGER:
                 conversions.append(operator.index)
             for convert in conversions:
-                yield _raises((ValueError,), convert, self.adapter.upload(array(1, dtype)))
+                if not left_out(f"__{convert.__name__}__"):
+                    yield _raises((ValueError,), convert, self.adapter.upload(array(1, dtype)))
 
     def _flushes(self, dtype: str) -> bool:
-        x = self.adapter.upload(array([FORMATS[dtype].tiny / 4], dtype))
-        return dtype in self.dtypes and not fetch(self.adapter, x + x).values[0]
+        def check() -> bool:
+            x = self.adapter.upload(array([FORMATS[dtype].tiny / 4], dtype))
+            return not fetch(self.adapter, x + x).values[0]
+
+        return dtype in self.usable and not left_out("add") and bool(attempt("__add__", check))
 
     def _vote(self, kind: str, choices: tuple[str, str], witnesses: dict[str, Any]) -> str:
         """The dtype on which the first two witnesses agree; the inspection API is the first."""
@@ -143,7 +173,9 @@ class Capabilities:
             return fetch(self.adapter, getattr(xp, function)(*witnesses[function], **placed)).dtype
 
         votes = Counter([attempt("default_dtypes", claimed)])
-        for function in witnesses:
+        # A witness makes an array of the default dtype, which may be the one that is left out.
+        is_safe = not any(left_out(name) and (votes[name] or votes[None]) for name in choices)
+        for function in witnesses if is_safe else ():
             if max(votes[name] for name in choices) < 2:
                 votes[attempt(function, made, function)] += 1
         return max(choices, key=lambda name: (votes[name], name in self.dtypes))

@@ -8,6 +8,8 @@ from typing import Any
 from xcompat.adapters.base import Unavailable
 from xcompat.adapters.probes import attempt
 
+_INFO = "__array_namespace_info__"
+
 
 def label(device: Any) -> str:
     """A short name for a device object: ``Device('device1')`` is ``device1``."""
@@ -17,7 +19,7 @@ def label(device: Any) -> str:
 
 
 def listed_devices(xp: Any) -> list[Any]:
-    return attempt("devices", lambda: list(xp.__array_namespace_info__().devices())) or []
+    return attempt(_INFO, lambda: list(xp.__array_namespace_info__().devices())) or []
 
 
 def choose_device(xp: Any, name: str) -> tuple[Any, bool]:
@@ -27,7 +29,7 @@ def choose_device(xp: Any, name: str) -> tuple[Any, bool]:
     ``cuda``.
     """
     devices = listed_devices(xp)
-    default = attempt("default_device", lambda: xp.__array_namespace_info__().default_device())
+    default = devices and attempt("default", lambda: xp.__array_namespace_info__().default_device())
     for wanted in (name, name.replace("gpu", "cuda")):
         for device in devices:
             if wanted in (label(device), label(device).removesuffix("0")):

@@ -12,9 +12,12 @@ from xcompat.cli.options import (
     BaselineFile,
     Dtypes,
     Functions,
+    Isolated,
     Jobs,
     Out,
     Shard,
+    Skips,
+    SkipsFiles,
     Timeout,
     Update,
     Verbose,
@@ -33,6 +36,8 @@ def run(
     out: Out = OUT,
     function: Functions = None,
     dtype: Dtypes = None,
+    skip: Skips = None,
+    skips_file: SkipsFiles = None,
     api_version: ApiVersion = None,
     cases: Annotated[Path | None, Option(metavar="DIR", help="Run these cases instead.")] = None,
     add_cases: Annotated[
@@ -41,7 +46,9 @@ def run(
     jobs: Jobs = None,
     timeout: Timeout = None,
     seed: Annotated[int, Option(metavar="N", help="Seeds the input data.")] = 0,
-    deep: Annotated[bool, Option("--deep", help="More input, some of which can hang.")] = False,
+    deep: Annotated[
+        bool, Option("--deep/--no-deep", help="More input, some of which can hang.")
+    ] = False,
     shard: Shard = None,
     minutes: Annotated[
         float | None, Option(metavar="M", help="Stop after this long; --resume goes on.")
@@ -53,6 +60,7 @@ def run(
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
     baseline: BaselineFile = None,
     update_baseline: Update = False,
+    isolated: Isolated = False,
 ) -> None:
     """Run the cases, and write the scorecard and its reports."""
     from xcompat.commands import run as command
@@ -61,6 +69,8 @@ def run(
     options = Options.parse(
         functions=function,
         dtypes=dtype,
+        skip=skip,
+        skips_file=skips_file,
         api_version=api_version,
         cases=cases,
         add_cases=add_cases,
@@ -91,6 +101,8 @@ def search(
     seed: Annotated[int, Option(metavar="N", help="Another seed gives other programs.")] = 0,
     function: Functions = None,
     dtype: Dtypes = None,
+    skip: Skips = None,
+    skips_file: SkipsFiles = None,
     api_version: ApiVersion = None,
     jobs: Jobs = None,
     timeout: Timeout = None,
@@ -98,6 +110,7 @@ def search(
     verbose: Verbose = False,
     baseline: BaselineFile = None,
     update_baseline: Update = False,
+    isolated: Isolated = False,
 ) -> None:
     """Generate calls and programs, and report each fault that they show, shrunk."""
     from xcompat.commands import search as command
@@ -110,6 +123,8 @@ def search(
         seed=seed,
         functions=function,
         dtypes=dtype,
+        skip=skip,
+        skips_file=skips_file,
         api_version=api_version,
         jobs=jobs,
         timeout=timeout,

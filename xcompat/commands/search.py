@@ -21,6 +21,8 @@ def search(names: list[str], options: Options, out: Path, known: Path | None, up
     targets = [parse_target(name) for name in items(names, "target")]
     gate = Gate(known, update=update, out=out, all_targets=False, whole=False)
     folder.check(out)
+    for error in options.unknown_skips([]):  # A run, with the same settings, knows more functions.
+        print(formatting.printable(f"Note: {error}"), file=sys.stderr)
     with progress() as show:
 
         def on_progress(share: float, programs: int, found: int) -> None:

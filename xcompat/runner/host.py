@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
-from xcompat.adapters import adapter_class
+from xcompat.adapters import adapter_class, probes
 from xcompat.adapters.base import Adapter, Unavailable
 from xcompat.adapters.capabilities import Capabilities
 from xcompat.authoring import registry
@@ -23,6 +23,7 @@ from xcompat.runner.plan import Planner
 from xcompat.runner.protocol import Phase, Progress, Ready, Refusal, Settings, Task
 from xcompat.runner.searching import SearchRunner
 from xcompat.runner.tasks import Mark, TaskRunner
+from xcompat.scorecard.exclusions import exclusions
 from xcompat.scorecard.model import Target
 from xcompat.targets import BUILT_IN, TargetName
 
@@ -70,6 +71,7 @@ class Host:
         self, target: TargetName, settings: Settings, mark: Mark, *, interactive: bool = False
     ) -> None:
         self._settings, self._mark = settings, mark
+        probes.excluded = exclusions(*settings.skips)
         before = set(sys.modules)
         kind = adapter_class(target)
         apply(kind.environment(target, cache_dir()), os.environ)
@@ -102,7 +104,7 @@ class Host:
             settings=settings,
             supported_dtypes=capabilities.supported,
             origin="working folder" if local else "installed",
-            transfers=adapter.transfers(capabilities.dtypes) if is_plugin else None,
+            transfers=adapter.transfers(capabilities.usable) if is_plugin else None,
         )
 
     def load_cases(self) -> Ready:

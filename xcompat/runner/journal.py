@@ -40,7 +40,7 @@ def _difference(old: Header, new: Header) -> str:
     if old.suite != new.suite:
         return old.suite.difference(new.suite)
     if old.selection != new.selection:
-        return "the functions, dtypes, shard or time-out differ"
+        return "the functions, dtypes, skips, shard or time-out differ"
     for target, versions in new.versions.items():
         for package, version in versions.items():
             if (was := old.versions.get(target, versions).get(package)) != version:

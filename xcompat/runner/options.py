@@ -16,9 +16,10 @@ from xcompat.errors import XcompatError, unknown
 from xcompat.paths import case_files, shipped
 from xcompat.runner import digests
 from xcompat.runner.protocol import Entry, Settings
+from xcompat.scorecard.exclusions import DATA_DEPENDENT_SHAPES, exclusions, parse_exclusion
 from xcompat.scorecard.model import MAX_SHARDS, REVISION, Suite
 from xcompat.standard import names
-from xcompat.standard.dtypes import parse_dtype
+from xcompat.standard.dtypes import ALL, parse_dtype
 
 DEFAULT_TIMEOUT = 30.0
 MAX_JOBS = 1024
@@ -72,10 +73,36 @@ def items(texts: str | Iterable[str] | None, name: str = "name") -> list[str]:
     return list(dict.fromkeys(words))
 
 
+def _read_skips(path: PathLike) -> list[str]:
+    """One thing to leave out on each line, with comments."""
+    require_type("file of skips", path, str | os.PathLike, "a path")
+    try:
+        lines = Path(path).read_text("utf-8-sig").splitlines()
+    except UnicodeDecodeError as error:
+        raise XcompatError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    except OSError as error:
+        raise XcompatError(f"cannot read {path}: {error.strerror}") from error
+    found: list[str] = []
+    for number, line in enumerate(lines, 1):
+        try:
+            found += map(parse_exclusion, items(line.partition("#")[0]))
+        except XcompatError as error:
+            raise XcompatError(f"{path}, line {number}: {error}") from error
+    return found
+
+
+def _parse_skips(texts: Any, files: Any) -> list[str]:
+    found = [*map(parse_exclusion, items(texts, "skip"))]
+    for path in _several("skips_file", files, str | os.PathLike):
+        found += _read_skips(path)
+    return list(dict.fromkeys(found))
+
+
 @dataclass
 class Options:
     functions: list[str] = field(default_factory=list)
     dtypes: list[str] = field(default_factory=list)
+    skips: list[str] = field(default_factory=list)
     api_version: str = names.LATEST
     cases: Path | None = None
     add_cases: list[Path] = field(default_factory=list)
@@ -98,6 +125,8 @@ class Options:
         *,
         functions: str | Iterable[str] | None = None,
         dtypes: str | Iterable[str] | None = None,
+        skip: str | Iterable[str] | None = None,
+        skips_file: PathLike | Iterable[PathLike] | None = None,
         api_version: str | None = None,
         cases: PathLike | None = None,
         add_cases: PathLike | Iterable[PathLike] | None = None,
@@ -119,6 +148,7 @@ class Options:
         options = cls(
             functions=items(functions, "function"),
             dtypes=list(dict.fromkeys(map(parse_dtype, items(dtypes, "dtype")))),
+            skips=_parse_skips(skip, skips_file),
             add_cases=[*map(_parse_folder, _several("add_cases", add_cases, str | os.PathLike))],
             seed=_number("seed", seed, whole, 0, 2**53 - 1, "a whole number from 0 to 2**53 - 1"),
             deep=deep,
@@ -159,6 +189,7 @@ class Options:
             deep=self.deep,
             timeout=self.timeout,
             verbose=self.verbose,
+            skips=tuple(self.skips),
         )
 
     def suite(self) -> Suite:
@@ -186,14 +217,38 @@ class Options:
 
     def chosen_functions(self, known: list[str]) -> list[str]:
         wanted = {name for glob in self.functions or ["*"] for name in self._matching(glob, known)}
-        return [name for name in known if name in wanted]
+        excluded = exclusions(*self.skips)
+        chosen = [name for name in known if name in wanted and not excluded.of_function(name)]
+        if not chosen:
+            raise XcompatError("all of the chosen functions are left out")
+        return chosen
+
+    def require_dtypes(self) -> None:
+        if exclusions(*self.skips).dtypes.issuperset(self.dtypes or ALL):
+            raise XcompatError("all of the chosen dtypes are left out")
+
+    def unknown_skips(self, known: list[str]) -> list[XcompatError]:
+        """An error for each function to leave out that is neither known nor in the standard."""
+        excluded, functions = exclusions(*self.skips), [*dict.fromkeys([*known, *names.SECTION])]
+        globs = [*excluded.functions, *(pattern.split("/")[1] for pattern in excluded.results)]
+        choices = [*functions, *ALL, *names.EXTENSIONS, DATA_DEPENDENT_SHAPES]
+        return [
+            unknown("function or dtype to leave out", glob, choices)
+            for glob in dict.fromkeys(globs)
+            if not any(map(exclusions(glob).of_function, functions))
+        ]
 
     def select(self, catalogue: list[Entry]) -> list[Entry]:
         """The functions and dtypes to run."""
-        wanted = set(self.chosen_functions([entry.function for entry in catalogue]))
+        known, excluded = [entry.function for entry in catalogue], exclusions(*self.skips)
+        if errors := self.unknown_skips(known):
+            raise errors[0]
+        self.require_dtypes()
+        wanted = set(self.chosen_functions(known))
         chosen = []
         for entry in catalogue:
             dtypes = [d for d in entry.dtypes if not self.dtypes or set(d) & set(self.dtypes)]
+            dtypes = [d for d in dtypes if not excluded.of_dtypes(d)]
             if entry.function in wanted and dtypes:
                 chosen.append(Entry(entry.function, dtypes, entry.files))
         if not chosen:
@@ -216,6 +271,7 @@ class Options:
         if self.deep:
             words.append("--deep")
         words += self.filters()
+        words += [word for name in self.skips for word in ("--skip", name)]
         if self.cases:
             words += ["--cases", self.cases.resolve().name]
         words += [word for path in self.add_cases for word in ("--add-cases", path.resolve().name)]

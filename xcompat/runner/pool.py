@@ -6,7 +6,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
@@ -29,7 +29,7 @@ from xcompat.runner.protocol import (
     WorkerFailure,
 )
 from xcompat.scorecard.model import Result, Trigger
-from xcompat.targets import TargetName
+from xcompat.targets import BUILT_IN, TargetName
 
 #: The GPU memory to allow for each worker: its context, the libraries' handles and its arrays.
 GPU_BYTES_PER_WORKER = 2 * 2**30
@@ -135,6 +135,15 @@ def _memory_factor(worker: Worker) -> int:
     return _GPU_MEMORY_FACTOR if worker.target.on_gpu else 1
 
 
+@cache
+def _turn(target: TargetName) -> int:
+    """Quick libraries go first, so that their results are soon there, and compiled modes last."""
+    if target.mode != "eager":
+        return 2
+    is_quick = target.family in BUILT_IN and BUILT_IN[target.family].quick and not target.on_gpu
+    return 0 if is_quick else 1
+
+
 class Pool:
     def __init__(self, settings: Settings, jobs: int) -> None:
         self._settings, self._jobs = settings, jobs
@@ -162,7 +171,7 @@ class Pool:
         """Begin to start a worker for each target; with ``spares``, one for every core."""
         self._queues |= {target: _Queue() for target in targets if target not in self._queues}
         self._fill()
-        first = [target for target in targets if target.mode == "eager"] or targets
+        first = [target for target in targets if _turn(target) == min(map(_turn, targets))]
         for target in first * self._jobs if spares else ():
             if self._has_room(target):
                 self._start(target)
@@ -176,7 +185,7 @@ class Pool:
     def run(
         self, tasks: list[tuple[TargetName, Task]], *, stop: Callable[[], bool] = lambda: False
     ) -> Iterator[Job]:
-        """Each task's job, as it is finished, until ``stop`` says so. Eager targets go first."""
+        """Each task's job, as it is finished, until ``stop`` says so. Quick targets go first."""
         for target, task in tasks:
             self.submit(target, task)
         for _ in tasks:
@@ -213,9 +222,8 @@ class Pool:
         return not target.on_gpu or sharing < self._workers_per_gpu
 
     def _due(self, target: TargetName) -> int:
-        """How many of the target's tasks may start now. Compiled modes wait for eager ones."""
-        eager = (own for name, own in self._queues.items() if name.mode == "eager")
-        if target.mode != "eager" and any(own.waiting for own in eager):
+        """How many of the target's tasks may start now, which they do only in its turn."""
+        if any(own.waiting and _turn(name) < _turn(target) for name, own in self._queues.items()):
             return 0
         return len(self._queues[target].waiting)
 

@@ -27,6 +27,8 @@ class Settings(Struct, frozen=True):
     deep: bool = False
     timeout: float = 30.0
     verbose: bool = False
+    #: The dtypes, functions and results to leave out.
+    skips: tuple[str, ...] = ()
 
 
 class Start(Struct):

@@ -28,7 +28,7 @@ from xcompat.standard.names import OUTSIDE, section_of
 #: The topic of the calls that repeat others on views.
 VIEWS = "views"
 #: When a result has skips of several kinds, the last of these is the one that it reports.
-_SKIP_ORDER = ("inapplicable", "unobservable", "unsupported", "unjudged")
+_SKIP_ORDER = ("inapplicable", "excluded", "unobservable", "unsupported", "unjudged")
 #: These pages say which dtype and shape a result has. Its values are up to the function.
 _ABOUT_STRUCTURE = ("type_promotion", "broadcasting")
 #: Dtypes, and lists and long numbers, which may be seeded data.
@@ -157,7 +157,7 @@ class ResultBuilder:
             self._fail(self.recorded)
         elif self.spoiled_by and not self.judged:
             self._fail(self.spoiled_by)
-        elif skipped and (skipped.kind != "inapplicable" or not self.judged):
+        elif skipped and (skipped.kind not in ("inapplicable", "excluded") or not self.judged):
             result.status, result.reason = "skipped", skipped.reason
             result.skip, result.lacks = skipped.kind, skipped.lacks
         return result

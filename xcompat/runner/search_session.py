@@ -178,6 +178,7 @@ def search(
     deadline, jobs = time.monotonic() + 60 * minutes, options.jobs or machine.cores()
     standard = [name for name in names.SECTION if names.since(name) <= options.api_version]
     functions = options.chosen_functions(standard) if options.functions else []
+    options.require_dtypes()
     with contextlib.closing(Pool(replace(options.settings(), cases=()), jobs)) as pool:
         pool.open(list(dict.fromkeys(targets)), spares=True)
         handshakes = pool.handshakes()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
+from xcompat.adapters.probes import left_out
 from xcompat.authoring import Call
 from xcompat.fuzzing import edits
 from xcompat.fuzzing.features import features
@@ -36,9 +37,11 @@ def _scope(executor: Executor, settings: Settings, batch: Batch) -> Scope:
     functions = tuple(
         name
         for name in names.SECTION
-        if names.since(name) <= settings.api_version and not skips.absent_function(executor, name)
+        if names.since(name) <= settings.api_version
+        and not left_out(name)
+        and not skips.absent_function(executor, name)
     )
-    dtypes = tuple(d for d in capabilities.dtypes if d not in capabilities.inexact)
+    dtypes = tuple(d for d in capabilities.usable if d not in capabilities.inexact)
     return Scope(
         standard=Standard(settings.api_version, capabilities.defaults),
         dtypes=dtypes,

@@ -5,9 +5,12 @@ import datetime
 import importlib.util
 import math
 import time
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from xcompat import machine
 from xcompat.errors import XcompatError, unknown
@@ -19,10 +22,13 @@ from xcompat.runner.pool import Pool
 from xcompat.runner.protocol import Entry, Ready, Refusal, Task
 from xcompat.scorecard.assemble import assemble
 from xcompat.scorecard.model import Result, Run, Scorecard, Suite, Target
+from xcompat.scorecard.scores import scores
 from xcompat.targets import BUILT_IN, NATIVE, TargetName
 
 #: Told how many tasks are done, out of how many, and the last one's name.
 OnProgress = Callable[[int, int, str], None]
+#: Told of a target's figures as soon as it has finished, if others have not.
+OnTarget = Callable[[Target], None]
 #: By target and function.
 Done = dict[tuple[str, str], Finished]
 
@@ -73,7 +79,9 @@ def _header(suite: Suite, options: Options, ready: dict[TargetName, Ready]) -> H
     return Header(
         xcompat_journal=1,
         suite=suite,
-        selection=repr((options.functions, options.dtypes, options.shard, options.timeout)),
+        selection=repr(
+            (options.functions, options.dtypes, options.skips, options.shard, options.timeout)
+        ),
         versions={str(target): handshake.target.versions for target, handshake in ready.items()},
         settings={str(target): handshake.target.settings for target, handshake in ready.items()},
         files={target: digest_of[places] for target, places in files.items()},
@@ -109,6 +117,7 @@ def described(ready: Ready, options: Options, incomplete: str) -> Target:
             hardware=machine.hardware() | ready.hardware,
             functions=options.functions,
             dtypes=options.dtypes,
+            skips=[s for s in options.skips if s.split("/")[0] in (s, "*", ready.target.name)],
             shard=options.shard,
             incomplete=incomplete,
         )
@@ -136,6 +145,11 @@ def _scorecard(
     return assemble(suite, targets, results, problems, triggers=triggers)
 
 
+def _scored(target: Target, done: Done) -> Target:
+    results = _results([task for task in done.values() if task.target == target.name])
+    return replace(target, scores=scores(results, target.supported_dtypes))
+
+
 def _open_pool(targets: list[TargetName], options: Options) -> Pool | InProcess:
     if not options.in_process:
         return Pool(options.settings(), options.jobs or machine.cores())
@@ -151,6 +165,7 @@ def run(
     journal_in: Path | None = None,
     resume: bool = False,
     on_progress: OnProgress = lambda done, total, name: None,
+    on_target: OnTarget | None = None,
 ) -> Session:
     """Run the cases. A named target that cannot run is in the scorecard, with the reason."""
     deadline = time.monotonic() + 60 * (options.minutes or math.inf)
@@ -179,6 +194,7 @@ def run(
             if (str(target), entry.function) not in done
         ]
         total = len(done) + len(tasks)
+        waiting = Counter(task.target for _, task in tasks)
 
         def out_of_time() -> bool:
             return time.monotonic() + _REPORT_TIME * len(done) > deadline
@@ -189,6 +205,10 @@ def run(
             if journal and not task.problems:
                 journal.add(task)
             on_progress(len(done), total, f"{task.target} {task.function}")
+            waiting[task.target] -= 1
+            if on_target and not waiting[task.target] and waiting.total():
+                [finished] = (h.target for h in ready.values() if h.target.name == task.target)
+                on_target(_scored(finished, done))
 
     card = _scorecard(suite, options, handshakes if named else dict(ready), entries, done)
     locations = {target: next(iter(handshake.files), "") for target, handshake in ready.items()}

@@ -66,6 +66,8 @@ def absent_dtype(capabilities: Capabilities, call: Call) -> Missing | Skipped | 
         if dtype not in capabilities.dtypes:
             if dtype in HALF:
                 return _optional_dtype(dtype)
+            if dtype in capabilities.stranded:
+                return Skipped("unjudged", f"xcompat cannot bring {dtype} arrays to the host")
             violation = Violation("missing", "dtype", f"no {dtype}", f"no {dtype} arrays", (dtype,))
             return Missing(
                 violation, Call("", Program({"x": array([1], dtype)}, (Code("x"),))), dtype

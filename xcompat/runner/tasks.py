@@ -14,6 +14,7 @@ from xcompat.machine import publishable
 from xcompat.operations import OPERATIONS
 from xcompat.operations.record import Standard
 from xcompat.runner import diagnosis, examples, namespace, shrink, skips
+from xcompat.runner.excluded import call_excluded, planned_excluded
 from xcompat.runner.executor import Executor, raised
 from xcompat.runner.graphs import COMPILE_LIMIT, Graphs
 from xcompat.runner.plan import Group, Planned, Planner
@@ -101,7 +102,8 @@ class TaskRunner:
     def _has_to_be_made(self, planned: Planned) -> bool:
         """Whether the call has to be made. If not, what takes its place is recorded."""
         executor, call = self._executor, planned.call
-        absence = self._absence or skips.absent_dtype(executor.capabilities, call)
+        absence = planned_excluded(planned) or self._absence
+        absence = absence or skips.absent_dtype(executor.capabilities, call)
         if isinstance(absence, skips.Missing):
             self._record_missing(planned, absence)
         elif skipped := absence or skips.before_calling(executor, call):
@@ -130,6 +132,8 @@ class TaskRunner:
         def announce(_: list[int], compiling: bool) -> None:
             self._mark(phase, COMPILE_LIMIT if compiling else self._limit, number, number)
 
+        if phase == Phase.SHRINKING and (excluded := call_excluded(call)):
+            return excluded
         self._mark(phase, self._limit, number, number)
         outcome = graphs.alone(call, announce) if graphs else self._executor.eagerly(call)
         self._executor.check_state()

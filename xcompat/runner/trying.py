@@ -10,6 +10,7 @@ from xcompat.authoring import Call
 from xcompat.judge.outcome import Outcome, Raised, Skipped
 from xcompat.judge.verdict import Violation, judge
 from xcompat.runner import diagnosis, skips
+from xcompat.runner.excluded import generated_excluded
 from xcompat.runner.executor import Executor
 from xcompat.runner.graphs import Announce, Graphs
 from xcompat.runner.protocol import Phase, Task
@@ -66,11 +67,15 @@ class Trier:
     def applies(self, call: Call) -> bool:
         """Whether the target has all that the call needs."""
         executor = self._executor
+        if generated_excluded(call, str(executor.adapter.target)):
+            return False
         return not (
             skips.absent_dtype(executor.capabilities, call) or skips.before_calling(executor, call)
         )
 
     def alone(self, call: Call, *, eagerly: bool = False) -> Verdict:
+        if generated_excluded(call, str(self._executor.adapter.target)):
+            return None
         checksum = _checksum(f"alone {eagerly}", [call])
         if failure := self._failures.get(checksum):
             self.crashes += 1

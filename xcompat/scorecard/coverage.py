@@ -3,9 +3,10 @@
 import fnmatch
 from collections.abc import Iterable
 
+from xcompat.scorecard.exclusions import exclusions
 from xcompat.scorecard.model import Result, Run, Scorecard, Suite
 
-_SHARDS_LISTED = 8
+_SHARDS_LISTED = _SKIPS_LISTED = 8
 
 
 def absent_shards(runs: list[Run]) -> str:
@@ -20,6 +21,15 @@ def absent_shards(runs: list[Run]) -> str:
     return f"shard {', '.join(fewest)} absent" if fewest else ""
 
 
+def _left_out(runs: list[Run]) -> str:
+    plain = [run for run in runs if not run.skips]
+    if plain and not absent_shards(plain):
+        return ""
+    skips = list(dict.fromkeys(word for run in runs for word in run.skips))
+    more = f" and {len(skips) - _SKIPS_LISTED} more" if len(skips) > _SKIPS_LISTED else ""
+    return f"without {', '.join(skips[:_SKIPS_LISTED])}{more}" if skips else ""
+
+
 def partial(suite: Suite, runs: list[Run], unjudged: int) -> str:
     """Why these runs do not add up to the whole suite; "" if they do."""
     reasons = []
@@ -29,7 +39,7 @@ def partial(suite: Suite, runs: list[Run], unjudged: int) -> str:
     if runs and not unfiltered:
         filters = dict.fromkeys(word for run in runs for word in (*run.functions, *run.dtypes))
         reasons.append(f"only {', '.join(filters)}")
-    reasons.append(absent_shards(unfiltered or runs))
+    reasons += [_left_out(unfiltered or runs), absent_shards(unfiltered or runs)]
     reasons += [run.incomplete for run in runs]
     if unjudged:
         reasons.append(f"{unjudged:,} {'result' if unjudged == 1 else 'results'} unjudged")
@@ -39,6 +49,9 @@ def partial(suite: Suite, runs: list[Run], unjudged: int) -> str:
 def _selects(run: Run, function: str, dtypes: tuple[str, ...] | None) -> bool:
     """Whether a run's filters let these through. None stands for all dtypes."""
     if run.dtypes and not set(run.dtypes) & set(dtypes or ()):
+        return False
+    excluded = exclusions(*run.skips)
+    if excluded.of_function(function) or excluded.of_dtypes(dtypes or ()):
         return False
     globs = [pattern.removeprefix("xp.").lower() for pattern in run.functions]
     return not globs or any(fnmatch.fnmatchcase(function.lower(), glob) for glob in globs)
@@ -54,14 +67,20 @@ class Coverage:
         self._finished = [run for run in self._runs if self._is_finished(run)]
 
     def _is_finished(self, run: Run) -> bool:
-        alike = [r for r in self._runs if (r.functions, r.dtypes) == (run.functions, run.dtypes)]
+        selection = run.functions, run.dtypes, run.skips
+        alike = [r for r in self._runs if (r.functions, r.dtypes, r.skips) == selection]
         return (
             not absent_shards([r for r in alike if not r.incomplete] or alike)
             and not run.incomplete
         )
 
     @property
+    def has_exclusions(self) -> bool:
+        return any(run.skips for run in self._runs)
+
+    @property
     def whole(self) -> bool:
+        """Whether all was run, apart from what was left out by name."""
         return any(not run.functions and not run.dtypes for run in self._finished)
 
     @property

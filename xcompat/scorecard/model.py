@@ -25,7 +25,8 @@ Check = Literal[
 #: - unobservable: the library offers no way to see the answer, and does not have to.
 #: - unsupported: the library lacks a feature that the standard makes optional.
 #: - unjudged: something is broken, so that the calls could not be made or judged.
-Skip = Literal["inapplicable", "unobservable", "unsupported", "unjudged"]
+#: - excluded: the user has left its calls out.
+Skip = Literal["inapplicable", "unobservable", "unsupported", "unjudged", "excluded"]
 #: The scores of a target: the core standard, the two extensions, the other two levels, and the
 #: core standard again for only the dtypes and optional features that the library supports.
 Figure = Literal["must", "supported", "linalg", "fft", "should", "extra"]
@@ -195,7 +196,10 @@ class Score(Record):
 
 
 class Run(Record):
-    """One run that gave results for a target. `functions` and `dtypes` are its filters."""
+    """One run that gave results for a target.
+
+    `functions` and `dtypes` are its filters, and `skips` what it was told to leave out.
+    """
 
     command: str
     date: str
@@ -208,6 +212,7 @@ class Run(Record):
     incomplete: str = ""
     #: How many programs a search judged.
     programs: Count = 0
+    skips: list[str] = []
 
 
 class Transfers(Record):

@@ -16,6 +16,7 @@ class NumpyAdapter(Adapter):
     install = "pip install numpy"
     position = 1
     has_native = True
+    quick = True
     spelling = Spelling(
         native="numpy",
         adopt="{x}",

@@ -56,6 +56,7 @@ class TorchAdapter(Adapter):
     position = 2
     has_native = True
     survives_graph_breaks = True
+    quick = True
     spelling = Spelling(
         imports=("import torch",),
         native="torch",

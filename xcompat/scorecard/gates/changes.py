@@ -77,6 +77,8 @@ def classify(result: Result, known: Known, *, incomplete: bool = False) -> Chang
     In an ``incomplete`` run, such as one with errors in its cases, a result that was not judged
     is not held against the library.
     """
+    if result.skip == "excluded":
+        return None
     if result.status == "pass":
         if known.failed:
             return Change.FIXED

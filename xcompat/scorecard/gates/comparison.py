@@ -109,12 +109,14 @@ class _TargetComparison:
 
     def _add_absent_results(self, baseline: ScorecardBaseline) -> list[str]:
         """Record the results that have vanished, and return the ids of those not asked for."""
-        present, not_run = {result.id for result in self._results}, []
+        present, not_run = {r.id for r in self._results if r.skip != "excluded"}, []
+        excluded = {result.id for result in self._results} - present
         less_deep = baseline.card.suite.deep and not self._suite.deep
         for old in self._earlier(baseline):
             if old.id in present:
                 continue
-            if less_deep or not self._coverage.includes(old.function, old.dtypes):
+            asked_for = old.id not in excluded and self._coverage.includes(old.function, old.dtypes)
+            if less_deep or not asked_for:
                 not_run.append(old.id)
             elif self._suite.revision > baseline.card.suite.revision:
                 self._found.results[Change.WITHDRAWN].append(replace(old, reason=""))

@@ -9,14 +9,12 @@ from typing import NamedTuple
 
 from xcompat.errors import XcompatError
 from xcompat.scorecard.coverage import Coverage
+from xcompat.scorecard.exclusions import NO_DTYPE, is_glob, parse_dtypes
 from xcompat.scorecard.gates.known import Signature
 from xcompat.scorecard.model import FAILURES, Result
-from xcompat.standard.dtypes import ALL, parse_dtype
 from xcompat.targets import parse_target
 
 SKIPPED = "skipped"
-#: Stands in the place of the dtypes of a result that has none.
-NO_DTYPE = "any"
 #: The most results that one line may name.
 _LINE_LIMIT = 100_000
 
@@ -36,10 +34,6 @@ class Key(NamedTuple):
 
     def is_in(self, coverage: Coverage) -> bool:
         return coverage.includes(self.function, tuple(self.dtypes.split("+")))
-
-
-def is_glob(text: str) -> bool:
-    return any(sign in text for sign in "*?[")
 
 
 @dataclass(eq=False)
@@ -96,23 +90,18 @@ class Entry:
 
     def is_in(self, coverage: Coverage) -> bool:
         """Whether all that the line stands for was run."""
-        if coverage.whole:
+        if coverage.whole and not coverage.has_exclusions:
             return True
         if not self.has_wildcard:
             return all(key.is_in(coverage) for key in self.named_results())
-        return all(not is_glob(name) and coverage.includes(name) for name in self.functions)
-
-
-def _dtype(text: str) -> str:
-    if not is_glob(text):
-        return parse_dtype(text)
-    if not any(fnmatchcase(dtype, text) for dtype in ALL):
-        raise XcompatError(f"no dtype matches {text!r}")
-    return text
-
-
-def _dtypes(text: str) -> str:
-    return text if text == NO_DTYPE else "+".join(map(_dtype, text.split("+")))
+        if is_glob("".join(self.functions)) and not coverage.whole:
+            return False
+        # A glob counts as run unless it is itself what was left out.
+        return all(
+            coverage.includes(name) and coverage.includes(name, tuple(dtypes.split("+")))
+            for name in self.functions
+            for dtypes in self.dtypes
+        )
 
 
 def _outcome(text: str) -> str:
@@ -139,7 +128,7 @@ def parse_entry(text: str) -> Entry:
     entry = Entry(
         target=str(parse_target(target)),
         functions=_items(functions),
-        dtypes=[_dtypes(name) for name in _items(dtypes.lower())],
+        dtypes=[parse_dtypes(name) for name in _items(dtypes.lower())],
         topics=_items(topics.lower()),
         outcomes=[_outcome(item) for word in outcomes for item in _items(word)],
     )

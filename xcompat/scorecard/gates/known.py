@@ -85,6 +85,8 @@ class ScorecardBaseline:
     def covers(self, result: Result) -> bool:
         """Whether the earlier run took in the result's target, function and dtypes."""
         coverage = self.coverage.get(result.target)
+        if (old := self._results.get(result.id)) and old.skip == "excluded":
+            return False
         return coverage is not None and coverage.includes(result.function, result.dtypes)
 
     def known(self, result: Result, revision: int) -> Known:
@@ -98,6 +100,8 @@ class ScorecardBaseline:
         if old is None:
             covered = self.covers(result)
             return Known(newly_checked=newly_checked or (upgraded and covered), lists_skips=covered)
+        if old.skip == "excluded":
+            return Known(newly_checked=newly_checked)
         skipped = old.status == "skipped"
         # An upgrade may file the same skip under another kind.
         same_skip = upgraded or old.skip != "inapplicable"

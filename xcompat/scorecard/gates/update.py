@@ -103,7 +103,9 @@ class _Updater:
         # A run that was cut short says nothing of the results that it did not judge.
         cut_short = {t.name for t in card.targets if any(run.incomplete for run in t.runs)}
         self._results = {
-            Key.of(r): r for r in card.results if not (r.unjudged and r.target in cut_short)
+            Key.of(r): r
+            for r in card.results
+            if r.skip != "excluded" and not (r.unjudged and r.target in cut_short)
         }
         self._commented: set[Record] = set()
         self._plain: set[Record] = set()
@@ -133,8 +135,8 @@ class _Updater:
         """Whether a line with a wildcard has to go."""
         matched = [result for key, result in self._results.items() if entry.matches(key)]
         excuses_pass = entry.allows_skip and any(result.status == "pass" for result in matched)
-        if matched and entry.is_in(self._coverage[entry.target]):
-            return excuses_pass or not any(map(_outcomes, matched))
+        if matched and entry.is_in(coverage := self._coverage[entry.target]):
+            return excuses_pass or not (coverage.has_exclusions or any(map(_outcomes, matched)))
         if excuses_pass:
             self.notes.append(
                 f"`{entry}` excuses results that pass now; an update from a whole run narrows it"
