@@ -47,7 +47,9 @@ def info(t: Context) -> Calls:
     container = "tuple" if t.version >= "2025.12" else "(list, tuple)"
     yield from holds("devices-type", f"isinstance(info.devices(), {container})")
     yield from holds("devices", "device in info.devices()")
-    yield from holds("default-device", "info.default_device() in (None, *info.devices())")
+    # A device need only be comparable with the library's other devices, and so not with None.
+    default = "info.default_device()"
+    yield from holds("default-device", f"{default} is None or {default} in info.devices()")
     kinds = ("real floating", "complex floating", "integral", "indexing")
     for keyword in ["device=device", ""] if t.target.on_default_device else ["device=device"]:
         for kind, dtype in zip(kinds, t.defaults, strict=True):

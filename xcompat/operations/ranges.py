@@ -60,6 +60,7 @@ def arange(
     require(name in dt.REAL, "the dtype has to be real")
     require_held([start, stop], name)
     require(step != 0, "the step is zero")
+    require(abs(stop - start) <= abs(step) * 2**22, "the range is too long to write out")
     if name in dt.INTEGER:
         require(type(step) is int, "an integer dtype needs an integer step")
         return exactly(list(range(start, stop, step)), name, signed=False)

@@ -112,10 +112,10 @@ def _too_many_dimensions(capabilities: Capabilities, call: Call) -> Skipped | No
     return None
 
 
-def _assigns_through_mask(call: Call) -> bool:
+def _has_mask(call: Call, method: str) -> bool:
     masks = [Variable(name) for name, x in call.inputs.items() if x.dtype == "bool"]
     for step in call.program.steps:
-        if isinstance(step, Step) and step.function == "__setitem__" and step.args[1] in masks:
+        if isinstance(step, Step) and step.function == method and step.args[1] in masks:
             return True
     return False
 
@@ -130,7 +130,8 @@ def after_raising(executor: Executor, call: Call, outcome: Raised) -> Skipped | 
         if capabilities.omits_array_repeats:
             return Skipped("unsupported", "repeats may not be an array, as the standard allows")
         needs.add(_SHAPES)
-    if _assigns_through_mask(call) and not capabilities.immutable:
+    assigns = _has_mask(call, "__setitem__") and not capabilities.immutable
+    if assigns or _has_mask(call, "__getitem__"):
         needs.add("boolean indexing")
     for feature in (_SHAPES, "boolean indexing"):
         if feature in needs and capabilities.declared.get(feature) is False:
