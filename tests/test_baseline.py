@@ -33,7 +33,9 @@ def path(tmp_path):
 
 
 def lines(path):
-    return [line for line in path.read_text().splitlines() if line.startswith(T)]
+    """Of a line that an update has written by fault, only the extent."""
+    own = [line for line in path.read_text().splitlines() if line.startswith(T)]
+    return [line.rpartition("# extent: ")[2] for line in own]
 
 
 def test_an_update_adds_signatures_and_keeps_every_comment(path):
@@ -46,13 +48,14 @@ def test_an_update_adds_signatures_and_keeps_every_comment(path):
     )
     for _ in range(2):
         update(path, now)
-        assert path.read_text().splitlines() == [
+        *before, written, last = path.read_text().splitlines()
+        assert written.endswith("# extent: max/any/t/error@a,wrong@b")
+        assert [*before, last] == [
             "# Ours.",
             "",
             STAMP,
             "# Harmless.",
             f"# fixed: {T} add  # rare",
-            f"{T} max any t error@a,wrong@b",
             "# See the tracker.",
             f"{T} take uint32 rank-1 error  # no kernel",
             "# The end.",
@@ -63,7 +66,7 @@ def test_an_update_drops_no_line_that_it_did_not_check(path):
     kept = [f"{T} f int8 t error", f"{T} g int8 t", f"{T} h* * * skipped"]
     path.write_text("\n".join([*kept, "jax:cpu:eager f int8 t"]))
     update(path, card(result(f"{T}/f/int8/t", "unjudged"), functions=["f"]))
-    assert set(lines(path)) == {STAMP, *kept, f"{T} f int8 t skipped"}
+    assert set(lines(path)) == {STAMP, *kept, "f/int8/t/skipped"}
     assert "jax:cpu:eager f int8 t\n" in path.read_text()
 
 
@@ -101,8 +104,8 @@ def test_an_absent_dtype_or_extension_is_one_line(path):
     assert lines(path) == [
         STAMP,
         f"{T} * float16 * skipped",
-        f"{T} cos,sin any signature skipped",
         f"{T} linalg.* * * skipped",
+        "cos,sin/any/signature/skipped",
     ]
     assert compare(text.read(path), card(*absences())).status == 0
 
@@ -171,7 +174,7 @@ def update_shard(path, shard):
 def test_processes_keep_each_others_lines(path):
     with ProcessPoolExecutor(3, get_context("spawn")) as pool:
         list(pool.map(update_shard, [path] * 3, [1, 2, 3]))
-    assert len(text.read(path).entries) == 30
+    assert sum(len(e.functions) for line in text.read(path).faults for e in line.extent) == 30
     assert list(path.parent.iterdir()) == [path]
 
 
@@ -216,6 +219,8 @@ def test_a_baseline_as_editors_save_it(path, saved):
         (b"torch take unit8 t", "nearest: uint8"),
         (b"torch take unit* t", "no dtype matches"),
         (b"torch take int8 t eror", "nor a signature"),
+        (b"torch/fault/a-1  # extent: take/int8", "FUNCTIONS/DTYPES"),
+        (b"torch/fault/a-1  # extent:", "after '# extent:'"),
         (b"torch revision=two", "revision=NUMBER"),
         (b"torch revision=1\ntorch revision=2", "another revision line"),
     ],

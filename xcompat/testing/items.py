@@ -12,11 +12,12 @@ import pytest
 from xcompat.errors import XcompatError
 from xcompat.paths import may_hold_cases
 from xcompat.runner.options import Options
-from xcompat.runner.pool import Pool
+from xcompat.runner.pool import Job, Pool
 from xcompat.runner.protocol import Ready, Refusal, Task
 from xcompat.runner.session import usable
-from xcompat.scorecard.gates.text import Baseline
-from xcompat.scorecard.model import Result
+from xcompat.scorecard.assemble import assemble
+from xcompat.scorecard.gates.text import Baseline, TextBaseline
+from xcompat.scorecard.model import Result, Target
 from xcompat.targets import TargetName
 from xcompat.testing import verdicts
 
@@ -27,6 +28,8 @@ _DECLARES_CASES = re.compile(
 
 #: A case file, a target and a function: what a worker runs in one go.
 TaskKey = tuple[Path, TargetName, str]
+#: The results of a task, its problems, and the baseline to hold them against.
+Finished = tuple[list[Result], list[str], Baseline | None]
 
 
 class Failed(Exception):
@@ -48,8 +51,7 @@ class CaseItem(pytest.Item):
         self.task: TaskKey = (self.path, target, function)
 
     def runtest(self) -> None:
-        results, problems = self.engine.results(self)
-        baseline = self.engine.baseline
+        results, problems, baseline = self.engine.results(self)
         if lines := problems + verdicts.complaints(results, baseline):
             raise Failed("\n".join(lines))
         if reason := verdicts.expected_failure(results, baseline):
@@ -103,10 +105,10 @@ class CaseItems:
     def __init__(
         self, targets: list[TargetName], options: Options, baseline: Baseline | None
     ) -> None:
-        self._targets, self._options, self.baseline = targets, options, baseline
+        self._targets, self._options, self._baseline = targets, options, baseline
         self._pools: dict[Path, Pool] = {}
         self._selected: dict[TaskKey, list[tuple[str, ...]]] = defaultdict(list)
-        self._finished: dict[TaskKey, tuple[list[Result], list[str]]] = {}
+        self._finished: dict[TaskKey, Finished] = {}
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
         if may_hold_cases(file_path) and _DECLARES_CASES.search(file_path.read_bytes()):
@@ -132,7 +134,7 @@ class CaseItems:
         refused = {target: g for target, g in handshakes.items() if isinstance(g, Refusal)}
         return usable(dict(refused) or handshakes)
 
-    def results(self, item: CaseItem) -> tuple[list[Result], list[str]]:
+    def results(self, item: CaseItem) -> Finished:
         if item.task not in self._finished:
             file, target, function = item.task
             task = Task(str(target), function, self._selected[item.task], file=str(file))
@@ -140,6 +142,16 @@ class CaseItems:
             self._finished[item.task] = (
                 job.results + job.transfers,
                 list(dict.fromkeys(job.problems)),
+                self._baseline_for(job, self.ready(file.parent)[target].target),
             )
-        results, problems = self._finished[item.task]
-        return [result for result in results if result.dtypes in item.dtypes], problems
+        results, problems, baseline = self._finished[item.task]
+        return [result for result in results if result.dtypes in item.dtypes], problems, baseline
+
+    def _baseline_for(self, job: Job, target: Target) -> Baseline | None:
+        """A fault's bare id means something only beside the faults that were found."""
+        baseline = self._baseline
+        if not isinstance(baseline, TextBaseline) or all(line.extent for line in baseline.faults):
+            return baseline
+        results = job.results + job.transfers
+        card = assemble(self._options.suite(), [target], results, [], triggers=job.triggers)
+        return baseline.with_faults(card.faults)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from xcompat.errors import XcompatError
 from xcompat.scorecard.assemble import changes
 from xcompat.scorecard.coverage import Coverage, by_target
+from xcompat.scorecard.faults.grouping import ids_of
 from xcompat.scorecard.gates.changes import REGRESSIONS, Change, classify
 from xcompat.scorecard.gates.entries import Key
 from xcompat.scorecard.gates.known import ScorecardBaseline
@@ -73,7 +74,7 @@ class _TargetComparison:
         self, found: Comparison, card: Scorecard, target: Target, results: list[Result]
     ) -> None:
         self._found, self._suite, self._target, self._results = found, card.suite, target, results
-        self._coverage = Coverage(target.runs, results)
+        self._coverage, self._faults = Coverage(target.runs, results), card.faults
         self._incomplete = bool(card.problems) or any(run.incomplete for run in target.runs)
 
     def add(self, baseline: Baseline, *, all_results: bool) -> None:
@@ -90,7 +91,7 @@ class _TargetComparison:
             if isinstance(baseline, ScorecardBaseline):
                 not_run = self._add_absent_results(baseline)
             else:
-                not_run = self._add_unmatched_lines(baseline)
+                not_run = self._add_unmatched_lines(baseline) + self._add_unmatched_faults(baseline)
             if all_results and not_run:
                 found.gaps.append(f"{name}: part of the baseline was not run, such as {not_run[0]}")
 
@@ -146,6 +147,34 @@ class _TargetComparison:
                 self._found.notes.append(f"{line} names no result in {'/'.join(absent[0])}")
         return not_run
 
+    def _add_unmatched_faults(self, baseline: TextBaseline) -> list[str]:
+        """The same for the lines of faults, which match nothing once all of it is fixed."""
+        coverage, not_run = self._coverage, []
+        present = {name for fault in self._faults for name in ids_of(fault)}
+        unwell: dict[str, list[Key]] = defaultdict(list)
+        for result in self._results:
+            if result.status != "pass":
+                unwell[result.function].append(Key.of(result))
+        for line in baseline.faults:
+            if line.target != self._target.name:
+                continue
+            if line.extent:
+                was_run = all(entry.is_in(coverage) for entry in line.extent)
+                matched = any(
+                    entry.matches(key)
+                    for entry in line.extent
+                    for function in (unwell if entry.has_glob_in_names else entry.functions)
+                    for key in unwell.get(function, ())
+                )
+            else:
+                was_run, matched = coverage.whole, line.id in present
+            if not was_run:
+                not_run.append(f"line {line.line_number}")
+            elif not matched:
+                note = f"line {line.line_number} of the baseline matches nothing: {line.id}"
+                self._found.notes.append(note)
+        return not_run
+
 
 def compare(
     baseline: Baseline,
@@ -169,6 +198,8 @@ def compare(
     found = Comparison(gaps=run_gaps(card, all_shards=all_shards))
     if isinstance(baseline, ScorecardBaseline) and baseline.card.suite.search:
         raise XcompatError("the baseline is the scorecard of a search, which cannot gate a run")
+    if isinstance(baseline, TextBaseline):
+        baseline = baseline.with_faults(card.faults)
     results = by_target(card)
     for target in card.targets:
         own = _TargetComparison(found, card, target, results[target.name])

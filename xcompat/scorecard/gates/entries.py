@@ -62,6 +62,12 @@ class Entry:
         return any(map(is_glob, (*self.functions, *self.dtypes, *self.topics)))
 
     @cached_property
+    def has_glob_in_names(self) -> bool:
+        """Whether it has any wildcard other than a lone "*" for its topics."""
+        topics = [] if self.topics == ["*"] else self.topics
+        return any(map(is_glob, (*self.functions, *self.dtypes, *topics)))
+
+    @cached_property
     def signatures(self) -> frozenset[Signature]:
         return frozenset(filter(None, map(Signature.parse, self.outcomes)))
 
@@ -123,7 +129,7 @@ def parse_entry(text: str) -> Entry:
     """Read a line that has no comment. A result's id is a valid line too."""
     words = re.sub(r"\s*,\s*", ",", text).replace("/", " ").split()
     if len(words) not in (4, 5) or not all(word.isprintable() and _items(word) for word in words):
-        raise XcompatError("expected TARGET FUNCTION DTYPES TOPICS [SIGNATURES]")
+        raise XcompatError("expected a fault's id, or TARGET FUNCTION DTYPES TOPICS [SIGNATURES]")
     target, functions, dtypes, topics, *outcomes = words
     entry = Entry(
         target=str(parse_target(target)),

@@ -1,7 +1,6 @@
 """Writes what a scorecard shows into a text baseline, and keeps what it does not speak of."""
 
 import contextlib
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,23 +8,20 @@ from typing import NamedTuple
 
 from xcompat.errors import XcompatError
 from xcompat.paths import replace_files
-from xcompat.scorecard.coverage import Coverage, coverages
-from xcompat.scorecard.gates.changes import classify
+from xcompat.scorecard.coverage import Coverage, by_target, coverages
+from xcompat.scorecard.faults.grouping import ids_of
+from xcompat.scorecard.gates.by_fault import FaultLines
+from xcompat.scorecard.gates.changes import REGRESSIONS, classify
 from xcompat.scorecard.gates.entries import SKIPPED, Entry, Key
+from xcompat.scorecard.gates.fault_lines import FaultLine
+from xcompat.scorecard.gates.records import Record, compact, is_listed_skip, outcomes_of
 from xcompat.scorecard.gates.text import FIRST_HEADER, HEADER, RevisionLine, TextBaseline, read
 from xcompat.scorecard.model import Result, Scorecard
-from xcompat.standard.dtypes import ALL, HALF
+from xcompat.standard.dtypes import HALF
 from xcompat.standard.names import EXTENSIONS
 
 #: Seconds to wait for another process that is updating the same file.
 _LOCK_TIMEOUT = 60
-
-
-class Record(NamedTuple):
-    """One result and what is allowed for it: the smallest part of a line."""
-
-    key: Key
-    outcomes: tuple[str, ...]
 
 
 class Update(NamedTuple):
@@ -34,44 +30,6 @@ class Update(NamedTuple):
     added: int
     removed: int
     notes: list[str]
-
-
-def _is_listed_skip(result: Result) -> bool:
-    return result.status == "skipped" and result.skip != "inapplicable"
-
-
-def _outcomes(result: Result) -> tuple[str, ...]:
-    """What a baseline has to say of a result; nothing for one that needs no line."""
-    if result.failed:
-        return tuple(sorted({f.signature for f in result.failures} or {result.status}))
-    return (SKIPPED,) if _is_listed_skip(result) else ()
-
-
-def _dtype_order(dtypes: str) -> list[int]:
-    return [ALL.index(name) for name in dtypes.split("+") if name in ALL]
-
-
-def _compact(records: set[Record], *, join_functions: bool) -> list[Entry]:
-    """Lines for exactly these records. Topics are joined first, then dtypes, then functions."""
-    topics: dict[Record, list[str]] = defaultdict(list)
-    for key, outcomes in sorted(records):
-        topics[Record(key._replace(topic=""), outcomes)].append(key.topic)
-    dtypes: dict[Record, list[str]] = defaultdict(list)
-    for (key, outcomes), own in topics.items():
-        dtypes[Record(key._replace(dtypes="", topic=",".join(own)), outcomes)].append(key.dtypes)
-    entries: dict[Record, Entry] = {}
-    for (key, outcomes), own in dtypes.items():
-        own.sort(key=_dtype_order)
-        line = key._replace(function="" if join_functions else key.function, dtypes=",".join(own))
-        entry = Entry(
-            target=key.target,
-            functions=[],
-            dtypes=own,
-            topics=key.topic.split(","),
-            outcomes=list(outcomes),
-        )
-        entries.setdefault(Record(line, outcomes), entry).functions.append(key.function)
-    return list(entries.values())
 
 
 def _absence_line(
@@ -107,11 +65,23 @@ class _Updater:
             for r in card.results
             if r.skip != "excluded" and not (r.unjudged and r.target in cut_short)
         }
+        self._faults, results = card.faults, by_target(card)
+        self._by_fault = {
+            target: FaultLines(
+                target,
+                [fault for fault in card.faults if fault.target == target],
+                coverage,
+                results[target],
+                self._results,
+            )
+            for target, coverage in self._coverage.items()
+        }
         self._commented: set[Record] = set()
         self._plain: set[Record] = set()
         self.entries: list[Entry] = []
+        self.faults: list[FaultLine] = []
         #: Lines with comments, of which nothing is left.
-        self.retired: list[Entry] = []
+        self.retired: list[Entry | FaultLine] = []
         self.notes: list[str] = []
 
     def _revised(self, entry: Entry) -> set[Record]:
@@ -123,8 +93,8 @@ class _Updater:
             if result is None:
                 records.add(Record(key, tuple(entry.outcomes)))
             elif result.failed and entry.allows_failure:
-                records.add(Record(key, _outcomes(result)))
-            elif _is_listed_skip(result):
+                records.add(Record(key, outcomes_of(result)))
+            elif is_listed_skip(result):
                 if entry.allows_failure:  # A failure that was skipped is not known to be fixed.
                     records.add(Record(key, failures))
                 if entry.allows_skip:
@@ -136,7 +106,7 @@ class _Updater:
         matched = [result for key, result in self._results.items() if entry.matches(key)]
         excuses_pass = entry.allows_skip and any(result.status == "pass" for result in matched)
         if matched and entry.is_in(coverage := self._coverage[entry.target]):
-            return excuses_pass or not (coverage.has_exclusions or any(map(_outcomes, matched)))
+            return excuses_pass or not (coverage.has_exclusions or any(map(outcomes_of, matched)))
         if excuses_pass:
             self.notes.append(
                 f"`{entry}` excuses results that pass now; an update from a whole run narrows it"
@@ -149,7 +119,7 @@ class _Updater:
         elif entry.above or entry.comment:
             records = self._revised(entry)
             self._commented |= records
-            lines = _compact(records, join_functions=True)
+            lines = compact(records)
             if lines:
                 lines[0].above, lines[0].comment = entry.above, entry.comment
         else:
@@ -159,46 +129,83 @@ class _Updater:
         if not lines and (entry.above or entry.comment):
             self.retired.append(entry)
 
-    def _not_allowed(self) -> dict[Key, Result]:
-        """The failures and skips that no line with a wildcard allows."""
-        baseline = TextBaseline(entries=[entry for entry in self.entries if entry.has_wildcard])
+    def _retire(self, line: FaultLine) -> None:
+        if line.above or line.own_comment:
+            self.retired.append(replace(line, comment=line.own_comment))
+
+    def _is_gone(self, bare: FaultLine) -> bool:
+        coverage = self._coverage.get(bare.target)
+        if coverage is None or not coverage.whole or coverage.has_exclusions:
+            return False
+        return not any(bare.id in ids_of(fault) for fault in self._faults)
+
+    def _not_allowed(self, faults: list[FaultLine]) -> dict[Key, Result]:
+        """The failures and skips that neither a wildcard nor one of these lines allows."""
+        wildcards = [entry for entry in self.entries if entry.has_wildcard]
+        baseline = TextBaseline(entries=wildcards, faults=faults).with_faults(self._faults)
         found = {}
         for key, result in self._results.items():
-            if _outcomes(result):
+            if (outcomes := outcomes_of(result)) and Record(key, outcomes) not in self._commented:
                 known = replace(baseline.known(result, self._revision), lists_skips=True)
-                if classify(result, known):
+                if classify(result, known) in REGRESSIONS:
                     found[key] = result
         return found
 
-    def add_the_rest(self) -> None:
-        lacking = {(result.target, result.lacks) for result in self._not_allowed().values()}
+    def _add_absences(self, staying: list[FaultLine]) -> None:
+        lacking = {(result.target, result.lacks) for result in self._not_allowed(staying).values()}
         for target, lacks in sorted(lacking):
             if lacks in (*HALF, *EXTENSIONS) and (
                 line := _absence_line(target, lacks, self._results, self._coverage[target])
             ):
                 self.entries.append(line)
-        needed = {Record(key, _outcomes(result)) for key, result in self._not_allowed().items()}
-        records = (self._plain | needed) - self._commented
-        skips = {record for record in records if record.outcomes == (SKIPPED,)}
-        self.entries += _compact(skips, join_functions=True)
-        self.entries += _compact(records - skips, join_functions=False)
+
+    def add_the_rest(self, earlier: list[FaultLine]) -> None:
+        """Write by fault all that the lines carried over do not allow."""
+        rewritten = [line for line in earlier if line.extent and line.target in self._by_fault]
+        for line in (line for line in earlier if line not in rewritten):
+            if not line.extent and self._is_gone(line):
+                self._retire(line)
+            else:
+                self.faults.append(line)
+        rests = [self._by_fault[line.target].unchecked(line) for line in rewritten]
+        staying = [*self.faults, *(rest for rest in rests if rest.extent)]
+        self._add_absences(staying)
+        needed = self._not_allowed(staying)
+        for target, writer in self._by_fault.items():
+            lines, fixed = writer.lines(
+                [line for line in rewritten if line.target == target],
+                {key: result for key, result in needed.items() if key.target == target},
+            )
+            self.faults += lines
+            for line in fixed:
+                self._retire(line)
+        current = {Record(key, outcomes_of(result)) for key, result in self._results.items()}
+        self.entries += compact(self._plain - current - self._commented, join_functions=False)
 
 
 def _with_comment(text: str, comment: str) -> str:
     return f"{text}  {comment}" if comment else text
 
 
-def _render(baseline: TextBaseline, retired: list[Entry]) -> str:
-    """The file, sorted by target and function, with each target's revision line first."""
+def _place(line: Entry | FaultLine) -> str:
+    return line.name if isinstance(line, FaultLine) else ",".join(line.functions)
+
+
+def _render(baseline: TextBaseline, retired: list[Entry | FaultLine]) -> str:
+    """The file, by target: its revision line, its other lines by function, and then its faults."""
     blocks = [
-        ((line.target, "", ""), [*line.above, _with_comment(str(line), line.comment)])
+        ((line.target, False, "", ""), [*line.above, _with_comment(str(line), line.comment)])
         for line in baseline.revisions.values()
     ]
-    for entry in (*baseline.entries, *retired):
-        functions = ",".join(entry.functions)
-        text = f"# fixed: {entry.target} {functions}" if entry in retired else str(entry)
-        order = (entry.target, functions, text)
-        blocks.append((order, [*entry.above, _with_comment(text, entry.comment)]))
+    for line in (*baseline.lines, *retired):
+        if line in retired:
+            text = _with_comment(f"# fixed: {line.target} {_place(line)}", line.comment)
+        elif isinstance(line, FaultLine):
+            text = str(line)
+        else:
+            text = _with_comment(str(line), line.comment)
+        order = (line.target, isinstance(line, FaultLine), _place(line), text)
+        blocks.append((order, [*line.above, text]))
     body = [text for _, texts in sorted(blocks) for text in texts]
     head = [*baseline.head, ""] if baseline.head else []
     return "\n".join([*head, *body, *baseline.tail]) + "\n"
@@ -220,14 +227,19 @@ def _stamp(baseline: TextBaseline, card: Scorecard) -> None:
 def read_for_update(path: Path) -> TextBaseline:
     """The text baseline at a path, or a new one if there is no file."""
     if not path.exists() and ".json" not in path.suffixes:
-        return TextBaseline(head=[HEADER, "# Comments survive --update-baseline."])
+        return TextBaseline(
+            head=[
+                HEADER,
+                "# Your comments survive --update-baseline. The titles, after ##, are its own.",
+            ]
+        )
     baseline = read(path)
     if not isinstance(baseline, TextBaseline):
         raise XcompatError(f"{path} is a scorecard; --update-baseline writes a text file")
     return baseline
 
 
-def write(path: Path, baseline: TextBaseline, retired: list[Entry]) -> None:
+def write(path: Path, baseline: TextBaseline, retired: list[Entry | FaultLine]) -> None:
     replace_files({path: _render(baseline, retired).encode()})
 
 
@@ -236,11 +248,11 @@ def _rewrite(path: Path, card: Scorecard) -> Update:
     updater = _Updater(card)
     for entry in old.entries:
         updater.carry_over(entry)
-    updater.add_the_rest()
-    new = replace(old, entries=updater.entries)
+    updater.add_the_rest(old.faults)
+    new = replace(old, entries=updater.entries, faults=updater.faults)
     _stamp(new, card)
     write(path, new, updater.retired)
-    before, after = ({str(entry) for entry in side.entries} for side in (old, new))
+    before, after = (set(map(str, side.lines)) for side in (old, new))
     return Update(added=len(after - before), removed=len(before - after), notes=updater.notes)
 
 
