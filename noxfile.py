@@ -86,6 +86,13 @@ def search(session: nox.Session) -> None:
     check(session, ["torch:cpu:inductor", "jax:cpu:jit"], command="search")
 
 
+@nox.session(name="check")
+def check_downstream(session: nox.Session) -> None:
+    """Check functions of scikit-learn and SciPy, and compare the verdicts with calls by hand."""
+    install_frameworks(session, "scikit-learn")
+    session.run("python", "tests/measure/downstream_agreement.py", *session.posargs)
+
+
 @nox.session(name="conformance-others")
 def conformance_others(session: nox.Session) -> None:
     """Score Dask, sparse and ndonnx."""

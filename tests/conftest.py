@@ -9,6 +9,7 @@ import pytest
 import xcompat
 
 pytest_plugins = ["pytester"]
+collect_ignore = ["measure"]  # The plugin would collect its examples.
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60

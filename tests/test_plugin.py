@@ -232,3 +232,43 @@ def test_an_error_in_a_case_is_not_the_librarys(cli, tmp_path, line, error):
     assert not any(result.failed for result in made.results)
     assert set(statuses(made, function="negative").values()) == {"pass"}
     assert made.targets[0].partial
+
+
+def test_examples_are_items(pytester, library):
+    name = library("negative = lambda x: x if x.dtype == np.float32 else -x")
+    pytester.makepyfile(
+        test_examples="""
+        import numpy as np
+        from xcompat.testing import example
+
+        @example(np.ones(2))
+        def test_negative(x, xp):
+            return xp.negative(x)
+        """
+    )
+    arguments = ["--xcompat", name, "--xcompat-dtype", "float32,float64"]
+    done = pytester.runpytest_subprocess(*arguments)
+    done.assert_outcomes(passed=1, failed=1)
+    done.stdout.fnmatch_lines([f"*test_examples.py:6: fault of {name}: negative*"])
+    known = pytester.makefile(".txt", known=f"{name} test_negative float32 example-1")
+    done = pytester.runpytest_subprocess(*arguments, f"--xcompat-baseline={known}")
+    done.assert_outcomes(passed=1, xfailed=1)
+
+
+def test_a_function_is_compiled_in_the_targets_mode(pytester):
+    pytest.importorskip("jax")
+    pytester.makepyfile(
+        """
+        from xcompat.testing import assert_matches
+
+        def test_static_arguments(xp, xp_compile):
+            total = xp_compile(lambda x, axis: xp.sum(x, axis=axis))
+            assert_matches(total(xp.ones((2, 3)), axis=1), [3, 3])
+
+        def test_branch(xp, xp_compile):
+            xp_compile(lambda x: x if x > 0 else -x)(xp.asarray(1))
+        """
+    )
+    done = pytester.runpytest_subprocess("--xcompat", "jax", "--xcompat", "jax:cpu:jit")
+    done.assert_outcomes(passed=3, failed=1)
+    done.stdout.fnmatch_lines(["FAILED *test_branch?jax:cpu:jit*"])

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from xcompat.api import Support, load, run, save, search, works
+    from xcompat.api import Support, check, load, run, save, search, works
     from xcompat.errors import XcompatError
     from xcompat.scorecard.model import Result, Scorecard
 
@@ -14,6 +14,7 @@ __all__ = [
     "Scorecard",
     "Support",
     "XcompatError",
+    "check",
     "load",
     "run",
     "save",

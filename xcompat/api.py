@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from xcompat.errors import XcompatError, unknown
 from xcompat.runner import search_session, session
+from xcompat.runner.checking import session as check_session
 from xcompat.runner.options import DEFAULT_TIMEOUT, Options, PathLike, items, require_type
 from xcompat.scorecard import files
 from xcompat.scorecard.model import LEVELS, Level, Result, Scorecard
@@ -135,6 +136,50 @@ def search(
         verbose=verbose,
     )
     return search_session.search([*map(parse_target, items(targets, "target"))], options).card
+
+
+def check(
+    file: PathLike,
+    targets: str | Iterable[str] = (),
+    *,
+    functions: str | Iterable[str] = (),
+    dtypes: str | Iterable[str] = (),
+    jobs: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    verbose: bool = False,
+) -> Scorecard:
+    """Run a file's examples on each target, as ``xcompat check`` does, but write no report.
+
+    Parameters
+    ----------
+    file : path
+        A Python file with functions marked ``@example(...)``.
+    targets : str or list of str
+        By default, each installed built-in library.
+    functions, dtypes, jobs, timeout, verbose
+        As ``-k``, ``--dtype`` and the options of the same names.
+
+    Returns
+    -------
+    Scorecard
+        An example that fails on NumPy is among its ``problems``.
+
+    Raises
+    ------
+    XcompatError
+        For a wrong argument, a file that cannot be imported, or if no target can run.
+
+    Examples
+    --------
+    >>> card = xcompat.check("examples.py", ["torch", "jax:cpu:jit"])
+    >>> bool(xcompat.works(card, "softmax", None, "torch"))
+    True
+    """
+    options = Options.parse(
+        functions=functions, dtypes=dtypes, jobs=jobs, timeout=timeout, verbose=verbose
+    )
+    named = [*map(parse_target, items(targets, "target"))]
+    return check_session.check(_path("file", file), named, options)
 
 
 def load(path: PathLike | None = None) -> Scorecard:

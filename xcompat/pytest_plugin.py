@@ -11,10 +11,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--xcompat",
         action="append",
         metavar="TARGET",
-        help="run case files, and tests that take the xp fixture, on this target; repeatable",
+        help="run examples, case files and tests that take xp on this target; repeatable",
     )
     group.addoption(
         "--xcompat-baseline", type=Path, metavar="FILE", help="known failures, as strict xfails"
+    )
+    group.addoption(
+        "--xcompat-dtype",
+        action="append",
+        metavar="NAME",
+        help="run examples in this dtype; repeatable",
     )
     group.addoption("--xcompat-api-version", metavar="YYYY.MM", help="default: the newest")
     group.addoption(

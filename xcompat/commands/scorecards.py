@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 from xcompat.commands.gate import Gate
+from xcompat.errors import XcompatError
+from xcompat.reports import checks, folder, formatting, terminal
 from xcompat.reports import diff as diff_report
-from xcompat.reports import folder, formatting, terminal
 from xcompat.reports.repro import lookup
 from xcompat.reports.repro.case import case_file
 from xcompat.reports.repro.issue import issue
@@ -53,6 +54,8 @@ def report(paths: list[Path], out: Path, known: Path | None, update: bool) -> in
 def repro(path: Path, name: str, *, as_issue: bool, as_case: bool, trusted: bool) -> None:
     card = files.load(path)
     subject = lookup.find(card, name)
+    if card.suite.check and subject.result.failed and not subject.result.example:
+        raise XcompatError(checks.no_reproducer(subject.result, subject.target))
     if as_case:
         print(case_file(subject.result), end="")
     elif as_issue:

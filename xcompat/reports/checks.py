@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from xcompat.reports import formatting, tables
 from xcompat.scorecard.faults.check import blame
-from xcompat.scorecard.model import FAILURES, Fault, Result, Scorecard
+from xcompat.scorecard.model import FAILURES, Fault, Result, Scorecard, Target
 
 _PASS, _SKIPPED, _UNJUDGED = "ok", "n/a", "?"
 _REASON_LENGTH = 210
@@ -79,7 +79,10 @@ class _Table:
 def _details(fault: Fault) -> list[str]:
     known = fault.known_as and f"It matches the published fault {fault.known_as}"
     reason = textwrap.shorten(fault.reason, _REASON_LENGTH, placeholder=" ...")
-    return [text for text in (fault.trigger, reason, known, fault.remedy) if text]
+    others = len(fault.callers) - 1
+    callers = "".join(f"called from {line}" for line in fault.callers[:1])
+    callers += f" and {formatting.plural(others, 'other line')}" if others > 0 else ""
+    return [text for text in (fault.trigger, callers, reason, known, fault.remedy) if text]
 
 
 def _about(card: Scorecard, table: _Table) -> str:
@@ -130,3 +133,12 @@ def markdown(card: Scorecard) -> list[str]:
         where = f" ({note.fault.trigger.partition(': ')[0]})" if note.fault else ""
         lines.append(f"{note.number}. {formatting.markdown(note.text + where)}")
     return [*lines, *([""] if table.notes else []), formatting.markdown(_about(card, table))]
+
+
+def no_reproducer(result: Result, target: Target) -> str:
+    """Only a library's own wrong call can be shown without the user's code."""
+    command = target.runs[0].command if target.runs else "xcompat check"
+    return (
+        f"{result.id} needs your own code, so it has no stand-alone script; "
+        f"to see it again: {command} -k {result.function}"
+    )

@@ -340,9 +340,11 @@ class Fault(Record):
     kind: str = ""
     features: list[str] = []
     steps: Count = 1
-    #: In a check: what to write instead, and the id of the published fault that this one is.
+    #: In a check: what to write instead, the id of the published fault that it matches, and, for
+    #: a line of an installed package, the user's lines that lead there.
     remedy: str = ""
     known_as: str = ""
+    callers: list[str] = []
 
     @property
     def silent(self) -> bool:

@@ -1,12 +1,13 @@
 """The ``xp`` fixture, which runs a user's test on each chosen target, in pytest's own process."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from xcompat.adapters import open_adapter
+from xcompat.adapters.compilers import Function
 from xcompat.targets import TargetName
 
 if TYPE_CHECKING:
@@ -28,8 +29,6 @@ class Fixtures:
     def xp_target(self, request: pytest.FixtureRequest) -> Iterator["Adapter"]:
         """The adapter of the target that the test is running on."""
         target: TargetName = request.param
-        if target.mode != "eager":
-            pytest.skip(f"{target}: xcompat cannot compile a whole test; compile inside it")
         try:
             _current.append(_adapter(target, self._api_version))
         except Exception as error:
@@ -46,6 +45,11 @@ class Fixtures:
     def xp_device(self, xp_target: "Adapter") -> Any:
         """The target's device, to pass as ``device=`` when making arrays."""
         return xp_target.device
+
+    @pytest.fixture
+    def xp_compile(self, xp_target: "Adapter") -> Callable[[Function], Function]:
+        """Compiles a function in the target's mode; in eager mode, gives it back as it is."""
+        return xp_target.compile
 
 
 def current_adapter() -> "Adapter":

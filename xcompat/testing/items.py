@@ -36,19 +36,12 @@ class Failed(Exception):
     """Carries the lines of a report, which needs no traceback."""
 
 
-class CaseItem(pytest.Item):
-    def __init__(
-        self,
-        *,
-        engine: "CaseItems",
-        target: TargetName,
-        function: str,
-        dtypes: list[tuple[str, ...]],
-        **kwargs: Any,
-    ) -> None:
+class ResultItem(pytest.Item):
+    """An item that its ``engine`` runs in a worker, and whose results decide it."""
+
+    def __init__(self, *, engine: Any, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.engine, self.dtypes = engine, dtypes
-        self.task: TaskKey = (self.path, target, function)
+        self.engine = engine
 
     def runtest(self) -> None:
         results, problems, baseline = self.engine.results(self)
@@ -68,6 +61,15 @@ class CaseItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
+
+
+class CaseItem(ResultItem):
+    def __init__(
+        self, *, target: TargetName, function: str, dtypes: list[tuple[str, ...]], **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.dtypes = dtypes
+        self.task: TaskKey = (self.path, target, function)
 
 
 class CaseFile(pytest.File):

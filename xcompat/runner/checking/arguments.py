@@ -28,6 +28,12 @@ class NoDtype(Exception):
     """The target has no arrays of the dtype that is this exception's argument."""
 
 
+def least_precise(dtypes: list[str]) -> str:
+    """Of the floating-point ones."""
+    floats = [dtype for dtype in dtypes if dtype in FLOATING]
+    return min(floats, key=lambda dtype: FORMATS[dtype].precision, default="float64")
+
+
 class Arguments(NamedTuple):
     """On the host they hold `Array` and `DType`, and on a target the library's own."""
 
@@ -61,9 +67,7 @@ class Arguments(NamedTuple):
 
     @property
     def precision(self) -> str:
-        """The least precise floating-point dtype."""
-        floats = [dtype for dtype in self.dtypes if dtype in FLOATING]
-        return min(floats, key=lambda dtype: FORMATS[dtype].precision, default="float64")
+        return least_precise(self.dtypes)
 
     def retyped(
         self, dtypes: dict[str, str], cast: Callable[[Any, str], Array] = array

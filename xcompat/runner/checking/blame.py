@@ -4,14 +4,15 @@ import contextlib
 
 from xcompat.adapters.arguments import find_nested
 from xcompat.authoring import Call
-from xcompat.judge.verdict import Violation
+from xcompat.judge.claims import returns
+from xcompat.judge.verdict import Violation, judge
 from xcompat.machine import publishable
 from xcompat.operations.record import Standard
 from xcompat.runner import examples, facts, namespace
 from xcompat.runner.checking.messages import Cause, Line, WrongCall
 from xcompat.runner.checking.portability import Problem
 from xcompat.runner.checking.tracing import Traced
-from xcompat.runner.executor import Executor, WorkerUnusable
+from xcompat.runner.executor import Executor, WorkerUnusable, raised
 from xcompat.runner.trying import Trier
 from xcompat.scorecard.faults.properties import Properties, properties
 from xcompat.scorecard.model import LEVELS, NO_KERNEL
@@ -56,6 +57,17 @@ class Blame:
     def missing(self, function: str, line: Line) -> Cause:
         call = WrongCall(function, "missing", "must", "missing")
         return Cause(f"{function} is missing", line, owner=self._owner, call=call)
+
+    def no_half_kernel(self, traced: Traced) -> Cause | None:
+        """The standard has no 16-bit floats, so this is a limit whatever the rest of the call."""
+        assert traced.raised is not None
+        found = judge(returns("", ()), raised(traced.raised), {}).violations[0]
+        if found.cause != NO_KERNEL or not set(traced.arguments.dtypes) & set(HALF):
+            return None
+        function, line = traced.site
+        call = WrongCall(function, "error", "extra", NO_KERNEL)
+        remedy = _way_round(traced, found)
+        return Cause(f"{function}: {NO_KERNEL}", line, remedy, self._owner, call=call)
 
     def library(self, traced: Traced, call: Call, found: Violation) -> Cause:
         function, line = traced.site

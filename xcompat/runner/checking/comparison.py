@@ -9,7 +9,7 @@ import numpy as np
 from xcompat.inputs.arrays import Array
 from xcompat.inputs.floats import Values, round_to
 from xcompat.judge.claims import GROSS
-from xcompat.runner.checking.arguments import NARROWER
+from xcompat.runner.checking.arguments import NARROWER, least_precise
 from xcompat.runner.checking.calling import Observed, Output
 from xcompat.runner.checking.examples import example
 from xcompat.runner.checking.expectation import Expectation, Expected, largest
@@ -21,6 +21,8 @@ from xcompat.standard.dtypes import FLOATING, FORMATS
 _BUDGETS = {16: (4, 4), 32: (16, 64), 64: (256, 4096)}
 #: Sums of more elements than this may gather more rounding errors.
 _SHORT = 4096
+#: An answer this much smaller than the input is what is left of a zero.
+_NOISE = 1e-10
 
 
 class Mismatch(NamedTuple):
@@ -77,11 +79,16 @@ def _worst(path: str, got: Values, want: Values, bad: Values, tolerance: Values)
 
 
 class Comparer:
-    """``has_dtype`` says whether the target has a dtype."""
+    """``has_dtype`` says whether the target has a dtype, and ``default`` is its real one."""
 
     def __init__(
-        self, expectation: Expectation, given: example, has_dtype: Callable[[str], bool]
+        self,
+        expectation: Expectation,
+        given: example,
+        has_dtype: Callable[[str], bool],
+        default: str,
     ) -> None:
+        self._default = default
         self._expectation, self._given, self._has_dtype = expectation, given, has_dtype
         self._tolerance_given = (given.rtol, given.atol) != (None, None)
 
@@ -95,9 +102,9 @@ class Comparer:
         return _tolerance(part, want, self._expectation) if inexact else part.spread
 
     def _values(self, path: str, part: Expected, got: Array, want: Values) -> Mismatch | None:
-        if got.dtype in FLOATING:  # A library that has no float64 gives less than was asked for.
-            coarsest = min(got.dtype, part.precision, key=lambda name: FORMATS[name].precision)
-            part = part._replace(precision=coarsest)
+        # A library may lack float64, and from integers alone it computes in its default dtype.
+        default = "" if self._expectation.has_floats else self._default
+        part = part._replace(precision=least_precise([part.precision, got.dtype, default]))
         same, distance = _same(got, want), _distance(got.wide, want)
         tolerance = self._tolerance(part, want)
         far = ~same
@@ -151,9 +158,19 @@ class Comparer:
             found.append(Mismatch("wrong", "unchanged", reason))
         return min(found, key=lambda mismatch: mismatch.doubt, default=None)
 
+    def _is_loose(self, part: Expected) -> bool:
+        """Whether no digit is checked of an answer that is more than noise."""
+        x = part.output.array
+        if x is None or x.dtype not in FLOATING or self._tolerance_given:
+            return False
+        is_noise = largest(x.wide) <= _NOISE * self._expectation.scale
+        return not is_noise and bool((self._tolerance(part, x.wide) >= largest(x.wide)).all())
+
     def note(self) -> str:
         """What a pass does not vouch for."""
         for path, part in self._expectation.parts.items():
             if part.random:
                 return f"{path} is random, so its values were not compared"
+            if self._is_loose(part):
+                return f"{path} is so sensitive to rounding in this dtype that no digit was checked"
         return ""

@@ -148,6 +148,8 @@ class Diagnosis:
             found = judging.violation(traced, call)
             assert found is not None
             return self._blame.library(traced, call, found)
+        if traced and (limit := self._blame.no_half_kernel(traced)):
+            return limit
         earlier = self._by_repair(run)
         if isinstance(earlier, Cause):
             return earlier
@@ -183,8 +185,7 @@ class Diagnosis:
 
     def _of_crash(self, run: Run) -> Cause:
         if run.fatal is None:
-            title = "it is still running here" if run.stopped else "it ends the process"
-            return Cause(title, run.last_line, owner=UNDETERMINED)
+            return Cause("it is still running here", run.last_line, owner=UNDETERMINED)
         traced, failure = run.fatal
         call = self._valid(traced)
         if isinstance(call, Cause):
@@ -217,6 +218,8 @@ class Diagnosis:
         ):
             return known
         run = self._runs.watched(hangs=plain.mismatch.status == "timeout")
+        if run.stopped and plain.mismatch.status != "timeout":
+            return Cause("it is too slow to trace", self._runs.first_line, owner=UNDETERMINED)
         if run.fatal or run.stopped:
             return self._of_crash(run)
         if run.mismatch is None or run.mismatch.doubt:

@@ -16,7 +16,7 @@ from xcompat.adapters.compilers import Function
 from xcompat.errors import XcompatError
 from xcompat.inputs.arrays import Array, array
 from xcompat.inputs.floats import Values
-from xcompat.runner.checking.arguments import Arguments
+from xcompat.runner.checking.arguments import Arguments, least_precise
 from xcompat.runner.checking.calling import Caller, Observed, Output, flattened
 from xcompat.runner.checking.examples import Mark
 from xcompat.runner.checking.interception import Interception
@@ -54,10 +54,13 @@ class Expected(NamedTuple):
 
 
 class Expectation(NamedTuple):
-    """``scale`` and ``size`` are those of the largest input."""
+    """With ``any_parts``, the number of parts depends on rounding. The rest is about the inputs:
+    whether any is floating-point, and the largest value and size.
+    """
 
     parts: dict[str, Expected]
     any_parts: bool
+    has_floats: bool
     scale: float
     size: int
 
@@ -222,13 +225,12 @@ class Oracle:
             if sample.wide:
                 unstable = unstable | (np.isfinite(got) != np.isfinite(want))
         dtypes = self._dtypes(path)
-        floats = [dtype for dtype in (self._precision, *dtypes) if dtype in FLOATING]
         return Expected(
             output=output,
             dtypes=dtypes,
             spread=spread,
             unstable=unstable,
-            precision=min(floats, key=lambda dtype: FORMATS[dtype].precision),
+            precision=least_precise([self._precision, *dtypes]),
             random=random,
             any_shape=len(alike) < len(samples),
         )
@@ -263,6 +265,7 @@ class Oracle:
         return Expectation(
             parts=parts if self._mark.example.value is None else self._with_authors_value(parts),
             any_parts=any(sample.outputs.keys() != parts.keys() for sample in samples),
+            has_floats=self._arguments.leading_dtype in FLOATING,
             scale=max((largest(x.values) for x in inputs), default=1.0),
             size=max((x.size for x in inputs), default=1),
         )

@@ -14,6 +14,7 @@ from xcompat.operations.record import Standard, Unspecified, require
 from xcompat.program.model import single_call
 from xcompat.runner.checking.tracing import Traced
 from xcompat.runner.executor import raised
+from xcompat.scorecard.model import SEVERITY
 from xcompat.standard import names
 from xcompat.standard.dtypes import HALF
 
@@ -95,4 +96,5 @@ def violation(traced: Traced, call: Call) -> Violation | None:
         outcome.container = call.expected.container.partition(" or ")[0] if several else ""
     if traced.writes:
         outcome.after = dict.fromkeys(call.written, traced.result)
-    return next(iter(judge(call.expected, outcome, call.inputs).violations), None)
+    found = judge(call.expected, outcome, call.inputs).violations
+    return max(found, key=lambda violation: SEVERITY[violation.status], default=None)

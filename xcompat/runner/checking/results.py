@@ -59,7 +59,7 @@ def _fault(result: Result, answer: Answer, cause: Cause) -> Fault:
         id=f"{result.target}/fault/{slug}-{checksum:05x}",
         target=result.target,
         title=known.title if known and certain else cause.title,
-        trigger=f"{_where(cause)}: {line.source}",
+        trigger=f"{line}: {line.source}",
         owner=known.owner if known and certain else cause.owner,
         level=call.level if call else result.level,
         status=result.status,
@@ -71,6 +71,7 @@ def _fault(result: Result, answer: Answer, cause: Cause) -> Fault:
         reason="; ".join(filter(None, [answer.reason, cause.detail])),
         example=result.example,
         remedy=cause.remedy,
+        callers=[str(line.caller)] if line.caller else [],
         known_as=known.id if known else "",
     )
 

@@ -124,7 +124,8 @@ class Runs:
 
     def expect(self, expectation: Expectation) -> None:
         has = functools.partial(has_dtype, self.adapter)
-        self.comparer = Comparer(expectation, self.mark.example, has)
+        default = self._executor.capabilities.defaults.real
+        self.comparer = Comparer(expectation, self.mark.example, has, default)
 
     def line_of(self, error: BaseException) -> Line:
         return lines.raised_at(error, self._library) or self.first_line
@@ -177,8 +178,9 @@ class Runs:
         tracer = Tracer(self.adapter, self._numpy, announce=announce)
         run.calls = tracer.calls
         interception = Interception(self.adapter, tracer, self.array_type)
+        # It may be the compiler that hangs, so then the function gets the time to finish.
         brief = hangs and not self.adapter.compiler
-        seconds = min(_GLIMPSE, self._watch.limit / 2) if brief else 4 * self._watch.limit
+        seconds = min(_GLIMPSE, self._watch.limit / 2) if brief else self._watch.limit
         watcher = _LineWatcher(run, caller, interception, self._library, seconds)
         return self._finish(run, caller, within=watcher.active())
 

@@ -64,7 +64,7 @@ class Checker:
         if job.answer is None:
             raise XcompatError("; ".join(job.problems))
         if not (listed := job.answer.trials):
-            raise XcompatError(f"{self._file} has no function marked @example(...)")
+            return []
         chosen = self._options.chosen_functions([trial.function for trial in listed])
         trials = []
         for trial in listed:
@@ -145,7 +145,8 @@ def check(
     named = [*targets, *also]
     wanted = list(dict.fromkeys([*(targets or session.default_targets()), *also]))
     with contextlib.closing(Checker(file, wanted, options)) as checker:
-        trials = checker.trials()
+        if not (trials := checker.trials()):
+            raise XcompatError(f"{file} has no function marked @example(...)")
         handshakes = checker.handshakes()
         ready = list(session.usable(handshakes))
         total = len(trials) * (len(ready) + 1)

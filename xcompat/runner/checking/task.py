@@ -28,7 +28,7 @@ from xcompat.runner.trying import Trier
 from xcompat.scorecard.faults.check import UNDETERMINED
 from xcompat.standard.dtypes import FLOATING, HALF
 
-#: Seconds to add to the time-out in a compiled mode.
+#: Seconds to add to the time-out in a compiled mode, unless the adapter says how many.
 _COMPILING = 90.0
 
 _open = functools.cache(open_adapter)
@@ -39,7 +39,7 @@ class CheckRunner:
         assert task.order is not None
         self._executor, self._settings, self._order = executor, settings, task.order
         adapter = executor.adapter
-        allowance = _COMPILING if adapter.compiler else adapter.compile_allowance
+        allowance = adapter.compile_allowance or (_COMPILING if adapter.compiler else 0)
         self._watch = Watch(mark, task.failures, settings.timeout + allowance)
         self._trier = Trier(executor, task, mark, settings.timeout)
         self._numpy = _open(NUMPY, settings.api_version)

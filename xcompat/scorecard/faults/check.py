@@ -18,6 +18,7 @@ def joined(faults: Iterable[Fault]) -> list[Fault]:
     for fault in sorted(faults, key=lambda f: (FAILURES.index(f.status), f.results)):
         known = kept.setdefault(fault.id, replace(fault))
         known.results = list(dict.fromkeys([*known.results, *fault.results]))
+        known.callers = list(dict.fromkeys([*known.callers, *fault.callers]))
         known.functions = sorted({*known.functions, *fault.functions})
     return list(kept.values())
 
@@ -28,4 +29,4 @@ def blame(fault: Fault) -> str:
         return fault.title
     if fault.owner == OWN_CODE:
         return f"not portable: {fault.title}"
-    return f"fault of {fault.owner}: {fault.title}"
+    return f"{'limit' if fault.level == 'extra' else 'fault'} of {fault.owner}: {fault.title}"
