@@ -254,7 +254,7 @@ def test_dtypes_devices_and_the_gates(cli, write, tmp_path):
     }
     required = cli(*command, "--dtype", "float32", *known, "--require", "strict:device1", status=1)
     assert "Required strict:device1:eager fails: ramp" in required.stdout
-    assert "no regression" in required.stdout.lower()
+    assert "0 broke" in required.stdout
     assert "ramp/float64" in cli(*command, *known, status=1).stdout
 
 

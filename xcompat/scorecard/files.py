@@ -12,7 +12,7 @@ from xcompat.paths import shipped
 from xcompat.scorecard import legacy
 from xcompat.scorecard.assemble import side_by_side
 from xcompat.scorecard.faults.building import faults_of
-from xcompat.scorecard.model import SCHEMA, Scorecard
+from xcompat.scorecard.model import SCHEMA, Fault, Scorecard
 
 #: The most that is read of a file, after decompression: about 150 full targets.
 MAX_BYTES = 768 * 2**20
@@ -104,6 +104,16 @@ def published() -> Scorecard:
     """The scorecards that ship with xcompat, as one."""
     cards = [load(path) for path in sorted(shipped("docs/scorecards").glob("*.json.gz"))]
     return side_by_side(cards)
+
+
+class _Faults(msgspec.Struct):
+    faults: list[Fault] = []
+
+
+def published_faults() -> list[Fault]:
+    """Their faults alone, which are read in a fraction of the time."""
+    paths = sorted(shipped("docs/scorecards").glob("*.json.gz"))
+    return [f for p in paths for f in msgspec.json.decode(read_limited(p), type=_Faults).faults]
 
 
 def encode(card: Scorecard) -> bytes:

@@ -83,7 +83,7 @@ def _output(adapter: Adapter, value: Any) -> Output:
 def named_arrays(
     mark: Mark, arguments: Arguments, is_array: Callable[[Any], bool]
 ) -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for name, value in by_name(mark.function, arguments).items():
         if isinstance(value, tuple | list | dict) or is_array(value):
             found |= {path: x for path, x in flattened(value, name, is_array) if is_array(x)}

@@ -111,6 +111,7 @@ class Comparer:
         if want.dtype.kind in "fc":
             near = GROSS * np.abs(want) + 4 * FORMATS[part.precision].eps * largest(want)
             far = far & ~((distance <= near) & np.isfinite(want))
+        assert part.unstable is not None
         finite = np.isfinite(got.wide) & np.isfinite(want)
         bad = ~same & ~((distance <= tolerance) & finite) & ~(part.unstable & ~finite)
         if bad.any():

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from xcompat.authoring import Call
-from xcompat.judge.verdict import MISROUNDED, Violation
+from xcompat.judge.verdict import Violation
 from xcompat.operations.record import Unspecified
 from xcompat.runner import skips
 from xcompat.runner.checking import judging, portability
@@ -18,6 +18,7 @@ from xcompat.runner.checking.runs import Run, Runs
 from xcompat.runner.checking.tracing import Site, Traced
 from xcompat.runner.executor import raised
 from xcompat.scorecard.faults.check import UNDETERMINED
+from xcompat.scorecard.faults.symptoms import MISROUNDED, WRONG_ZERO
 from xcompat.standard import names
 
 #: Functions with several right answers: signs of vectors, and the order of values or of ties.
@@ -249,5 +250,5 @@ def _explains(found: Violation, mismatch: Mismatch) -> bool:
     """Whether a call's failure is of the kind that the whole function has."""
     if mismatch.check in ("runs", "dtype"):
         return (found.status, found.check) == (mismatch.status, mismatch.check)
-    small = found.status == "inaccurate" or found.cause in ("wrong sign of zero", MISROUNDED)
+    small = found.status == "inaccurate" or found.cause in (WRONG_ZERO, MISROUNDED)
     return found.check != "runs" and (not small or mismatch.status == "inaccurate")

@@ -99,7 +99,8 @@ class _Jitter:
             return x
         if x.dtype.kind not in "fc":
             return x
-        noise = self._random.uniform(-1.5, 1.5, x.shape) * max(self._eps, np.finfo(x.dtype).eps)
+        own_eps = FORMATS[x.dtype.name].eps if x.dtype.name in FORMATS else 0.0
+        noise = self._random.uniform(-1.5, 1.5, x.shape) * max(self._eps, own_eps)
         with np.errstate(all="ignore"):
             moved = (x + noise * (largest(np.asarray(x)) if normwise else x)).astype(x.dtype)
         return np.where(np.isfinite(moved), moved, x) if type(x) is np.ndarray else moved

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from xcompat.errors import XcompatError
-from xcompat.runner.checking.examples import MARKS, Mark
+from xcompat.runner.checking.examples import MARKS, Mark, example
 from xcompat.runner.checking.lines import line_at
 
 #: A file's examples, by function and topic.
@@ -47,6 +47,11 @@ def _name(mark: Mark, variables: dict[str, Any]) -> str:
 def load(file: Path) -> Examples:
     """The examples written in a file, and those of the functions that it imports by name."""
     variables = vars(_import(file))
+    for name, value in variables.items():
+        if isinstance(value, example) and [getattr(f, "__name__", "") for f in value.args] == [
+            name
+        ]:
+            raise XcompatError(f"{file.name}: write @example(ARGUMENTS) above {name}")
     imported = {id(value) for value in variables.values()}
     marks = [mark for mark in MARKS if Path(mark.file) == file or id(mark.function) in imported]
     examples: Examples = {}

@@ -1,7 +1,6 @@
 """The ways in which code is not portable, and what to write instead."""
 
 import re
-import types
 from typing import NamedTuple
 
 from xcompat.standard import names
@@ -119,8 +118,8 @@ def absent_name(error: BaseException, namespace: str, array_type: type) -> str:
     if not isinstance(error, AttributeError):
         return ""
     said = re.search(r"module '([\w.]+)' has no attribute '(\w+)'", str(error))
-    if said or isinstance(error.obj, types.ModuleType):
-        module, name = said.groups() if said else (error.obj.__name__, error.name)
+    if said:
+        module, name = said.groups()
         parent, _, last = module.rpartition(".")
         prefix, module = (f"{last}.", parent) if last in names.EXTENSIONS else ("", module)
         same = module.endswith(namespace) or namespace.endswith(module)

@@ -13,10 +13,7 @@ from xcompat.scorecard.faults.properties import Properties
 from xcompat.scorecard.model import Failure, Fault, Result, Trigger
 from xcompat.standard.dtypes import HALF
 
-
-@functools.cache
-def _published() -> list[Fault]:
-    return files.published().faults
+_published = functools.cache(files.published_faults)
 
 
 def _match(trigger: Trigger, call: WrongCall) -> Match | None:

@@ -8,6 +8,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from xcompat.adapters import open_adapter
 from xcompat.errors import XcompatError
@@ -133,8 +134,10 @@ class CheckRunner:
             reason = f"the library has no {absent} arrays"
             if str(absent) in HALF:
                 return Answer(status="skipped", skip="unsupported", reason=reason)
-            line = lines.line_at((mark.file, mark.line))
-            cause = Cause(f"no {absent}", line, owner=self._executor.adapter.target.family)
+            # With the same source, all the examples of a file share one fault.
+            line = replace(lines.line_at((mark.file, mark.line)), source="@example(...)")
+            remedy = "Check another dtype with --dtype."
+            cause = Cause(f"no {absent}", line, remedy, self._executor.adapter.target.family)
             return Answer(status="missing", signature="missing", reason=reason, cause=cause)
 
     def _answer(self) -> Answer:
