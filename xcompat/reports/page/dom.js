@@ -1,79 +1,46 @@
-// Builds elements. Strings only ever become text nodes, never markup.
-const $ = (id) => document.getElementById(id);
+"use strict";
+// Builds elements and words. Strings only ever become text nodes, never markup.
+const byId = (id) => document.getElementById(id);
 
-function el(tag, attributes, ...children) {
-  const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes || {})) {
+// Children may be nested lists. Those that are null, false or "" are left out.
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node[name] = value;
-    else node.setAttribute(name, value);
+    else if (value != null && value !== false) node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter((child) => child != null && child !== false));
+  node.append(...present(children));
   return node;
 }
 
-// The whole state of the page is in the address, so every view has a link.
-const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-const DETAIL_KEYS = ["result", "list", "on", "in", "cause", "go"];
+const el = (tag, attributes, ...children) => filled(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const classes = (...names) => names.filter(Boolean).join(" ");
+const code = (text) => el("code", {}, text);
+const quiet = (...children) => el("p", { class: "quiet" }, children);
+const separated = (items, separator) =>
+  items.filter((item) => present([item]).length).map((item, i) => [i > 0 && separator, item]);
 
-function address(changes) {
-  const kept = Object.entries({ ...state(), ...Object.fromEntries(DETAIL_KEYS.map((k) => [k, ""])), ...changes });
-  const query = new URLSearchParams(kept.filter(([, value]) => value)).toString();
-  return "#" + query.replaceAll("%2F", "/").replaceAll("%3A", ":");
-}
+const numberFormat = new Intl.NumberFormat("en");
+const number = (n) => numberFormat.format(n);
+const plural = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const distinct = (items) => [...new Set(items)];
+const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0);
 
-const link = (changes, ...children) => el("a", { href: address(changes) }, ...children);
-const tag = (words, tone = "") => el("span", { class: `tag ${tone}` }, words);
-const figure = (n) => (n >= 1e4 ? n.toExponential(0) : String(Number(n.toPrecision(3))));
-const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-
-function fold(summary, fill, open = false) {
-  const node = el("details", {}, el("summary", {}, summary));
-  const show = () => node.children.length === 1 && node.append(...[fill()].flat());
-  node.ontoggle = show;
-  if (open) {
-    node.open = true;
-    show();
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
   }
-  return node;
+  return groups;
 }
 
-function pagedList(items, render, step) {
-  const list = el("ul");
-  const more = el("button", { type: "button" });
-  more.onclick = () => {
-    const shown = list.children.length;
-    const size = shown ? 200 : step;
-    list.append(...items.slice(shown, shown + size).map((item) => el("li", {}, render(item))));
-    more.textContent = `Show more (${items.length - list.children.length} left)`;
-    more.hidden = list.children.length === items.length;
-  };
-  more.onclick();
-  return el("div", {}, list, more);
-}
-
-function copyButton(label, source) {
-  const button = el("button", { type: "button" }, label);
-  button.onclick = async () => {
-    getSelection().selectAllChildren(source);
-    try {
-      await navigator.clipboard.writeText(source.textContent);
-      button.textContent = "Copied";
-    } catch {
-      button.textContent = "Selected: press Ctrl+C";
-    }
-  };
-  return button;
-}
-
-function targetTable(corner, rows) {
-  const heads = targets.map((target) => {
-    const [library, ...rest] = target.name.split(":");
-    return el("th", { scope: "col" }, library, el("small", {}, rest.join(" ")));
-  });
-  return el("table", {}, el("thead", {}, el("tr", {}, el("th", { scope: "col" }, corner), heads)), el("tbody", {}, rows));
-}
-
-function setOptions(select, values, none) {
-  const blank = none ? [el("option", { value: "" }, none)] : [];
-  select.append(...blank, ...values.map((value) => el("option", { value }, value)));
+function once(make) {
+  let value;
+  return () => (value ??= make());
 }

@@ -1,0 +1,102 @@
+"""Why each result fails or is skipped, and its reproducer. Texts recur, so each is stored once."""
+
+import contextlib
+from collections.abc import Hashable
+from functools import cache
+
+import msgspec
+
+from xcompat.reports.page.results import Grid, Numbering
+from xcompat.reports.repro.issue import expectation
+from xcompat.reports.repro.safety import Unsafe
+from xcompat.reports.repro.script import PREAMBLE, Scripts
+from xcompat.scorecard.faults.rules import rule
+from xcompat.scorecard.findings import workaround
+from xcompat.scorecard.model import Fault, Level, Result, Scorecard, Target
+from xcompat.standard.names import link
+
+
+class _Details:
+    """Makes entries. The fields of each kind are in the order that data.js lists."""
+
+    def __init__(self, card: Scorecard) -> None:
+        self.texts, self.entries = Numbering(), Numbering()
+        self._version, self._scripts = card.suite.api_version, Scripts()
+        self._accounts: dict[Hashable, int] = {}
+        self._reproducers: dict[Hashable, int] = {}
+
+    def _stored(self, *texts: str) -> int:
+        return self.entries[tuple(map(self.texts.__getitem__, texts))]
+
+    def requirement(self, function: str, level: Level, section: str) -> int:
+        page = link(function, section, self._version) or ""
+        return self._stored("", rule(function, level, section, None), page)
+
+    def skip(self, reason: str) -> tuple[int]:
+        return (self._stored(reason),)
+
+    def _account(self, result: Result, others: str) -> int:
+        example = result.example
+        return self._stored(
+            result.reason,
+            rule(result.function, result.level, result.section, example),
+            link(result.function, result.section, self._version) or "",
+            example.source if example else "",
+            expectation(result) if example else "",
+            example.got if example else "",
+            workaround(result),
+            others,
+        )
+
+    def _reproducer(self, result: Result, target: Target) -> int:
+        if result.example:
+            with contextlib.suppress(Unsafe):
+                return self._stored(*self._scripts.pieces(result, target))
+        return self._stored()
+
+    def failure(self, result: Result, target: Target) -> tuple[int, int]:
+        """What goes wrong, which many targets share, and the script for this target."""
+        call = result.function, result.status, msgspec.msgpack.encode(result.example)
+        others = "\n".join(dict.fromkeys([f.reason for f in result.failures if f.reason]))
+        what = call, result.level, result.section, result.reason, result.float32_fix, others
+        if what not in self._accounts:
+            self._accounts[what] = self._account(result, others)
+        if (call, target.name) not in self._reproducers:
+            self._reproducers[call, target.name] = self._reproducer(result, target)
+        return self._accounts[what], self._reproducers[call, target.name]
+
+
+def _as_result(fault: Fault, grid: Grid) -> Result | None:
+    """The first result of a fault, with the fault's own example if it has one."""
+    column = grid.columns.get(fault.target, {})
+    first = next((column.get(row) for row in grid.rows_of(fault.results[:1])), None)
+    if first is None or fault.example is None:
+        return first
+    return msgspec.structs.replace(first, example=fault.example, reason=fault.reason, failures=[])
+
+
+def details(card: Scorecard, grid: Grid) -> dict[str, object]:
+    """An entry is a list of texts. Checks, results and faults refer to entries by number."""
+    store = _Details(card)
+    requirement, skip = cache(store.requirement), cache(store.skip)
+    targets = {target.name: target for target in card.targets}
+
+    def entry(result: Result) -> tuple[int, ...]:
+        if result.status == "skipped":
+            return skip(result.reason)
+        return store.failure(result, targets[result.target])
+
+    columns = grid.columns.values()
+    examples = (_as_result(fault, grid) for fault in card.faults)
+    return {
+        "checks": [requirement(c.function, c.level, c.section) for c in grid.checks],
+        "results": [
+            {row: entry(result) for row, result in column.items() if result.status != "pass"}
+            for column in columns
+        ],
+        "newerStandard": [[row for row, r in own.items() if r.newer_standard] for own in columns],
+        "faults": [entry(result) if result else () for result in examples],
+        "preamble": PREAMBLE,
+        "entries": list(store.entries),
+        "texts": list(store.texts),
+    }

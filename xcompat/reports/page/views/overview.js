@@ -1,0 +1,95 @@
+// The first view: a row for each target, then the faults that matter most.
+const FIGURE_NAMES = {
+  must: "Score", supported: "Supported", linalg: "linalg", fft: "fft", should: "Should", extra: "Extra",
+};
+const FIGURE_MEANINGS = {
+  must: "what the core standard requires",
+  supported: "the same, on the dtypes that the library has",
+  linalg: "the linear algebra extension",
+  fft: "the Fourier transform extension",
+  should: "what the standard recommends",
+  extra: "outside the standard, such as float16",
+};
+const OTHER_FIGURES = Object.keys(FIGURE_NAMES).slice(1);
+const LEADING_FAULTS = 6;
+
+function measuredOn(some) {
+  const dates = distinct(some.flatMap((target) => target.dates)).sort();
+  if (!dates.length) return "";
+  return dates.length === 1 ? `Measured on ${dates[0]}` : `Measured from ${dates[0]} to ${dates.at(-1)}`;
+}
+
+const meter = (percent) =>
+  el("span", { class: "meter", "aria-hidden": "true" }, el("span", { style: `width: ${Number(percent)}%` }));
+
+function targetRow(target) {
+  const notes = isRun || target.unavailable ? target.notes : [];
+  const head = rowHead(targetLink(target.name), el("small", {}, target.description),
+    notes.map((note) => el("small", { class: (target.partial || target.unavailable) && "note" }, capitalised(note))));
+  if (target.unavailable) return el("tr", {}, head, el("td", { colspan: isRun ? 3 + OTHER_FIGURES.length : 3 }));
+  const silent = target.faults.filter((fault) => fault.silent).length;
+  return el("tr", {}, head,
+    isRun && el("td", { class: "score" }, el("b", {}, target.figures.must), meter(target.scores.must?.percent)),
+    card.kind === "search" && el("td", {}, number(target.programs)),
+    el("td", {}, number(target.faults.length)),
+    el("td", {}, silent ? badge(number(silent), "silent") : "0"),
+    isRun && OTHER_FIGURES.map((name) => el("td", { class: "wide quiet" }, target.figures[name])));
+}
+
+function targetsTable(some) {
+  const head = (words, title, kind) => el("th", { scope: "col", title, class: kind }, words);
+  const heads = el("tr", {}, head("Target"),
+    isRun && head("Score", FIGURE_MEANINGS.must, "score"),
+    card.kind === "search" && head("Programs"),
+    head("Faults", "root causes"), head("Silent", "faults that give a wrong answer, with no exception"),
+    isRun && OTHER_FIGURES.map((name) => head(FIGURE_NAMES[name], FIGURE_MEANINGS[name], "wide")));
+  return el("table", { class: "plain targets", "aria-label": "Targets" },
+    el("thead", {}, heads), el("tbody", {}, some.map(targetRow)));
+}
+
+// Libraries take turns, so that one with many faults or modes does not crowd out the others.
+function leading(ordered) {
+  const turns = groupBy(alikeTogether(ordered), ([fault]) => targetNamed(fault.target)?.family);
+  const ranked = [...turns.values()].flatMap((groups) => groups.map((group, turn) => ({ group, turn })));
+  return ranked.sort((a, b) => a.turn - b.turn).slice(0, LEADING_FAULTS).map(({ group }) => group);
+}
+
+function leadingFaults() {
+  const silent = faults.filter((fault) => fault.silent);
+  const rest = isRun ? byPoints(faults) : faults.filter((fault) => !fault.silent);
+  const toDo = leading(rest).sort(([a], [b]) => b.points - a.points);
+  const more = (filters, words) => el("p", {}, viewLink("faults", filters, `${words} ›`));
+  return [
+    silent.length > 0 && section("Silent faults", quiet(SILENT_MEANING),
+      faultList("silent", leading(silent), { example: true }),
+      more({ status: "silent" }, `All ${plural(silent.length, "silent fault")}`)),
+    rest.length > 0 && section(isRun ? "To do, by points" : "Other faults", isRun && quiet(TO_DO_MEANING),
+      faultList("to-do", toDo, { example: !isRun }), more({}, `All ${plural(faults.length, "fault")}`)),
+  ];
+}
+
+function overview() {
+  const standard = standardLink(`https://data-apis.org/array-api/${card.standard}/`, `Array API standard ${card.standard}`);
+  const date = measuredOn(allTargets);
+  const sources = [date && `${date}. `, viewLink("method", {}, "Method and data"), "."];
+  const problems = card.problems.length > 0 && section("Problems of the run",
+    quiet("These are in a case or in xcompat, not in a library."),
+    el("ul", { class: "rows" }, card.problems.map((problem) => el("li", {}, problem))));
+  if (card.kind === "search") {
+    return {
+      title: "Faults found by search",
+      lead: ["Generated calls and programs, judged by the ", standard, ". A search has no score. ", sources],
+      body: [targetsTable(allTargets), leadingFaults(), !faults.length && empty("The search found no fault."), problems],
+    };
+  }
+  return {
+    title: "How well array libraries follow the standard",
+    lead: [`${plural(functions.size, "function")} on ${plural(targets.length, "target")}, checked against the `, standard, ". ", sources],
+    body: [
+      targetsTable(allTargets),
+      quiet(el("b", {}, "Score"), ` is ${FIGURE_MEANINGS.must}, each function weighing the same. A `,
+        el("b", {}, "fault"), " is one root cause. Open a target for its faults and its other figures."),
+      leadingFaults(), problems,
+    ],
+  };
+}
