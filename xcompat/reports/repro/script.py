@@ -43,6 +43,8 @@ _OVERWRITE = """\
 def overwrite(result, value=False):
     for x in result if isinstance(result, (tuple, list)) else [result]:
         {}"""
+#: Wraps as textwrap does, which takes a fifth of the time of a large page.
+_LINES = re.compile(r"\S.{0,91}(?= |$)")
 #: A lazy library raises only when the values are asked for.
 _FORCED = """\
 for part in result if isinstance(result, (tuple, list)) else [result]:
@@ -70,13 +72,8 @@ def _vector(x: Input, spelling: Spelling, placed: str) -> tuple[list[str], str]:
     """Lines that prepare an input's memory, and the expression for it."""
     lines, values = [], _values(x)
     if x.patches or len(values) > 60:
-        lines = textwrap.wrap(
-            f"values = {values}",
-            width=96,
-            subsequent_indent="    ",
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
+        first, *rest = _LINES.findall(f"values = {values}")
+        lines = [first, *(f"    {line}" for line in rest)]
         lines += [f"values[{at}] = {safety.number(value)}" for at, value in x.patches.items()]
         values = "values"
     made = spelling.vector.format(values=values, dtype=safety.dtype(x.dtype), placed=placed)
@@ -161,7 +158,8 @@ def _action(example: Example, lines: list[str], spelling: Spelling, *, fatal: bo
 @lru_cache(maxsize=2**14)
 def _needs(code: str) -> frozenset[str]:
     """The imports and helpers that some code calls for."""
-    code = re.sub(r"\d[-+\d.,e ]{8,}", "0 ", code)  # Inputs are mostly numbers.
+    # Inputs are mostly numbers, so only the names are searched.
+    code = " ".join(set(re.findall(r"[A-Za-z_][\w.]*[(=]?|\.[A-Za-z_][\w.]*", code)))
     called = r"(?:to_numpy|is_array|assign|overwrite)(?=\()"
     helpers = re.findall(rf"(?<![.\w])(?:{called}|(?:xp|device)\b(?!=))", code)
     return frozenset([*helpers, *(line for use, line in _IMPORTS.items() if re.search(use, code))])
