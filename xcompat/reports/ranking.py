@@ -15,6 +15,8 @@ class Entry(NamedTuple):
     fault: Fault
     targets: list[str]
     library: str
+    #: The fault as each of the targets has it.
+    faults: list[Fault]
 
 
 def _shares(entry: Entry, fault: Fault) -> bool:
@@ -40,8 +42,9 @@ def entries(card: Scorecard) -> list[Entry]:
             same = (e for e in near.values() if target.name not in e.targets and _shares(e, fault))
             if entry := next(same, None):
                 entry.targets.append(target.name)
+                entry.faults.append(fault)
                 continue
-            found.append(Entry(fault, [target.name], library))
+            found.append(Entry(fault, [target.name], library, [fault]))
             for name in fault.functions:
                 by_function[library, name].append(found[-1])
     return found

@@ -29,7 +29,7 @@ class Subject(NamedTuple):
         return script(replace(self.result, id=self.name), self.target, trusted=trusted)
 
 
-def _without_call(subject: Subject) -> Subject:
+def without_call(subject: Subject) -> Subject:
     """Looking a missing function up shows that as well as calling it, and needs no compiler."""
     result, example = subject.result, subject.result.example
     if result.cause != "missing" or example is None or result.function not in SECTION:
@@ -45,7 +45,7 @@ def _without_call(subject: Subject) -> Subject:
     return subject._replace(result=replace(result, example=bare), target=eager)
 
 
-def _of_fault(card: Scorecard, fault: Fault, target: Target) -> Subject:
+def of_fault(card: Scorecard, fault: Fault, target: Target) -> Subject:
     name = fault.results[0]
     result = next((result for result in card.results if result.id == name), None)
     if result is None or not result.failed:  # The fault is of an earlier version.
@@ -86,14 +86,14 @@ def _find(card: Scorecard, name: str) -> Subject:
     targets = {target.name: target for target in card.targets}
     for fault in card.faults:
         if fault.id == name:
-            return _of_fault(card, fault, targets[fault.target])
+            return of_fault(card, fault, targets[fault.target])
     for result in card.results:
         if result.id == name:
             return Subject(name, result, targets[result.target], fault_of(card, result))
     for release in reversed(card.history):
         for fault in release.faults:
             if fault.id == name:
-                return _of_fault(card, fault, release.target)
+                return of_fault(card, fault, release.target)
     raise _unknown(card, name)
 
 
@@ -105,4 +105,4 @@ def find(card: Scorecard, name: str) -> Subject:
     >>> find(card, "torch:cpu:eager/take/uint16/rank-1").result.example.source
     'xp.take(x1, x2)'
     """
-    return _without_call(_find(card, name.strip()))
+    return without_call(_find(card, name.strip()))
