@@ -6,20 +6,29 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import HOSTILE, SUITE, card, hostile_card, result
+from helpers import HOSTILE, card, hostile_card, result
 from msgspec.structs import replace
+from page_cards import (
+    ADD,
+    CUDA,
+    DYNAMO,
+    EAGER,
+    INDUCTOR,
+    JAX,
+    NUMPY,
+    TAKE,
+    TARGETS,
+    planted_card,
+    raising,
+    search_card,
+    wrong,
+)
 from playwright.sync_api import expect, sync_playwright
 
 import xcompat
 from xcompat.scorecard import history
-from xcompat.scorecard.assemble import assemble
-from xcompat.scorecard.model import Accuracy, Example, Fault, Input, Run, Target
-from xcompat.standard.names import SECTION
+from xcompat.scorecard.model import Target
 
-EAGER, DYNAMO, INDUCTOR = (f"torch:cpu:{mode}" for mode in ("eager", "dynamo", "inductor"))
-CUDA, JAX, NUMPY = "torch:cuda:eager", "jax:cpu:eager", "numpy:cpu:eager"
-TARGETS = (NUMPY, EAGER, DYNAMO, INDUCTOR, CUDA, JAX, "jax:cpu:jit", "strict:cpu:eager")
-TAKE, ADD = f"{EAGER}/take/uint16/rank-1", f"{EAGER}/__add__/int8+int16/promotion"
 STANDARD = "https://data-apis.org/array-api/2025.12"
 PHONE = {"width": 360, "height": 700}
 VIEWS = [
@@ -30,61 +39,9 @@ VIEWS = [
 ]
 
 
-def raising(source, dtype):
-    example = Example(source, [Input("x", dtype, [2], 2, ["1", "0"])], "runs")
-    return {"outcome": "error", "reason": f"TypeError: no code for {dtype}", "example": example}
-
-
-def wrong(source, dtype="float32", outcome="wrong", **fields):
-    example = Example(source, [Input("x", dtype, [1], 1, ["3"])], "value", ["1.0"], "7.0")
-    reason = f"{source} gives 7.0, expected 1.0"
-    return {"outcome": outcome, "cause": "wrong value", "reason": reason, "example": example} | fields
-
-
-def measured(largest, mean, count):
-    return {"accuracy": Accuracy(largest, mean, "0.5", count, "sampled")}
-
-
-#: For each check, how it ends on the targets where it does not simply pass.
-PLANTED = {
-    "take/uint16/rank-1": dict.fromkeys([EAGER, DYNAMO], raising("xp.take(x, x)", "uint16")),
-    "take/uint16/rank-2": {},
-    "take/uint32/rank-1": {EAGER: raising("xp.take(x, x)", "uint32")},
-    "take/int8/rank-1": {},
-    "take/float16/rank-1": {NUMPY: {"outcome": "unsupported", "lacks": "float16"}},
-    "triangular_solve/float16/values": {},
-    "__add__/int8+int16/promotion": {EAGER: wrong("x + x", "int8", section="type_promotion")},
-    "max/float32/long": {INDUCTOR: wrong("xp.max(x)")},
-    "min/float32/long": dict.fromkeys([INDUCTOR, JAX], wrong("xp.min(x)")),
-    "min/float32/empty": {INDUCTOR: raising("xp.min(x)", "float32")},
-    "remainder/float16/a": {INDUCTOR: wrong("x % x", "float16")},
-    "remainder/float16/b": {EAGER: raising("x % x", "float16")},
-    "remainder/float16/c": {EAGER: raising("x % x", "float16")},
-    "sort/float32/ties": {CUDA: wrong("xp.sort(x)")},
-    "__pow__/float32/accuracy": {
-        DYNAMO: wrong("x ** x", outcome="inaccurate", **measured(1, 0.02, 700))
-    },
-    "sum/float32/accuracy": {EAGER: measured(2, 1, 300)},
-    "sum/float32/accuracy-long": {EAGER: measured(14790, 101, 100)},
-    "sum/float64/accuracy": {EAGER: measured(3, 0.5, 100)},
-    # Many loud faults, each of which costs more points than a silent one.
-    **{
-        f"{name}/{dtype}/t": {EAGER: {"outcome": "missing", "cause": "missing"}}
-        for name in [name for name in SECTION if name.startswith(("bitwise", "log", "fft", "is"))]
-        for dtype in ("int8", "int16")
-    },
-    **{f"{name}/float32/ordinary": {} for name in SECTION},
-}
-
-
 @pytest.fixture(scope="module")
 def planted():
-    results = [
-        result(f"{target}/{key}", **outcomes.get(target, {}))
-        for target in TARGETS
-        for key, outcomes in PLANTED.items()
-    ]
-    return card(*results, about={"versions": {"lib": "2.0", "array_api_compat": "1.0"}})
+    return planted_card()
 
 
 def publish(scorecard, folder):
@@ -159,6 +116,14 @@ def test_the_overview_says_what_each_target_is_and_leads_to_it(page, url, plante
     expect(page.locator("#citation")).to_contain_text(f"scored {score.strip()}")
 
 
+def test_the_first_bug_reports_are_answered_by_the_results(page, url):
+    page.goto(url)
+    row = page.locator(".origin", has_text="take in uint16")
+    expect(row.locator(".no b")).to_have_text(["eager", "dynamo"])
+    row.get_by_role("link", name="inductor").click()
+    expect(page.locator(".lead")).to_contain_text(f"pass must on {INDUCTOR}")
+
+
 def test_the_method_and_the_data_are_linked(page, url):
     page.goto(url)
     page.get_by_role("link", name="Method and data").click()
@@ -192,7 +157,9 @@ def test_a_fault_has_a_page_with_its_own_example(page, planted, tmp_path, cli):
     expect(page.locator(".elsewhere", has_text=DYNAMO)).to_contain_text("fail")
     expect(page.locator(".elsewhere", has_text=INDUCTOR)).not_to_contain_text("fail")
     page.get_by_role("button", name="Copy", exact=True).click()
-    assert page.evaluate("() => navigator.clipboard.readText()") == cli("repro", ".", fault.id).stdout
+    assert (
+        page.evaluate("() => navigator.clipboard.readText()") == cli("repro", ".", fault.id).stdout
+    )
 
 
 def test_an_error_shows_its_call_and_what_the_standard_requires(page, url):
@@ -331,11 +298,11 @@ def test_differences_between_devices_and_dtypes(page, url):
 
 def test_opening_a_difference_keeps_the_filters(page, url):
     visit(page, url, "view=differences")
-    page.get_by_label("Dtype").select_option("float16")
+    page.get_by_label("Dtype", exact=True).select_option("float16")
     page.locator("td.no a").first.click()
     page.reload()
     page.get_by_role("link", name="‹ Differences").click()  # noqa: RUF001
-    expect(page.get_by_label("Dtype")).to_have_value("float16")
+    expect(page.get_by_label("Dtype", exact=True)).to_have_value("float16")
     expect_functions(page, ["remainder", "remainder"])
 
 
@@ -352,9 +319,9 @@ def test_accuracy_is_coloured_by_the_verdict_and_covers_all_values(page, url):
 
 def test_the_accuracy_dtype_survives_a_reload(page, url):
     visit(page, url, "view=accuracy")
-    page.get_by_label("Dtype").select_option("float64")
+    page.get_by_label("Dtype", exact=True).select_option("float64")
     page.reload()
-    expect(page.get_by_label("Dtype")).to_have_value("float64")
+    expect(page.get_by_label("Dtype", exact=True)).to_have_value("float64")
     expect(page.locator("td .words")).to_have_text(["3"])
 
 
@@ -464,14 +431,7 @@ def test_the_figures_come_with_what_they_are_of(page, tmp_path):
 
 
 def test_a_search_has_faults_and_no_score(page, tmp_path):
-    found = result(f"{INDUCTOR}/search/any/wrong-max-1", **wrong("xp.max(x)"))
-    found.function, found.dtypes = "max", ("float32",)
-    fault = Fault(
-        found.id, INDUCTOR, "max is wrong", "a view", "torch", "must", "wrong", 0, ["max"], [found.id]
-    )  # fmt: skip
-    run = Run("xcompat search", "2027-01-01", {}, programs=1234)
-    target = Target(INDUCTOR, {"torch": "2.0"}, module="torch", runs=[run])
-    page.goto(publish(assemble(replace(SUITE, search=True), [target], [found], [], [fault]), tmp_path))
+    page.goto(publish(search_card(), tmp_path))
     expect(page.locator(".targets td")).to_have_text(["1,234", "1", "1"])
     expect(page.locator("main")).not_to_contain_text("%")
     page.get_by_role("searchbox").fill("np.amax")

@@ -5,6 +5,12 @@ const card = part("summary");
 const isRun = card.kind === "run";
 
 const faults = card.faults.map((fault, index) => ({ ...fault, index }));
+// Several modes and devices of a library often have the same fault. Those make a group.
+for (const members of card.rankings.groups) {
+  const group = members.map((index) => faults[index]);
+  group.forEach((fault) => (fault.group = group));
+}
+
 const listedTargets = card.targets.map((target, index) => {
   const [, device, mode] = target.name.split(":");
   return { ...target, index, device, mode, faults: faults.filter((fault) => fault.target === target.name) };

@@ -5,8 +5,10 @@ from collections.abc import Hashable
 from functools import cache
 
 import msgspec
+from msgspec.structs import replace
 
 from xcompat.reports.page.results import Grid, Numbering
+from xcompat.reports.repro import lookup
 from xcompat.reports.repro.issue import expectation
 from xcompat.reports.repro.safety import Unsafe
 from xcompat.reports.repro.script import PREAMBLE, Scripts
@@ -54,8 +56,9 @@ class _Details:
                 return self._stored(*self._scripts.pieces(result, target))
         return self._stored()
 
-    def failure(self, result: Result, target: Target) -> tuple[int, int]:
+    def failure(self, subject: lookup.Subject) -> tuple[int, int]:
         """What goes wrong, which many targets share, and the script for this target."""
+        _, result, target, _ = lookup.without_call(subject)
         call = result.function, result.status, msgspec.msgpack.encode(result.example)
         others = "\n".join(dict.fromkeys([f.reason for f in result.failures if f.reason]))
         what = call, result.level, result.section, result.reason, result.float32_fix, others
@@ -64,15 +67,6 @@ class _Details:
         if (call, target.name) not in self._reproducers:
             self._reproducers[call, target.name] = self._reproducer(result, target)
         return self._accounts[what], self._reproducers[call, target.name]
-
-
-def _as_result(fault: Fault, grid: Grid) -> Result | None:
-    """The first result of a fault, with the fault's own example if it has one."""
-    column = grid.columns.get(fault.target, {})
-    first = next((column.get(row) for row in grid.rows_of(fault.results[:1])), None)
-    if first is None or fault.example is None:
-        return first
-    return msgspec.structs.replace(first, example=fault.example, reason=fault.reason, failures=[])
 
 
 def details(card: Scorecard, grid: Grid) -> dict[str, object]:
@@ -84,10 +78,14 @@ def details(card: Scorecard, grid: Grid) -> dict[str, object]:
     def entry(result: Result) -> tuple[int, ...]:
         if result.status == "skipped":
             return skip(result.reason)
-        return store.failure(result, targets[result.target])
+        return store.failure(lookup.Subject(result.id, result, targets[result.target], None))
+
+    def fault_entry(fault: Fault) -> tuple[int, ...]:
+        own = [replace(first, failures=[]) for first in grid.results_of(fault.results[:1])]
+        subject = lookup.of_fault(replace(card, results=own), fault, targets[fault.target])
+        return store.failure(subject)
 
     columns = grid.columns.values()
-    examples = (_as_result(fault, grid) for fault in card.faults)
     return {
         "checks": [requirement(c.function, c.level, c.section) for c in grid.checks],
         "results": [
@@ -95,7 +93,7 @@ def details(card: Scorecard, grid: Grid) -> dict[str, object]:
             for column in columns
         ],
         "newerStandard": [[row for row, r in own.items() if r.newer_standard] for own in columns],
-        "faults": [entry(result) if result else () for result in examples],
+        "faults": [fault_entry(fault) for fault in card.faults],
         "preamble": PREAMBLE,
         "entries": list(store.entries),
         "texts": list(store.texts),

@@ -37,6 +37,12 @@ class Grid:
         rows = (self._rows.get(name.partition("/")[2]) for name in ids)
         return [row for row in rows if row is not None]
 
+    def results_of(self, ids: Iterable[str]) -> list[Result]:
+        cells = ((name.partition("/")[0], row) for name in ids for row in self.rows_of([name]))
+        return [
+            result for target, row in cells if (result := self.columns.get(target, {}).get(row))
+        ]
+
 
 def _skip_letter(result: Result) -> str:
     if result.unjudged:

@@ -1,11 +1,20 @@
 """What the page needs at once: the targets, the functions and the faults."""
 
-from xcompat.reports import formatting
+from xcompat.reports import formatting, origins, ranking
 from xcompat.reports.page.results import Grid
 from xcompat.reports.repro.transfers import spelling_of
 from xcompat.scorecard.history import FaultHistory, fault_histories, releases
 from xcompat.scorecard.model import FIGURES, Fault, Release, Scorecard, Target
 from xcompat.standard import dtypes, names
+
+#: The overview shows so many silent faults, and so many to do.
+_LEADING = 6
+
+
+def _kind(card: Scorecard) -> str:
+    if card.suite.search:
+        return "search"
+    return "check" if card.suite.check else "run"
 
 
 def _description(target: Target) -> str:
@@ -60,14 +69,42 @@ def _fields(fault: Fault, fields: str) -> dict[str, object]:
 
 
 def _fault(fault: Fault, grid: Grid) -> dict[str, object]:
-    column = grid.columns.get(fault.target, {})
-    reasons = (column[row].reason for row in grid.rows_of(fault.results[:1]) if row in column)
+    reasons = (result.reason for result in grid.results_of(fault.results[:1]))
     return {
         **_fields(fault, "id target title trigger owner level status silent"),
         **_fields(fault, "points gains functions rule link"),
         "reason": fault.reason or next(reasons, ""),
+        "gain": ranking.gain(fault),
         "count": len(fault.results),
     }
+
+
+def _rankings(card: Scorecard) -> dict[str, object]:
+    """Lists of faults, each by its position in the scorecard."""
+    position = {fault.id: at for at, fault in enumerate(card.faults)}
+    shared = ranking.entries(card)
+    single = [ranking.Entry(fault, [fault.target], fault.target, [fault]) for fault in card.faults]
+
+    def positions(entries: list[ranking.Entry]) -> list[int]:
+        return [position[entry.fault.id] for entry in entries]
+
+    def to_do(entries: list[ranking.Entry], count: int | None = None) -> list[int]:
+        # Without a score there are no points, and so no reason to list a silent fault again.
+        listed = [entry for entry in entries if _kind(card) == "run" or not entry.fault.silent]
+        return positions(ranking.to_do(listed, count))
+
+    return {
+        "groups": [[position[fault.id] for fault in entry.faults] for entry in shared],
+        "silent": positions(ranking.silent(single)),
+        "toDo": to_do(single),
+        "leadingSilent": positions(ranking.silent(shared)[:_LEADING]),
+        "leadingToDo": to_do(shared, _LEADING),
+    }
+
+
+def _origin(origin: origins.Origin) -> dict[str, object]:
+    answers = [answer._asdict() for answer in origin.answers]
+    return origin._asdict() | {"answers": answers, "workaround": origins.workaround(origin)}
 
 
 def _version(label: str, release: Release) -> dict[str, object]:
@@ -105,13 +142,15 @@ def summary(card: Scorecard, grid: Grid) -> dict[str, object]:
     functions.update(name for fault in card.faults for name in fault.functions)
     with_history = {release.target.name for release in card.history}
     return {
-        "kind": "search" if card.suite.search else "run",
+        "kind": _kind(card),
         "suite": formatting.suite(card),
         "standard": card.suite.api_version,
         "problems": card.problems,
         "targets": [_target(card, target) for target in card.targets],
         "functions": [_function(name, card.suite.api_version) for name in sorted(functions)],
         "faults": [_fault(fault, grid) for fault in card.faults],
+        "rankings": _rankings(card),
+        "origins": [_origin(origin) for origin in origins.origins(card)],
         "hasFindings": bool(card.findings),
         "hasAccuracy": any(result.accuracy for result in card.results),
         "history": [_history(card, name) for name in grid.columns if name in with_history],

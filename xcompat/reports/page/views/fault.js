@@ -8,7 +8,8 @@ function functionLinks(names) {
 }
 
 function gainWords(fault) {
-  const others = otherGains(fault).map(([name, gain]) => `${points(gain)} on ${name}`);
+  const others = Object.entries(fault.gains).filter(([name, gain]) => gain > 0 && name !== "must")
+    .map(([name, gain]) => `${points(gain)} on ${name}`);
   return present([fault.points > 0 && `${points(fault.points)} points of the score`, others]).join(", ");
 }
 
@@ -18,7 +19,7 @@ function sameChecksElsewhere(fault) {
   const others = targets.filter((target) => target.name !== fault.target && tally(target, checks));
   const row = (target) => {
     const counts = tally(target, checks);
-    const own = faultsIn(target, checks).sort((a, b) => (b.title === fault.title) - (a.title === fault.title));
+    const own = faultsIn(target, checks).sort((a, b) => fault.group.includes(b) - fault.group.includes(a));
     const links = own.slice(0, 3).map((other) => el("div", {}, subjectLink({ fault: other.id }, other.title)));
     const words = counts.failed ? `${number(counts.failed)} of ${number(checks.length)} fail` : tallyWords(counts).replace(/^\w+, /, "");
     return el("li", { class: "elsewhere" }, targetLink(target.name), badge(`${SYMBOLS[counts.verdict]} ${words}`, counts.verdict),
@@ -43,6 +44,7 @@ function faultView(id) {
         ["Owner", fault.owner],
         ["Rule", ruleOf({ rule: fault.rule || detail.rule, link: fault.link || detail.link })],
         ["A fix gains", gainWords(fault)],
+        ["Also on", separated(fault.group.filter((other) => other !== fault).map((other) => subjectLink({ fault: other.id }, code(other.target))), ", ")],
         ["Versions", faultVersions(fault)],
         ["Id", code(fault.id)],
       ]),

@@ -3,22 +3,25 @@ const SILENT_MEANING = "The call returns a wrong answer, and nothing warns of it
 const TO_DO_MEANING = "Points are what the score gains when the fault is fixed.";
 
 const points = (gain) => (gain < 0.005 ? "<0.01" : `+${gain.toFixed(2)}`);
-const otherGains = (fault) =>
-  Object.entries(fault.gains).filter(([name, gain]) => gain > 0 && name !== "must" && name !== "supported");
 
-function byPoints(some) {
-  const elsewhere = (fault) => sum(otherGains(fault), ([, gain]) => gain);
-  const level = (fault) => LEVELS.indexOf(fault.level);
-  return [...some].sort((a, b) => b.points - a.points || level(a) - level(b) || elsewhere(b) - elsewhere(a));
+// A list shows each group once, with those of its members that are among `some`.
+function alikeTogether(some) {
+  const wanted = new Set(some);
+  const groups = some.map((fault) => fault.group.filter((member) => wanted.has(member)));
+  return groups.filter(([first], i) => first === some[i]);
 }
 
-// Several modes of a library often have the same fault. A list shows it once.
-const alikeTogether = (some) =>
-  [...groupBy(some, (fault) => [fault.title, fault.trigger, fault.owner, fault.level, fault.status].join("\n")).values()];
+// Those of `some` that are in a ranking of summary.py, in its order.
+function ranked(name, some) {
+  const wanted = new Set(some);
+  return card.rankings[name].map((index) => faults[index]).filter((fault) => wanted.has(fault));
+}
 
-function gainOf(fault) {
-  const [name, gain] = fault.points > 0 ? ["points", fault.points] : otherGains(fault)[0] ?? [];
-  return name && el("span", { class: name === "points" ? "gain" : "gain quiet" }, el("b", {}, points(gain)), el("small", {}, name));
+const silentFirst = (some) => distinct([...ranked("silent", some), ...ranked("toDo", some)]);
+
+function gainOf({ gain: [figure, gain] }) {
+  return gain > 0 && el("span", { class: classes("gain", figure !== "must" && "quiet") },
+    el("b", {}, points(gain)), el("small", {}, figure === "must" ? "points" : `on ${figure}`));
 }
 
 const triggerLine = ({ title, trigger }) =>
@@ -54,13 +57,12 @@ const faultList = (name, groups, options, first = 25) => pagedList(name, groups,
 
 // The silent faults with an example each, and then a to-do list.
 function faultSections(some, options = {}) {
-  const silent = some.filter((fault) => fault.silent);
-  const rest = isRun ? byPoints(some) : some.filter((fault) => !fault.silent);
+  const [silent, rest] = ["silent", "toDo"].map((name) => alikeTogether(ranked(name, some)));
   return [
     silent.length > 0 && section(`Silent faults (${number(silent.length)})`, quiet(SILENT_MEANING),
-      faultList("silent", alikeTogether(silent), { ...options, example: true }, 10)),
+      faultList("silent", silent, { ...options, example: true }, 10)),
     rest.length > 0 && section(`${isRun ? "To do, by points" : "Other faults"} (${number(rest.length)})`,
-      isRun && quiet(TO_DO_MEANING), faultList("to-do", alikeTogether(rest), { ...options, example: !isRun })),
+      isRun && quiet(TO_DO_MEANING), faultList("to-do", rest, { ...options, example: !isRun })),
   ];
 }
 
@@ -93,7 +95,9 @@ function faultsView() {
     const shown = faultsMatching(now.name).filter((fault) =>
       hasStatus(fault.status, now.status) && (!now.of || fault.target === now.of)
       && (!now.level || fault.level === now.level) && (!now.owner || fault.owner === now.owner));
-    return [tallyLine(plural(shown.length, "fault")), shown.length ? faultSections(shown) : nothingPasses("faults")];
+    const groups = alikeTogether(shown).length;
+    const shared = groups < shown.length && `; ${number(groups)} when those that targets share count once`;
+    return [tallyLine(plural(shown.length, "fault"), shared, "."), shown.length ? faultSections(shown) : nothingPasses("faults")];
   });
   return { title: "Faults", lead: "A fault is one root cause: the failures that one fix would mend.", body };
 }

@@ -22,7 +22,7 @@ function supportTable(name, columns, onlyDtypes = []) {
   const all = checksOf(name);
   const checks = onlyDtypes.length ? all.filter((check) => onlyDtypes.includes(check.dtype)) : all;
   if (!checks.length) return empty(code(name), ` has no check in ${onlyDtypes.join(" or ") || "this scorecard"}.`);
-  const notes = alikeTogether(columns.flatMap((target) => faultsIn(target, checks)).sort((a, b) => b.silent - a.silent));
+  const notes = alikeTogether(silentFirst(columns.flatMap((target) => faultsIn(target, checks))));
   const byDtype = groupBy(checks, (check) => check.dtype);
   const rows = dtypesOf(checks).map((dtype) => el("tr", { "data-dtype": dtype, class: dtype === state().dtype && "chosen" },
     rowHead(dtypeWords(dtype)), columns.map((target) => supportCell(name, dtype, target, byDtype.get(dtype), notes))));

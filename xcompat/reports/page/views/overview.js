@@ -11,7 +11,6 @@ const FIGURE_MEANINGS = {
   extra: "outside the standard, such as float16",
 };
 const OTHER_FIGURES = Object.keys(FIGURE_NAMES).slice(1);
-const LEADING_FAULTS = 6;
 
 function measuredOn(some) {
   const dates = distinct(some.flatMap((target) => target.dates)).sort();
@@ -47,25 +46,26 @@ function targetsTable(some) {
     el("thead", {}, heads), el("tbody", {}, some.map(targetRow)));
 }
 
-// Libraries take turns, so that one with many faults or modes does not crowd out the others.
-function leading(ordered) {
-  const turns = groupBy(alikeTogether(ordered), ([fault]) => targetNamed(fault.target)?.family);
-  const ranked = [...turns.values()].flatMap((groups) => groups.map((group, turn) => ({ group, turn })));
-  return ranked.sort((a, b) => a.turn - b.turn).slice(0, LEADING_FAULTS).map(({ group }) => group);
-}
-
 function leadingFaults() {
-  const silent = faults.filter((fault) => fault.silent);
-  const rest = isRun ? byPoints(faults) : faults.filter((fault) => !fault.silent);
-  const toDo = leading(rest).sort(([a], [b]) => b.points - a.points);
+  const [silent, toDo] = ["leadingSilent", "leadingToDo"].map((name) => card.rankings[name].map((index) => faults[index].group));
   const more = (filters, words) => el("p", {}, viewLink("faults", filters, `${words} ›`));
   return [
     silent.length > 0 && section("Silent faults", quiet(SILENT_MEANING),
-      faultList("silent", leading(silent), { example: true }),
-      more({ status: "silent" }, `All ${plural(silent.length, "silent fault")}`)),
-    rest.length > 0 && section(isRun ? "To do, by points" : "Other faults", isRun && quiet(TO_DO_MEANING),
-      faultList("to-do", toDo, { example: !isRun }), more({}, `All ${plural(faults.length, "fault")}`)),
+      faultList("silent", silent, { example: true }), more({ status: "silent" }, "All silent faults")),
+    toDo.length > 0 && section(isRun ? "To do, by points" : "Other faults", isRun && quiet(TO_DO_MEANING),
+      faultList("to-do", toDo, { example: !isRun }), more({}, "All faults")),
   ];
+}
+
+function originRow({ function: name, dtype, subject, axis, answers, workaround }) {
+  const answer = ({ place, status, words, result }) => {
+    const tone = status === "pass" ? "yes" : "no";
+    const attributes = { class: `answer ${tone}`, href: result ? subjectAddress({ result }) : null };
+    return el(result ? "a" : "span", attributes, el("b", {}, place), `${SYMBOLS[tone]} ${words}`);
+  };
+  return el("li", { class: "origin" },
+    el("div", {}, functionLink(name), ` in ${dtype}`, el("p", { class: "about" }, `${subject}, by ${axis}`)),
+    el("div", {}, answers.map(answer), workaround && el("p", { class: "about" }, `Workaround: ${workaround}`)));
 }
 
 function overview() {
@@ -89,7 +89,9 @@ function overview() {
       targetsTable(allTargets),
       quiet(el("b", {}, "Score"), ` is ${FIGURE_MEANINGS.must}, each function weighing the same. A `,
         el("b", {}, "fault"), " is one root cause. Open a target for its faults and its other figures."),
-      leadingFaults(), problems,
+      leadingFaults(),
+      card.origins.length > 0 && section("The bug reports that xcompat began with", el("ul", { class: "rows" }, card.origins.map(originRow))),
+      problems,
     ],
   };
 }

@@ -17,7 +17,7 @@ function resultsView(name, now) {
   if (!target || !functions.has(name)) return null;
   const all = checksOf(name).filter((check) => letterOf(target, check) !== "." && (!now.in || check.dtype === now.in));
   const checks = all.filter(checkFilter({ ...now, dtype: "" })).filter(statusFilter(target, now));
-  const own = faultsIn(target, checks);
+  const own = silentFirst(faultsIn(target, checks));
   const unfiltered = subjectLink({ ...NO_CHECK_FILTERS, results: name, on: now.on, in: now.in }, `Show all ${number(all.length)}`);
   return {
     title: `${name}${now.in ? `, ${dtypeWords(now.in)},` : ""} on ${target.name}`,

@@ -29,7 +29,7 @@ function faultsFound({ dtypes, targets: named, terms }) {
     dtypes.some((dtype) => mentions(fault, dtype) || checksOfFault(fault).some((check) => check.dtype === dtype));
   const found = faultsMatching(terms.join(" ")).filter((fault) =>
     (!named || named.some((target) => target.name === fault.target)) && (!dtypes.length || inDtype(fault)));
-  return found.sort((a, b) => b.silent - a.silent);
+  return silentFirst(found);
 }
 
 function dtypeSection(dtype, columns, named) {
