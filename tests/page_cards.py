@@ -77,9 +77,9 @@ def planted_card():
 def search_card():
     found = result(f"{INDUCTOR}/search/any/wrong-max-1", **wrong("xp.max(x)"))
     found.function, found.dtypes = "max", ("float32",)
-    fault = Fault(
-        found.id, INDUCTOR, "max is wrong", "a view", "torch", "must", "wrong", 0, ["max"], [found.id]
-    )  # fmt: skip
+    about = {"title": "max is wrong", "trigger": "a view", "owner": "torch", "points": 0}
+    where = {"functions": ["max"], "results": [found.id]}
+    fault = Fault(found.id, INDUCTOR, level="must", status="wrong", **about, **where)
     run = Run("xcompat search", "2027-01-01", {}, programs=1234)
     target = Target(INDUCTOR, {"torch": "2.0"}, module="torch", runs=[run])
     return assemble(replace(SUITE, search=True), [target], [found], [], [fault])

@@ -81,7 +81,7 @@ def details(card: Scorecard, grid: Grid) -> dict[str, object]:
         return store.failure(lookup.Subject(result.id, result, targets[result.target], None))
 
     def fault_entry(fault: Fault) -> tuple[int, ...]:
-        own = [replace(first, failures=[]) for first in grid.results_of(fault.results[:1])]
+        own = [replace(first, failures=[]) for first in grid.first_result(fault)]
         subject = lookup.of_fault(replace(card, results=own), fault, targets[fault.target])
         return store.failure(subject)
 

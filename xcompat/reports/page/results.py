@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
-from xcompat.scorecard.model import Result, Scorecard
+from xcompat.scorecard.model import Fault, Result, Scorecard
 
 #: data.js has the same letters.
 _LETTERS = {
@@ -37,11 +37,10 @@ class Grid:
         rows = (self._rows.get(name.partition("/")[2]) for name in ids)
         return [row for row in rows if row is not None]
 
-    def results_of(self, ids: Iterable[str]) -> list[Result]:
-        cells = ((name.partition("/")[0], row) for name in ids for row in self.rows_of([name]))
-        return [
-            result for target, row in cells if (result := self.columns.get(target, {}).get(row))
-        ]
+    def first_result(self, fault: Fault) -> list[Result]:
+        """It alone, or nothing if the scorecard lacks it."""
+        column = self.columns[fault.target]
+        return [column[row] for row in self.rows_of(fault.results[:1]) if row in column]
 
 
 def _skip_letter(result: Result) -> str:

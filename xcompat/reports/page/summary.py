@@ -69,7 +69,7 @@ def _fields(fault: Fault, fields: str) -> dict[str, object]:
 
 
 def _fault(fault: Fault, grid: Grid) -> dict[str, object]:
-    reasons = (result.reason for result in grid.results_of(fault.results[:1]))
+    reasons = (result.reason for result in grid.first_result(fault))
     return {
         **_fields(fault, "id target title trigger owner level status silent"),
         **_fields(fault, "points gains functions rule link"),
