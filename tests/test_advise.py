@@ -41,7 +41,7 @@ def used(tmp_path, source):
 )
 def test_ways_to_get_a_namespace(tmp_path, source):
     usage = used(tmp_path, source)
-    assert ([use.function for use in usage.uses], usage.outside) == (["sum"], [])
+    assert ({use.function for use in usage.uses}, usage.outside) == ({"sum"}, [])
 
 
 @pytest.mark.parametrize(
@@ -111,6 +111,7 @@ def test_advice_ranks_targets_and_names_lines(cli, project):
         ("sin", "wrong", ["float64"], ["package/core.py:4"]),
         ("take", "error", ["uint16"], ["package/core.py:4"]),
     ]
+    assert [f["unusual"] for f in worst["failures"]] == [False, True]
     assert "| jax:cuda:eager | lib 1.0 alone |" in cli(*project, "--markdown").stdout
 
 
@@ -144,6 +145,7 @@ def test_a_notebook_in_a_folder(tmp_path, monkeypatch):
     )
     usage = scan(".")
     assert {use.function: use.place for use in usage.uses} == {
+        "__mod__": "a.ipynb:cell 4:5",
         "sin": "a.ipynb:cell 4:6",
         "take": "a.ipynb:cell 5:1",
         "exp": "a.ipynb:cell 5:2",
@@ -166,6 +168,10 @@ NO_FLOAT16 = result(f"{SIN}/float16/t", "unsupported", "extra")
         ("a.ipynb", notebook("xp.sin(x)"), card(result(f"{SIN}/float32/t", "wrong")), [], 1),
         ("a.ipynb", "{}", card(*SOUND), [], 2),
         ("a.py", "xp.sin(x", card(*SOUND), [], 2),
+        ("a.py", "xp.sinc(xp.sin(x))", card(*SOUND), [], 2),
+        ("a.py", "xp.sin(x).copy()", card(*SOUND), [], 2),
+        ("a.py", "xp.sin(x, out=x)", card(*SOUND), [], 2),
+        ("a.py", "xp.sinc(x) if hasattr(xp, 'sinc') else xp.sin(x)", card(*SOUND), [], 0),
         ("a.py", "np.sin(x)", card(*SOUND), [], 2),
         ("a.py", "xp.cos(x)", card(*SOUND), [], 2),
         ("a.py", "xp.sin(x)", card(*SOUND), ["float64"], 2),

@@ -25,6 +25,7 @@ class Recording:
         self._ran_a_test = False
         self._interrupted = False
         self._summary = ""
+        self._of_workers: list[model.Usage] = []
         self._recorder = Recorder()
         self._recorder.start()
 
@@ -41,28 +42,31 @@ class Recording:
         """Under pytest-xdist, take over what a worker has seen. One that crashed has lost it."""
         if error:
             self._interrupted = True
-        seen = getattr(node, "workeroutput", {}).get(_KEY, b"[]")
-        self._recorder.uses.update(msgspec.json.decode(seen, type=list[model.Use]))
+        if seen := getattr(node, "workeroutput", {}).get(_KEY):
+            self._of_workers.append(msgspec.json.decode(seen, type=model.Usage))
 
-    def _why_not_written(self, session: pytest.Session, exitstatus: int) -> str:
+    def _why_not_written(self, session: pytest.Session, exitstatus: int, usage: model.Usage) -> str:
         if not self._ran_a_test:
             return "no test ran"
         stopped = self._interrupted or session.shouldfail or session.shouldstop
         if stopped or exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
             return "the run was stopped early"
-        return "" if self._recorder.uses else "no test ran on array-api-strict"
+        return "" if usage.uses else "no test ran on array-api-strict"
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         self._recorder.stop()
-        uses = sorted(self._recorder.uses)
+        try:
+            usage = model.combined([self._recorder.usage(), *self._of_workers])
+        except XcompatError as error:
+            self._summary = f"xcompat did not write {self._name}: {error}"
+            return
         if hasattr(session.config, "workeroutput"):
-            session.config.workeroutput[_KEY] = msgspec.json.encode(uses)
-        elif reason := self._why_not_written(session, exitstatus):
+            session.config.workeroutput[_KEY] = msgspec.json.encode(usage)
+        elif reason := self._why_not_written(session, exitstatus, usage):
             self._summary = f"xcompat did not write {self._name}: {reason}"
         else:
-            usage = model.Usage(xcompat_usage=1, recorded=True, uses=uses)
-            replace_files({self._path: msgspec.json.encode(usage)})
-            count = len({use.function for use in uses})
+            replace_files({self._path: msgspec.json.encode(usage, order="deterministic")})
+            count = len({use.function for use in usage.uses} - {model.TO_NUMPY})
             self._summary = (
                 f"xcompat recorded {count} names of the standard; run: xcompat advise {self._name}"
             )

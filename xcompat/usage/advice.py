@@ -1,171 +1,89 @@
-"""Joins what a package uses to scorecards."""
+"""Joins what a package uses to scorecards: which targets suit it, and which of its functions."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from xcompat.errors import XcompatError, unknown
-from xcompat.scorecard.causes import workaround
-from xcompat.scorecard.coverage import Coverage
-from xcompat.scorecard.model import FAILURES, LEVELS, Level, Result, Scorecard, Status, Target
-from xcompat.scorecard.scores import score
-from xcompat.standard.dtypes import ALL, HALF
+from xcompat.scorecard.model import Result, Scorecard, Target
+from xcompat.usage.checked import Demand
+from xcompat.usage.hazards import Exposure, Hazard, group_calls, is_handled
+from xcompat.usage.limits import TELLING
 from xcompat.usage.model import Usage, Use
+from xcompat.usage.triggers import Question
+
+#: How one of the package's functions fares on a target.
+#:
+#: - fails: a call reaches a line that is certain to raise or to be wrong.
+#: - partly: only some branches do, or a limit that may apply.
+#: - refuses: its own guard raises an exception for this backend.
+#: - unchecked: it uses something that the scorecard has no verdict on.
+Verdict = Literal["refuses", "fails", "partly", "unchecked", "works"]
+VERDICTS: tuple[Verdict, ...] = ("refuses", "fails", "partly", "unchecked", "works")
 
 
-class Hazard(Struct):
-    """Failures of one function, with one cause, that the code can run into."""
+class Suitability(Struct, kw_only=True):
+    """How the code fares on one target. ``score`` and what is unchecked are as in `Checked`.
 
-    function: str
-    level: Level
-    status: Status
-    cause: str
-    dtypes: list[str]
-    reason: str
-    workaround: str
-    result: str
-    places: list[str]
-
-
-class Suitability(Struct):
-    """``score`` is the usual one, over the functions used.
-
-    ``unchecked`` functions lack a verdict for some of their uses, and ``unchecked_dtypes`` are
-    those asked for in which no function used was judged.
+    ``blocked_lines`` are certain to raise, ``wrong_lines`` to give a wrong answer, and for
+    ``depending_lines`` that depends on ordinary data. ``outside`` are the names outside the
+    standard that this target would be asked for.
     """
 
     target: str
     with_array_api_compat: bool
     versions: dict[str, str]
     score: float | None
+    blocked_lines: int
+    wrong_lines: int
+    depending_lines: int
+    silenced_lines: int
     must_failures: int
     unchecked: list[str]
     unchecked_dtypes: list[str]
+    outside: list[str]
+    graph_breaks: list[str]
     failures: list[Hazard]
 
+    @property
+    def lines_to_change(self) -> int:
+        return self.blocked_lines + self.wrong_lines
 
-class Advice(Struct):
+    @property
+    def is_checked(self) -> bool:
+        return not (self.unchecked or self.unchecked_dtypes or self.outside)
+
+
+class OwnFunction(Struct):
+    """One of the package's functions. ``because`` has, by target, a line behind the verdict."""
+
+    name: str
+    place: str
+    verdicts: dict[str, Verdict]
+    because: dict[str, str]
+
+
+class Advice(Struct, kw_only=True):
     functions: list[str]
     outside: dict[str, list[str]]
+    methods: dict[str, list[str]]
     unseen: list[str]
     unparsed: list[str]
     recorded: bool
     api_version: str
     dtypes: list[str]
     targets: list[Suitability]
+    own_functions: list[OwnFunction]
+    recommendation: str = ""
 
 
-class _Uses(dict[str, list[Use]]):
-    """The uses of each function."""
+class Gated(NamedTuple):
+    """The uses that fail ``--require`` for a target, and those that are outside the standard."""
 
-    def __init__(self, uses: list[Use]) -> None:
-        for use in uses:
-            self.setdefault(use.function, []).append(use)
-        self._touching: dict[tuple[str, tuple[str, ...]], list[Use]] = {}
-
-    def touching(self, result: Result) -> list[Use]:
-        """Those that were seen with the result's dtypes, or whose dtypes are unknown."""
-        key = result.function, result.dtypes
-        if key not in self._touching:
-            own = set(result.dtypes)
-            self._touching[key] = [u for u in self[key[0]] if not u.dtypes or own <= set(u.dtypes)]
-        return self._touching[key]
-
-
-def _relevant(result: Result, dtypes: list[str]) -> bool:
-    """Whether a result speaks of the dtypes that the user cares about."""
-    own = set(result.dtypes)
-    if dtypes and not own <= set(dtypes):
-        return False
-    # Of what lies outside the standard, only a 16-bit float that the user has asked for counts.
-    return result.level != "extra" or (
-        bool(own & set(dtypes) & set(HALF)) and not result.topic.startswith("chain-")
-    )
-
-
-def _hazard(failures: list[tuple[Result, list[Use]]]) -> Hazard:
-    first = failures[0][0]
-    involved = dict.fromkeys("+".join(r.dtypes) for r, _ in failures if r.dtypes)
-    dtypes = sorted(involved, key=lambda d: ALL.index(d) if d in ALL else len(ALL))
-    fix = next(filter(None, (workaround(result) for result, _ in failures)), "")
-    touched = {use for _, uses in failures for use in uses}
-    in_order = sorted(touched, key=lambda use: (use.file, use.cell, use.line))
-    return Hazard(
-        function=first.function,
-        level=first.level,
-        status=first.status,
-        cause=first.cause,
-        dtypes=dtypes,
-        reason=first.reason,
-        workaround=fix,
-        result=first.id,
-        places=list(dict.fromkeys(use.place for use in in_order)),
-    )
-
-
-def _hazards(relevant: list[Result], uses: _Uses) -> list[Hazard]:
-    groups: dict[tuple[str, str, str], list[tuple[Result, list[Use]]]] = defaultdict(list)
-    for result in relevant:
-        if result.failed:
-            key = result.function, result.level, result.cause
-            groups[key].append((result, uses.touching(result)))
-    return sorted(map(_hazard, groups.values()), key=_urgency)
-
-
-def _was_run(coverage: Coverage, use: Use, dtypes: list[str]) -> bool:
-    """Whether the target's runs took in this use, in each of its dtypes that is asked about."""
-    if not use.dtypes and not dtypes:
-        return coverage.includes(use.function)
-    wanted = [dtype for dtype in use.dtypes or dtypes if not dtypes or dtype in dtypes]
-    return all(coverage.includes(use.function, (dtype,)) for dtype in wanted)
-
-
-def _unchecked(
-    target: Target, results: list[Result], relevant: list[Result], uses: _Uses, dtypes: list[str]
-) -> list[str]:
-    """The functions used for which the results are absent, partial or unjudged."""
-    # A function that takes none of the dtypes asked for, as sin takes no integer, needs no verdict.
-    needed = {r.function for r in relevant if r.dtypes} if dtypes else set(uses)
-    judged = {r.function for r in relevant if r.status != "skipped" and (r.dtypes or not dtypes)}
-    absent = set(uses) - {result.function for result in results}
-    unjudged = {r.function for r in results if r.unjudged and not r.dtypes}
-    unjudged |= {result.function for result in relevant if result.unjudged}
-    coverage = Coverage(target.runs, results)
-    filtered = {
-        function
-        for function, own in uses.items()
-        if not all(_was_run(coverage, use, dtypes) for use in own)
-    }
-    return sorted((needed - judged) | absent | unjudged | filtered)
-
-
-def _suitability(
-    target: Target, results: list[Result], uses: _Uses, dtypes: list[str]
-) -> Suitability:
-    relevant = [r for r in results if _relevant(r, dtypes) and uses.touching(r)]
-    hazards = _hazards(relevant, uses)
-    level: Level = "extra" if dtypes and set(dtypes) <= set(HALF) else "must"
-    judged_dtypes = {dtype for r in relevant if r.status != "skipped" for dtype in r.dtypes}
-    return Suitability(
-        target=target.name,
-        with_array_api_compat=target.wrapped,
-        versions=target.versions,
-        score=score(result for result in relevant if result.level == level).percent,
-        must_failures=sum(hazard.level == "must" for hazard in hazards),
-        unchecked=_unchecked(target, results, relevant, uses, dtypes),
-        unchecked_dtypes=[dtype for dtype in dtypes if dtype not in judged_dtypes],
-        failures=hazards,
-    )
-
-
-def _urgency(hazard: Hazard) -> tuple[int, int, int, str]:
-    """Silently wrong results come before exceptions."""
-    return (
-        FAILURES.index(hazard.status),
-        LEVELS.index(hazard.level),
-        -len(hazard.places),
-        hazard.function,
-    )
+    failing: list[Use]
+    outside: list[Use]
 
 
 def choose_targets(card: Scorecard, names: list[str], devices: list[str]) -> list[Target]:
@@ -181,25 +99,139 @@ def choose_targets(card: Scorecard, names: list[str], devices: list[str]) -> lis
     return chosen
 
 
-def advise(usage: Usage, card: Scorecard, targets: list[Target], dtypes: list[str]) -> Advice:
-    uses = _Uses(usage.uses)
-    results: dict[str, list[Result]] = defaultdict(list)
-    for result in card.results:
-        if result.function in uses:
-            results[result.target].append(result)
-    ranked = [_suitability(target, results[target.name], uses, dtypes) for target in targets]
-    ranked.sort(key=lambda s: (s.score is None, -(s.score or 0), s.must_failures))
-    outside: dict[str, list[str]] = defaultdict(list)
-    for use in usage.outside:
-        outside[use.function].append(use.place)
-    unseen = [f"{use.place}: {use.function}" for use in usage.unseen]
-    return Advice(
-        functions=sorted(uses),
-        outside=outside,
-        unseen=unseen,
-        unparsed=usage.unparsed,
-        recorded=usage.recorded,
-        api_version=card.suite.api_version,
-        dtypes=dtypes,
-        targets=ranked,
-    )
+def _places(uses: Iterable[Use]) -> list[str]:
+    return list(dict.fromkeys(use.place for use in sorted(uses, key=lambda use: use.position)))
+
+
+def _places_by_name(uses: list[Use]) -> dict[str, list[str]]:
+    by_name = defaultdict(list)
+    for use in uses:
+        by_name[use.function].append(use)
+    return {name: _places(own) for name, own in by_name.items()}
+
+
+def _outside(usage: Usage, exposure: Exposure) -> list[Use]:
+    """What is outside the standard is taken to be NumPy's, or the library's that is guarded for."""
+    if exposure.limits.kind == "numpy":
+        return []
+    return [
+        use
+        for use in (*usage.outside, *usage.methods)
+        if exposure.runs(use) and "other" in use.backends
+        if not is_handled(use, ("AttributeError",))
+    ]
+
+
+def _verdicts(exposure: Exposure, unchecked: list[Use]) -> dict[str, tuple[int, Use]]:
+    """For each function that does not simply work, its place in `VERDICTS` and the cause."""
+    fails, partly, not_checked = map(VERDICTS.index, ("fails", "partly", "unchecked"))
+    causes = [(not_checked, use) for use in unchecked]
+    for hazard, uses, gates in exposure.touches:
+        if gates and hazard.certain:
+            causes += [(partly if use.in_branch else fails, use) for use in uses]
+        elif gates or hazard.kind == "limit":
+            causes += [(partly, use) for use in uses]
+    # The uses in one function share their callers, so those are gone through once.
+    worst: dict[int, tuple[int, Use]] = {}
+    for rank, use in sorted(causes, key=lambda cause: cause[0]):
+        worst.setdefault(id(use.callers), (rank, use))
+    found: dict[str, tuple[int, Use]] = {}
+    for rank, use in worst.values():
+        for caller in use.callers:
+            own = max(rank, partly) if caller.in_branch else rank
+            is_worse = caller.name not in found or own < found[caller.name][0]
+            if is_worse and exposure.limits.kind in caller.backends:
+                found[caller.name] = own, use
+    return found
+
+
+class Adviser:
+    """Examines one package on target after target."""
+
+    def __init__(self, usage: Usage, card: Scorecard, question: Question) -> None:
+        self._usage, self._card, self._question = usage, card, question
+        self._calls = group_calls(usage.uses)
+        self._demand = Demand(usage.uses, question.dtypes)
+        self._own = {r.name: OwnFunction(r.name, r.place, {}, {}) for r in usage.routines}
+        self._results: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+        wanted = {*self._demand.functions, *TELLING}
+        for result in card.results:
+            if result.function in wanted:
+                self._results[result.target][result.function].append(result)
+        self.gated: dict[str, Gated] = {}
+
+    def _suitability(self, target: Target) -> Suitability:
+        results = dict(self._results[target.name])
+        faults = [fault for fault in self._card.faults if fault.target == target.name]
+        exposure = Exposure(target, results, faults, self._question)
+        exposure.examine(self._calls, recorded=self._usage.recorded)
+        checked, outside = self._demand.checked(target, results), _outside(self._usage, exposure)
+        unchecked = [
+            use
+            for (function, _, _), uses in self._calls.items()
+            if function in checked.unchecked or checked.unchecked_dtypes
+            for use in uses
+        ]
+        self._judge_own_functions(target, exposure, [*filter(exposure.runs, unchecked), *outside])
+        failing = [use for touch in exposure.touches if touch.gates for use in touch.uses]
+        self.gated[target.name] = Gated(failing, outside)
+        hazards = [touch.hazard for touch in exposure.touches]
+        blocked = {
+            place for h in hazards if h.blocker and h.level != "should" for place in h.places
+        }
+        wrong = {
+            p for h in hazards if h.certain and h.level != "should" for p in h.places
+        } - blocked
+        depending = {p for h in hazards if not h.unusual for p in h.places} - blocked - wrong
+        return Suitability(
+            target=target.name,
+            with_array_api_compat=target.wrapped,
+            versions=target.versions,
+            score=checked.score,
+            blocked_lines=len(blocked),
+            wrong_lines=len(wrong),
+            depending_lines=len(depending),
+            silenced_lines=len(exposure.silenced),
+            must_failures=sum(hazard.level == "must" for hazard in hazards),
+            unchecked=checked.unchecked,
+            unchecked_dtypes=checked.unchecked_dtypes,
+            outside=sorted({use.function for use in outside}),
+            graph_breaks=_places(exposure.graph_breaks),
+            failures=hazards,
+        )
+
+    def _judge_own_functions(
+        self, target: Target, exposure: Exposure, unchecked: list[Use]
+    ) -> None:
+        found = _verdicts(exposure, unchecked)
+        for routine in self._usage.routines:
+            own = self._own[routine.name]
+            if exposure.limits.kind in routine.refuses:
+                own.verdicts[target.name] = "refuses"
+            elif routine.name in found:
+                rank, use = found[routine.name]
+                own.verdicts[target.name], own.because[target.name] = VERDICTS[rank], use.place
+            else:
+                own.verdicts[target.name] = "works"
+
+    def _rank(self, suits: Suitability) -> tuple[object, ...]:
+        """By what blocks the code. A function with no verdict counts as one line that does."""
+        lines = suits.lines_to_change + len(suits.unchecked)
+        refused = sum(own.verdicts[suits.target] == "refuses" for own in self._own.values())
+        has_no_result = len(suits.unchecked) == len(self._demand.functions)
+        return has_no_result, lines + refused, len(suits.graph_breaks), -(suits.score or 0)
+
+    def advise(self, targets: list[Target]) -> Advice:
+        usage = self._usage
+        return Advice(
+            functions=sorted(self._demand.functions),
+            outside=_places_by_name(usage.outside),
+            methods=_places_by_name(usage.methods),
+            unseen=list(dict.fromkeys(f"{use.place}: {use.function}" for use in usage.unseen)),
+            unparsed=usage.unparsed,
+            recorded=usage.recorded,
+            api_version=self._card.suite.api_version,
+            dtypes=list(self._question.dtypes),
+            targets=sorted(map(self._suitability, targets), key=self._rank),
+            own_functions=sorted(self._own.values(), key=lambda own: own.name),
+        )

@@ -8,16 +8,46 @@ from msgspec import Struct
 
 from xcompat.errors import XcompatError
 from xcompat.scorecard.files import read_limited
+from xcompat.usage.arguments import Call, facts
+from xcompat.usage.guards import EVERY, Backends
+
+#: Stands for the conversion of an array to NumPy's, which is not a name of the standard.
+TO_NUMPY = "__array__"
 
 
 def place(file: str, cell: int, line: int) -> str:
     return f"{file}:cell {cell}:{line}" if cell else f"{file}:{line}"
 
 
-class Use(Struct, frozen=True, order=True, omit_defaults=True):
-    """One place where a name is used. Only a recording knows the ``dtypes`` of its arrays.
+class Caller(Struct, frozen=True, omit_defaults=True):
+    """One of the package's functions that leads to a use: on some backends, or only in a branch."""
 
-    In a notebook, ``cell`` counts from 1, and ``line`` is within that cell.
+    name: str
+    backends: Backends = EVERY
+    in_branch: bool = False
+
+
+class Use(Struct, omit_defaults=True):
+    """One place where a name is used, with one set of arguments.
+
+    Attributes
+    ----------
+    dtypes : tuple of str
+        Those of its arrays, in a recording. Format 1 has these and no ``call``.
+    cell : int
+        In a notebook it counts from 1, and ``line`` is within that cell.
+    scope, source : str
+        The dotted name of the function around it, and the text of its line.
+    backends : frozenset of str
+        The kinds of backend that the code's own guards let through.
+    caught : frozenset of str
+        The exceptions that the code handles here.
+    ignored : tuple of str
+        The targets for which a comment silences the line; "" stands for all.
+    on_array : bool
+        False if a scan cannot tell whether the operand is an array.
+    in_branch : bool
+        Whether a call of the function around it may well not get here.
     """
 
     function: str
@@ -25,25 +55,69 @@ class Use(Struct, frozen=True, order=True, omit_defaults=True):
     line: int
     dtypes: tuple[str, ...] = ()
     cell: int = 0
+    call: Call | None = None
+    scope: str = ""
+    source: str = ""
+    backends: Backends = EVERY
+    caught: frozenset[str] = frozenset()
+    ignored: tuple[str, ...] = ()
+    on_array: bool = True
+    in_branch: bool = False
+    callers: tuple[Caller, ...] = ()
 
     @property
     def place(self) -> str:
         return place(self.file, self.cell, self.line)
 
+    @property
+    def position(self) -> tuple[str, int, int]:
+        return self.file, self.cell, self.line
+
+
+class Routine(Struct, omit_defaults=True):
+    """One of the package's functions. On ``refuses``, its own guards raise an exception."""
+
+    name: str
+    place: str
+    refuses: Backends = frozenset()
+
 
 class Usage(Struct):
-    """``outside`` are names that the standard lacks; ``unseen`` are look-ups by computed name."""
+    """``outside`` are names that the standard lacks; ``unseen`` are look-ups by computed name.
 
-    xcompat_usage: Literal[1]
+    ``methods`` are the methods and attributes of arrays that the standard lacks.
+    """
+
+    xcompat_usage: Literal[1, 2]
     recorded: bool
     uses: list[Use]
     outside: list[Use] = []
     unseen: list[Use] = []
     unparsed: list[str] = []
+    methods: list[Use] = []
+    routines: list[Routine] = []
 
 
 def read(path: Path) -> Usage:
     try:
-        return msgspec.json.decode(read_limited(path).removeprefix(b"\xef\xbb\xbf"), type=Usage)
-    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        usage = msgspec.json.decode(read_limited(path).removeprefix(b"\xef\xbb\xbf"), type=Usage)
+        for call in {use.call for use in usage.uses if use.call}:
+            facts("", call, {})
+    except (msgspec.DecodeError, RecursionError, ValueError, KeyError, TypeError) as error:
         raise XcompatError(f"{path} is not a recording from --xcompat-record: {error}") from error
+    return usage
+
+
+def combined(parts: list[Usage]) -> Usage:
+    """The recordings of several processes as one, in an order that does not depend on them."""
+    uses: dict[tuple[object, ...], Use] = {}
+    routines: dict[str, Routine] = {}
+    for part in parts:
+        routines.update((routine.name, routine) for routine in part.routines)
+        for use in part.uses:
+            call = msgspec.json.encode(use.call, order="deterministic")
+            key = use.position, use.function, call, str((sorted(use.backends), sorted(use.caught)))
+            known = uses.setdefault(key, use)
+            known.callers = tuple(sorted({*known.callers, *use.callers}, key=lambda c: c.name))
+    in_order = [uses[key] for key in sorted(uses)]
+    return Usage(2, True, in_order, routines=[routines[name] for name in sorted(routines)])

@@ -69,8 +69,8 @@ def _replace_magic(lines: list[str], index: int) -> bool:
     return True
 
 
-def parse_cell(source: str) -> ast.Module:
-    """A cell's syntax tree, with its own line numbers.
+def parse_cell(source: str) -> tuple[list[str], ast.Module]:
+    """A cell's lines as Python, and their syntax tree.
 
     A line counts as a magic only once Python has refused it, since one that begins with ``%`` or
     ``!=`` may also continue an expression.
@@ -78,7 +78,7 @@ def parse_cell(source: str) -> ast.Module:
     lines = re.split(r"\r\n?|\n", textwrap.dedent(source))
     while True:
         try:
-            return ast.parse("\n".join(lines))
+            return lines, ast.parse("\n".join(lines))
         except SyntaxError as error:
             if not _replace_magic(lines, min(error.lineno or 1, len(lines)) - 1):
                 raise

@@ -4,43 +4,71 @@ It wraps array-api-strict itself, so it sees calls that come through a vendored 
 """
 
 import functools
-import re
+import math
 import sys
 import threading
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import array_api_strict
+import numpy as np
 
+from xcompat.inputs.arrays import Array
+from xcompat.inputs.classes import classes_of
 from xcompat.standard.dtypes import STANDARD
-from xcompat.standard.names import EXTENSIONS, SECTION
-from xcompat.usage.model import Use
+from xcompat.standard.names import EXTENSIONS, SECTION, SYMBOL_OF
+from xcompat.usage.arguments import NOT_KNOWN, Argument, Call, constant
+from xcompat.usage.model import TO_NUMPY, Usage
+from xcompat.usage.stack import Location, Stacks, use_at
 
-_PLUMBING = re.compile(r"[/\\](array_api_strict|array_api_compat)[/\\][^/\\]*([/\\][^/\\]*)?$")
+#: So many items of a list, and elements of an array, are looked at.
+_MAX_ITEMS = 16
+_MAX_ELEMENTS = 2**16
+#: After this many different calls from one place, a call has to have other dtypes, or an array
+#: that is twice as large, to be kept. A loop would otherwise fill the file with its indices.
+_MAX_CALLS = 32
+_WITHOUT_VALUES = frozenset("T device mT ndim shape size finfo iinfo isdtype result_type".split())
 
 
-@functools.cache
-def _label(file: str) -> str:
-    """A file's name from the working folder or from its package, with no private path in it."""
-    path = Path(file)
-    if "site-packages" in path.parts:
-        return Path(*path.parts[path.parts.index("site-packages") + 1 :]).as_posix()
-    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else path.name
-
-
-def _forms(name: str) -> list[str]:
+def _forms(name: str) -> dict[str, str]:
     """An attribute of an array and, for an operator, its reflected and in-place forms."""
-    return [name, f"__r{name[2:]}", f"__i{name[2:]}"] if name.startswith("__") else [name]
+    if name not in SYMBOL_OF:
+        return {name: ""}
+    return {name: "", f"__r{name[2:]}": "reflected", f"__i{name[2:]}": "in-place"}
+
+
+def _layout(values: np.ndarray[Any, Any]) -> str:
+    strides = [step for step, n in zip(values.strides, values.shape, strict=True) if n > 1]
+    if values.flags.c_contiguous:
+        return "contiguous"
+    if 0 in strides:
+        return "broadcast"
+    if min(strides) < 0:
+        return "reversed"
+    return "strided" if strides == sorted(strides, reverse=True) else "transposed"
+
+
+def _sharing(arrays: list[Any]) -> str:
+    pairs = [(a, b) for at, a in enumerate(arrays) for b in arrays[:at]]
+    if any(a is b for a, b in pairs):
+        return "same"
+    return "overlap" if any(np.may_share_memory(a._array, b._array) for a, b in pairs) else ""
+
+
+def _outline(call: Call) -> Hashable:
+    parts = call.flattened()
+    sizes = [(part.dtype, math.prod(part.shape or ()).bit_length()) for part in parts]
+    return *sizes, call.values
 
 
 class Recorder:
     def __init__(self) -> None:
-        self.uses: set[Use] = set()
         self._inside = threading.local()
         self._originals: list[tuple[Any, str, Any]] = []
         self._array = type(array_api_strict.asarray(0))
-        self._names = {str(getattr(array_api_strict, name)): name for name in STANDARD}
+        self._names = {getattr(array_api_strict, name): name for name in STANDARD}
+        self._stacks = Stacks()
+        self._calls: dict[tuple[str, Location], dict[Hashable, tuple[Call, set[str]]]] = {}
 
     def start(self) -> None:
         for name, section in SECTION.items():
@@ -49,55 +77,86 @@ class Recorder:
             elif section != "array_object":
                 self._wrap(array_api_strict, name, name)
             elif name not in ("dtype", "__array_namespace__"):
-                for form in _forms(name):
-                    self._wrap(self._array, form, name)
+                for attribute, form in _forms(name).items():
+                    self._wrap(self._array, attribute, name, form)
+        for attribute in ("__array__", "__buffer__"):
+            self._wrap(self._array, attribute, TO_NUMPY)
 
     def stop(self) -> None:
         for owner, attribute, original in self._originals:
             setattr(owner, attribute, original)
 
-    def _wrap(self, owner: Any, attribute: str, name: str) -> None:
+    def usage(self) -> Usage:
+        uses = [
+            use_at(location, function, call, callers)
+            for (function, location), calls in self._calls.items()
+            for call, callers in calls.values()
+        ]
+        return Usage(2, True, uses, routines=list(self._stacks.routines.values()))
+
+    def _wrap(self, owner: Any, attribute: str, name: str, form: str = "") -> None:
         original = vars(owner).get(attribute)
         if isinstance(original, property) and original.fget:
-            setattr(owner, attribute, property(self._noting(original.fget, name)))
+            setattr(owner, attribute, property(self._noting(original.fget, name, form)))
         elif callable(original) and not isinstance(original, type):
-            setattr(owner, attribute, self._noting(original, name))
+            setattr(owner, attribute, self._noting(original, name, form))
         else:
             return
         self._originals.append((owner, attribute, original))
 
-    def _noting(self, function: Callable[..., Any], name: str) -> Callable[..., Any]:
+    def _noting(self, function: Callable[..., Any], name: str, form: str) -> Callable[..., Any]:
         @functools.wraps(function)
         def noted(*args: Any, **keywords: Any) -> Any:
             if getattr(self._inside, "call", False):
                 return function(*args, **keywords)
             self._inside.call = True
-            result = None
             try:
-                result = function(*args, **keywords)
+                if origin := self._stacks.locate(name, sys._getframe(1)):
+                    self._note(name, self._describe(name, args, keywords, form), *origin)
+                return function(*args, **keywords)
             finally:
-                dtypes = self._dtypes_in([*args, *keywords.values()]) or self._dtypes_in([result])
                 self._inside.call = False
-                self._note(name, dtypes)
-            return result
 
         return noted
 
-    def _dtypes_in(self, values: Any) -> set[str]:
-        found = set()
-        for value in values:
-            for item in value[:64] if isinstance(value, list | tuple) else (value,):
-                dtype = item.dtype if isinstance(item, self._array) else item
-                if type(dtype) is type(array_api_strict.bool):
-                    found.add(self._names[str(dtype)])
-        return found
+    def _note(self, name: str, call: Call, location: Location, callers: list[str]) -> None:
+        calls = self._calls.setdefault((name, location), {})
+        key = call if len(calls) < _MAX_CALLS or call in calls else _outline(call)
+        calls.setdefault(key, (call, set()))[1].update(callers)
 
-    def _note(self, name: str, dtypes: set[str]) -> None:
-        frame = sys._getframe(2)
-        if frame.f_globals.get("__name__", "").partition(".")[0] in ("array_api_strict", "xcompat"):
-            return  # Their own business, such as printing an array or setting up a fixture.
-        while frame.f_back and _PLUMBING.search(frame.f_code.co_filename):
-            frame = frame.f_back
-        self.uses.add(
-            Use(name, _label(frame.f_code.co_filename), frame.f_lineno, tuple(sorted(dtypes)))
-        )
+    def _describe(
+        self, name: str, args: tuple[Any, ...], keywords: dict[str, Any], form: str
+    ) -> Call:
+        if name == TO_NUMPY:
+            args, keywords = args[:1], {}
+        arrays: list[Any] = []
+        written = args[::-1] if form == "reflected" else args
+        given = tuple(self._argument(value, arrays) for value in written)
+        named = tuple((key, self._argument(value, arrays)) for key, value in keywords.items())
+        values = None if name in _WITHOUT_VALUES else self._classes(arrays)
+        return Call(given, named, form, _sharing(arrays), values)
+
+    def _classes(self, arrays: list[Any]) -> frozenset[str] | None:
+        if not arrays or any(x._array.size > _MAX_ELEMENTS for x in arrays):
+            return None
+        with np.errstate(all="ignore"):
+            own = [classes_of(Array(x._array, self._names[x.dtype])) for x in arrays]
+        return frozenset().union(*own)
+
+    def _argument(self, value: Any, arrays: list[Any]) -> Argument:
+        """Describes a value, and adds the arrays in it to ``arrays``."""
+        if isinstance(value, self._array):
+            arrays.append(value)
+            dtype, values = self._names[value.dtype], value._array
+            return Argument("array", dtype=dtype, shape=values.shape, layout=_layout(values))
+        if type(value) is type(array_api_strict.bool):
+            return Argument("dtype", dtype=self._names[value])
+        if isinstance(value, slice):
+            parts = (value.start, value.stop, value.step)
+            return Argument("slice", items=tuple(self._argument(part, []) for part in parts))
+        if isinstance(value, list | tuple):
+            items = [self._argument(item, arrays) for item in value[:_MAX_ITEMS]]
+            if len(value) > _MAX_ITEMS:
+                items.append(NOT_KNOWN)
+            return Argument("list" if isinstance(value, list) else "tuple", items=tuple(items))
+        return constant(value)

@@ -1,7 +1,8 @@
-"""Reads a package's source, without importing it, for the standard's names."""
+"""Reads a package's source, without importing it, for what it does with arrays."""
 
 import ast
 import importlib.machinery
+import importlib.util
 import os
 import re
 import sys
@@ -10,22 +11,21 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from xcompat.errors import XcompatError
-from xcompat.standard.dtypes import STANDARD
-from xcompat.standard.names import SECTION
 from xcompat.usage import notebooks
-from xcompat.usage.bindings import Finder
-from xcompat.usage.model import Usage, Use, place
+from xcompat.usage.flow import Analysis
+from xcompat.usage.model import Usage, place
+from xcompat.usage.modules import Module, Package
+from xcompat.usage.reach import collect
 
 #: A larger source file is named and passed over.
 MAX_SOURCE_BYTES = 8 * 2**20
 #: The same for a notebook, most of which may be pictures.
 MAX_NOTEBOOK_BYTES = 256 * 2**20
-#: Folders that are not the package's own code. A vendored wrapper implements the standard.
+#: Folders that are not the package's own code. The vendored ones are portable by design.
 _PASSED_OVER = frozenset(
-    ("tests", "test", "array_api_compat", "site-packages", "node_modules", "__pycache__")
+    "tests test array_api_compat array_api_extra site-packages node_modules __pycache__".split()
 )
 _SUFFIXES = (".py", ".ipynb")
-_MENTION = re.compile(rb"xp\b(?<![^\W_]xp)|_namespace|array_api|get_array_module")
 
 
 def locate(name: str) -> Path:
@@ -59,63 +59,52 @@ def _contents(file: Path, limit: int) -> bytes:
     return file.read_bytes()
 
 
-def _add(use: Use, usage: Usage, *, computed: bool) -> None:
-    name = use.function
-    if computed:
-        usage.unseen.append(use)
-    elif name in SECTION and SECTION[name] != "array_object":
-        usage.uses.append(use)
-    elif name not in STANDARD and name not in SECTION and not name.startswith("__"):
-        usage.outside.append(use)
+def _read_module(file: Path, label: str, _: list[str]) -> Module:
+    source = importlib.util.decode_source(_contents(file, MAX_SOURCE_BYTES))
+    return Module(file, label, source, ast.parse(source))
 
 
-def _read_module(file: Path, label: str, usage: Usage) -> None:
-    source = _contents(file, MAX_SOURCE_BYTES)
-    tree = ast.parse(source)
-    if _MENTION.search(source):
-        for name, line, computed in Finder(tree).uses():
-            _add(Use(name, label, line), usage, computed=computed)
-
-
-def _read_notebook(file: Path, label: str, usage: Usage) -> None:
+def _read_notebook(file: Path, label: str, unparsed: list[str]) -> Module:
     """The cells are read as one module, since each sees the names of those before it."""
-    module = ast.Module(body=[], type_ignores=[])
-    origins: list[tuple[int, int]] = []  # The cell and the line in it, for each line of the module.
+    tree = ast.Module(body=[], type_ignores=[])
+    lines: list[str] = []
+    origins: list[tuple[int, int]] = []
     for cell, source in notebooks.code_cells(_contents(file, MAX_NOTEBOOK_BYTES)).items():
         try:
-            tree = notebooks.parse_cell(source)
+            python, own = notebooks.parse_cell(source)
         except SyntaxError as error:
-            usage.unparsed.append(f"{place(label, cell, error.lineno or 1)}: {error.msg}")
+            unparsed.append(f"{place(label, cell, error.lineno or 1)}: {error.msg}")
             continue
-        if tree.body:
-            length = tree.body[-1].end_lineno or 0
-            module.body += ast.increment_lineno(tree, len(origins)).body
-            origins += [(cell, line) for line in range(1, length + 1)]
-    for name, position, computed in Finder(module).uses():
-        cell, line = origins[position - 1]
-        _add(Use(name, label, line, cell=cell), usage, computed=computed)
+        tree.body += ast.increment_lineno(own, len(lines)).body
+        lines += python
+        origins += [(cell, line) for line in range(1, len(python) + 1)]
+    return Module(file, label, "\n".join(lines), tree, origins)
 
 
-def _read(file: Path, label: str, usage: Usage) -> None:
+def read_source(file: Path, label: str, unparsed: list[str]) -> Module | None:
+    """A file or a notebook. If it cannot be read, the cause is added to ``unparsed``."""
     read = _read_notebook if file.suffix.lower() == ".ipynb" else _read_module
     try:
         with warnings.catch_warnings(action="ignore"):
-            read(file, label, usage)
+            return read(file, label, unparsed)
     except SyntaxError as error:
-        usage.unparsed.append(f"{place(label, 0, error.lineno or 1)}: {error.msg}")
+        unparsed.append(f"{place(label, 0, error.lineno or 1)}: {error.msg}")
     except (OSError, ValueError, RecursionError, MemoryError) as error:
-        usage.unparsed.append(f"{label}: {error}")
+        unparsed.append(f"{label}: {error}")
+    return None
 
 
 def scan(name: str) -> Usage:
     """The uses in a file, a notebook, a folder or an installed package."""
     root = locate(name)
-    usage = Usage(xcompat_usage=1, recorded=False, uses=[])
-    files = list(_sources(root, on_error=lambda error: usage.unparsed.append(str(error))))
+    unparsed: list[str] = []
+    files = list(_sources(root, on_error=lambda error: unparsed.append(str(error))))
     if not files:
         raise XcompatError(f"no Python files or notebooks in {root}")
     is_path = Path(name).exists()
-    for file in files:
-        _read(file, (file if is_path else file.relative_to(root.parent)).as_posix(), usage)
-    usage.uses, usage.outside = sorted(set(usage.uses)), sorted(set(usage.outside))
+    labels = [(file if is_path else file.relative_to(root.parent)).as_posix() for file in files]
+    modules = [read_source(*pair, unparsed) for pair in zip(files, labels, strict=True)]
+    analysis = Analysis(Package([module for module in modules if module]))
+    usage = collect(list(analysis.entries()))
+    usage.unparsed = unparsed + sorted(set(analysis.unparsed))
     return usage

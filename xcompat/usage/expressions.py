@@ -1,0 +1,406 @@
+"""Works out what an expression is, and notes what it does with arrays."""
+
+import ast
+import re
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from xcompat.standard.dtypes import ALL
+from xcompat.standard.names import EXTENSIONS, SECTION
+from xcompat.usage import calls, guards, inference, operators
+from xcompat.usage.arguments import ANY_CALL
+from xcompat.usage.frame import Frame, State
+from xcompat.usage.modules import CONVENTIONAL, GETTER, Defined, Function, Instance
+from xcompat.usage.values import (
+    EITHER,
+    HOST,
+    NAMESPACE,
+    NOTHING,
+    UNKNOWN,
+    Array,
+    Constant,
+    Dtype,
+    Host,
+    Imported,
+    Items,
+    Method,
+    Namespace,
+    Test,
+    Unknown,
+    Value,
+    element,
+    join,
+    literal,
+    many,
+)
+
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+#: What a parameter that is an array is called, by convention.
+_ARRAY_NAME = re.compile(r"[abxyzABXY]\d?|arr|array")
+_LIST_METHODS = frozenset("append clear extend insert pop remove reverse sort".split())
+
+#: Those of NumPy's arrays that the standard leaves out.
+_NUMPY_METHODS = frozenset(
+    "all any argmax argmin argsort astype clip conj conjugate copy cumprod cumsum diagonal dot "
+    "fill flat flatten imag item max mean min nonzero prod ravel real repeat reshape round sort "
+    "squeeze std sum swapaxes take tolist trace transpose var view".split()
+)
+
+
+def evaluate(frame: Frame, node: ast.expr) -> Value:
+    return _mentioned(frame, node, _HANDLERS.get(type(node), _other)(frame, node))
+
+
+def _mentioned(frame: Frame, node: ast.expr, value: Value) -> Value:
+    """Note a name of the namespace that is not called on the spot."""
+    if type(value) is not Namespace or not value.path or value.path in EXTENSIONS:
+        return value
+    name = value.path
+    if name in inference.CONSTANTS:
+        frame.note(name, node.lineno, None, value.on)
+        return inference.CONSTANTS[name]
+    if isinstance(node, ast.Attribute | ast.Call) and not name.startswith("__"):
+        if name not in SECTION:
+            frame.note(name, node.lineno, None, value.on, category="outside")
+            return UNKNOWN
+        frame.note(name, node.lineno, ANY_CALL, value.on)
+    return value
+
+
+def _other(frame: Frame, node: ast.expr) -> Value:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.expr):
+            evaluate(frame, child)
+    return HOST if isinstance(node, ast.JoinedStr) else UNKNOWN
+
+
+def _of_array(frame: Frame, array: Array, name: str, line: int) -> Value:
+    if name == "dtype":
+        return Dtype(array.dtype)
+    if name in ("T", "mT", "size") and array.sure:
+        frame.note_method(name, line, array)
+    if name in ("shape", "ndim", "size", "device"):
+        return HOST
+    if name in _NUMPY_METHODS and array.sure:
+        frame.note(name, line, None, array.on, category="methods")
+    if name in ("T", "mT", "real", "imag"):
+        return replace(array, shape=None)
+    return Imported("array_api_extra.at") if name == "at" else Method(array, name)
+
+
+def attribute(frame: Frame, owner: Value, name: str, node: ast.expr) -> Value:
+    match owner:
+        case Namespace(path) if not path or path in EXTENSIONS:
+            if name in ALL:
+                return Dtype(name)
+            if name == "__name__":
+                return Imported("xp.__name__")
+            return replace(owner, path=f"{path}.{name}" if path else name)
+        case Array():
+            return _of_array(frame, owner, name, node.lineno)
+        case Imported("numpy" | "math") if name in inference.CONSTANTS:
+            return inference.CONSTANTS[name]
+        case Imported():
+            return frame.package.attribute(owner, name) or UNKNOWN
+        case Host() | Constant() | Dtype():
+            return HOST
+        case Items(items=[Array() as first, *_]) if name not in _LIST_METHODS:
+            return first if name == "values" else owner.items[-1]
+    if name in frame.summary.module.namespace_attributes:
+        return NAMESPACE
+    if isinstance(owner, Instance):
+        member = frame.variables.get(f"self.{name}") or frame.package.member(owner, name)
+        is_property = isinstance(member, Defined) and "property" in _decorators(member)
+        return member if member and not is_property else UNKNOWN
+    if name == "dtype":
+        return Dtype()
+    return HOST if name in ("shape", "ndim") else UNKNOWN
+
+
+def _decorators(value: Defined) -> list[str]:
+    return value.what.decorators if isinstance(value.what, Function) else []
+
+
+def _attribute(frame: Frame, node: ast.Attribute) -> Value:
+    owner = evaluate(frame, node.value)
+    shows_array = node.attr in ("shape", "ndim", "dtype", "mT") and "xp" in frame.variables
+    if shows_array and isinstance(owner, Unknown) and owner.parameter:
+        owner = calls.learn_array(frame, node.value, owner)
+    return attribute(frame, owner, node.attr, node)
+
+
+def _site(frame: Frame, node: ast.Call) -> calls.Site:
+    args = [evaluate(frame, arg) for arg in node.args]
+    keywords = {keyword.arg: evaluate(frame, keyword.value) for keyword in node.keywords}
+    more = None in keywords or any(type(arg) is ast.Starred for arg in node.args)
+    return calls.Site(node, args, {name: value for name, value in keywords.items() if name}, more)
+
+
+def _getattr(frame: Frame, site: calls.Site) -> Value:
+    owner, name = site.args[:2]
+    if isinstance(name, Constant) and isinstance(name.value, str):
+        if len(site.args) > 2:
+            frame.probed.add(name.value)
+        return attribute(frame, owner, name.value, site.node)
+    if isinstance(owner, Namespace):
+        frame.note(ast.unparse(site.node), site.node.lineno, None, owner.on, category="unseen")
+    return UNKNOWN
+
+
+def forget_items(frame: Frame, node: ast.expr, added: Value) -> None:
+    """A list has been changed, so its items are no longer known one by one."""
+    if isinstance(node, ast.Name) and isinstance(known := frame.look_up(node.id), Items):
+        frame.variables[node.id] = many(element(Items("list", (*known.items, added))))
+
+
+def _call(frame: Frame, node: ast.Call) -> Value:
+    function = node.func
+    callee = _HANDLERS.get(type(function), _other)(frame, function)
+    site = _site(frame, node)
+    name = getattr(function, "attr", None) or getattr(function, "id", "")
+    if isinstance(callee, Namespace) and callee.path:
+        return calls.standard_function(frame, callee, site)
+    if isinstance(callee, Imported):
+        name = callee.name.rpartition(".")[2]
+    if GETTER.fullmatch(name):
+        if isinstance(function, ast.Attribute) and name == "__array_namespace__":
+            calls.learn_array(frame, function.value, evaluate(frame, function.value))
+        return calls.namespace_getter(frame, site)
+    if "is" in name and (test := calls.guard(name, site)):
+        return test
+    if name in _LIST_METHODS and isinstance(function, ast.Attribute):
+        added = site.args[-1] if site.args else UNKNOWN
+        forget_items(frame, function.value, element(added) if name == "extend" else added)
+    match callee:
+        case Imported("builtins.getattr") if len(site.args) > 1:
+            return _getattr(frame, site)
+        case Imported():
+            return calls.external(frame, callee, site)
+        case Defined():
+            return calls.own_function(frame, callee, site)
+        case Method():
+            return calls.method(frame, callee, site)
+        case Host():
+            return HOST
+    return calls.unknown(site)
+
+
+def subscripted(frame: Frame, node: ast.Subscript) -> tuple[Value, Value]:
+    """What is indexed, and the key."""
+    owner, key = evaluate(frame, node.value), evaluate(frame, node.slice)
+    parts = key.items if isinstance(key, Items) and key.kind == "tuple" else (key,)
+    if isinstance(owner, Namespace) and not isinstance(node.value, ast.Call):
+        frame.not_namespaces.add(owner.parameter)
+    if any(isinstance(part, Array) and part.sure and part.dtype == "bool" for part in parts):
+        owner = calls.learn_array(frame, node.value, owner)
+    elif isinstance(owner, Unknown) and owner.parameter and "xp" in frame.variables:
+        is_like_an_array = key == owner or _ARRAY_NAME.fullmatch(owner.parameter)
+        if is_like_an_array or (len(parts) > 1 and any(isinstance(p, Items) for p in parts)):
+            owner = calls.learn_array(frame, node.value, owner)
+    frame.used(owner)
+    for part in parts:
+        if isinstance(part, Items) and part.kind == "slice":
+            for bound in part.items:
+                frame.needs_value("__index__", node.lineno, bound)
+        elif isinstance(owner, Items):
+            frame.needs_value("__index__", node.lineno, part)
+    return owner, key
+
+
+def item(frame: Frame, node: ast.Subscript, owner: Value, key: Value) -> Value:
+    match owner, key:
+        case Array(), _:
+            if owner.sure or isinstance(key, Items):
+                frame.note_method("__getitem__", node.lineno, owner, key)
+            return replace(owner, shape=None)
+        case Items(items=items, complete=True), Constant(int() as at) if abs(at) < len(items):
+            return items[at]
+        case Items(), Items(kind="slice"):
+            return many(element(owner))
+        case Namespace(), Constant(0):
+            return owner
+        case Imported("array_api_extra.at"), _:
+            return owner
+        case _, Constant(str() as name) if name in guards.CAPABILITIES:
+            return Test(true=guards.CAPABILITIES[name], false=guards.EVERY - guards.NUMPY)
+    return element(owner)
+
+
+def _subscript(frame: Frame, node: ast.Subscript) -> Value:
+    return item(frame, node, *subscripted(frame, node))
+
+
+def _slice(frame: Frame, node: ast.Slice) -> Value:
+    parts = (node.lower, node.upper, node.step)
+    return Items("slice", tuple(evaluate(frame, part) if part else NOTHING for part in parts))
+
+
+def _sequence(frame: Frame, node: ast.Tuple | ast.List) -> Value:
+    items = Items(
+        "tuple" if isinstance(node, ast.Tuple) else "list",
+        tuple([evaluate(frame, part) for part in node.elts]),
+    )
+    if len(node.elts) > 32 or any(type(part) is ast.Starred for part in node.elts):
+        return many(element(items))
+    return items
+
+
+def _binary(frame: Frame, node: ast.BinOp) -> Value:
+    left, right = evaluate(frame, node.left), evaluate(frame, node.right)
+    return operators.binary(frame, node.op, left, right, node.lineno)
+
+
+def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
+    if isinstance(node.op, ast.Not):
+        return condition(frame, node.operand).negated()
+    return operators.unary(frame, node.op, evaluate(frame, node.operand), node.lineno)
+
+
+def _compare(frame: Frame, node: ast.Compare) -> Value:
+    values = [evaluate(frame, part) for part in (node.left, *node.comparators)]
+    results = [
+        operators.compare(frame, op, left, right, node.lineno)
+        for op, left, right in zip(node.ops, values, values[1:], strict=False)
+    ]
+    for result in results[:-1]:
+        frame.needs_value("__bool__", node.lineno, result)
+    return results[-1] if len(results) == 1 or isinstance(results[-1], Array) else EITHER
+
+
+def condition(frame: Frame, node: ast.expr) -> Test:
+    """Evaluate an expression whose truth Python asks for."""
+    if isinstance(node, ast.BoolOp):
+        return _boolean(frame, node, tests_last=True)[0]
+    return operators.truth(frame, evaluate(frame, node), node.lineno)
+
+
+def _boolean(frame: Frame, node: ast.BoolOp, *, tests_last: bool) -> tuple[Test, Value]:
+    """The outcome of ``a and b`` or ``a or b``, and the value of its last operand."""
+    is_and = isinstance(node.op, ast.And)
+    goes_on = Test(false=guards.NONE, usual=True)
+    last: Value = UNKNOWN
+    for part in node.values:
+        ends: list[State] = []
+        with frame.assuming(goes_on, ends):
+            frame.mark_region(part.lineno, part.end_lineno)
+            if tests_last or part is not node.values[-1]:
+                test = condition(frame, part)
+            else:
+                last = evaluate(frame, part)
+                test = last if isinstance(last, Test) else EITHER
+        frame.variables = ends[0].variables
+        goes_on = operators.both(goes_on, test if is_and else test.negated())
+    return goes_on if is_and else goes_on.negated(), last
+
+
+def _boolean_value(frame: Frame, node: ast.BoolOp) -> Value:
+    test, last = _boolean(frame, node, tests_last=False)
+    if isinstance(last, Array | Namespace):
+        return last
+    first = node.values[0]
+    if isinstance(first, ast.Name) and isinstance(known := frame.look_up(first.id), Namespace):
+        return known
+    return test if isinstance(last, Test) or test.true != test.false else UNKNOWN
+
+
+def _conditional(frame: Frame, node: ast.IfExp) -> Value:
+    test = condition(frame, node.test)
+    ends: list[State] = []
+    values = []
+    for outcome, part in ((test, node.body), (test.negated(), node.orelse)):
+        with frame.assuming(outcome, ends):
+            frame.mark_region(part.lineno, part.end_lineno)
+            values.append(evaluate(frame, part))
+    frame.merge(ends)
+    if not ends[0].backends or not ends[1].backends:
+        return values[0] if ends[0].backends else values[1]
+    return join(values[0], values[1], ends[0].backends, ends[1].backends)
+
+
+def _comprehension(frame: Frame, node: Comprehension) -> Value:
+    outside, frame.variables = frame.variables, dict(frame.variables)
+    kept = Test(false=guards.NONE, usual=True)
+    for loop in node.generators:
+        assign(frame, loop.target, element(evaluate(frame, loop.iter)))
+        for part in loop.ifs:
+            kept = operators.both(kept, condition(frame, part))
+    with frame.assuming(kept, []):
+        parts = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
+        values = [evaluate(frame, part) for part in parts]
+    frame.variables = outside
+    return UNKNOWN if isinstance(node, ast.DictComp) else many(values[0])
+
+
+def _lambda(frame: Frame, node: ast.Lambda) -> Value:
+    with frame.assuming(EITHER, []):
+        for arg in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
+            frame.variables[arg.arg] = NAMESPACE if arg.arg == "xp" else UNKNOWN
+        evaluate(frame, node.body)
+    return UNKNOWN
+
+
+def _named(frame: Frame, node: ast.NamedExpr) -> Value:
+    value = evaluate(frame, node.value)
+    assign(frame, node.target, value)
+    return value
+
+
+def _unpacked(value: Value, targets: list[ast.expr]) -> list[Value]:
+    if isinstance(value, Items) and value.complete and len(value.items) == len(targets):
+        return list(value.items)
+    if isinstance(value, Namespace):  # scikit-learn's getters say next whether it is not NumPy.
+        return [value, Test(false=guards.NUMPY), *[HOST] * len(targets)]
+    return [element(value)] * len(targets)
+
+
+def assign(frame: Frame, target: ast.expr, value: Value) -> None:
+    match target:
+        case ast.Name(name):
+            could_be_namespace = value in (UNKNOWN, NOTHING) or isinstance(value, Imported)
+            if could_be_namespace and CONVENTIONAL.fullmatch(name):
+                value = UNKNOWN if name in frame.not_namespaces else Namespace(parameter=name)
+            frame.variables[name] = value
+        case ast.Tuple(targets) | ast.List(targets):
+            for part, own in zip(targets, _unpacked(value, targets), strict=False):
+                assign(frame, part, own)
+        case ast.Starred(inner):
+            assign(frame, inner, many(value))
+        case ast.Subscript():
+            store(frame, target, *subscripted(frame, target), value)
+        case ast.Attribute(inner, name):
+            owner = evaluate(frame, inner)
+            if isinstance(owner, Instance):
+                is_array = isinstance(value, Array)
+                frame.variables[f"self.{name}"] = value if is_array else UNKNOWN
+                if isinstance(value, Array):
+                    owner.of.attributes[name] = Array(value.dtype, on=value.on, sure=value.sure)
+
+
+def store(frame: Frame, node: ast.Subscript, owner: Value, key: Value, value: Value) -> None:
+    is_label = isinstance(key, Constant) and key.kind is str
+    if isinstance(owner, Array) and not is_label:
+        frame.note_method("__setitem__", node.lineno, owner, key, value)
+    forget_items(frame, node.value, value)
+
+
+_HANDLERS: dict[type, Callable[[Frame, Any], Value]] = {
+    ast.Attribute: _attribute,
+    ast.BinOp: _binary,
+    ast.BoolOp: _boolean_value,
+    ast.Call: _call,
+    ast.Compare: _compare,
+    ast.Constant: lambda _, node: literal(node.value),
+    ast.IfExp: _conditional,
+    ast.Lambda: _lambda,
+    ast.List: _sequence,
+    ast.Name: lambda frame, node: frame.look_up(node.id),
+    ast.NamedExpr: _named,
+    ast.Slice: _slice,
+    ast.Starred: lambda frame, node: element(evaluate(frame, node.value)),
+    ast.Subscript: _subscript,
+    ast.Tuple: _sequence,
+    ast.UnaryOp: _unary,
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), _comprehension),
+}

@@ -1,0 +1,154 @@
+"""Where a recorded call comes from, and which guards it has passed on the way.
+
+Tests run on array-api-strict, so they take branches that JAX never would. The source of each frame
+on the stack tells for which backends its line runs.
+"""
+
+import functools
+import re
+import sysconfig
+from pathlib import Path as FilePath
+from types import CodeType, FrameType
+from typing import NamedTuple
+
+from xcompat.standard.names import BUILTIN_OF
+from xcompat.usage import flow
+from xcompat.usage.arguments import Call
+from xcompat.usage.comments import ignored_lines
+from xcompat.usage.frame import Path
+from xcompat.usage.guards import EVERY
+from xcompat.usage.model import TO_NUMPY, Caller, Routine, Use
+from xcompat.usage.modules import Module, Package
+from xcompat.usage.scan import read_source
+
+#: Code that acts for its caller. A call that it makes counts for the caller's line.
+_PLUMBING = re.compile(r"[/\\]array_api_(strict|compat)[/\\][^/\\]*([/\\][^/\\]*)?$|^<")
+_OTHER_LIBRARIES = ("numpy", "operator", "functools", "copy")
+#: Code that does the right thing on each backend, in ways that no guard shows.
+_PORTABLE = re.compile(r"array_api_extra[/\\]_lib[/\\]_(at|lazy)\.py$")
+_RUNNERS = ("_pytest", "pluggy", "runpy", "unittest", "xcompat")
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+_NEEDS_VALUES = {*BUILTIN_OF, TO_NUMPY} - {"__abs__"}
+
+
+class Location(NamedTuple):
+    """A line, and the circumstances that its callers and its own guards make."""
+
+    file: str
+    scope: str
+    line: int
+    path: Path
+
+
+@functools.cache
+def _label(file: str) -> str:
+    """A file's name from the working folder or from its package, with no private path in it."""
+    path, here = FilePath(file), FilePath.cwd()
+    if "site-packages" in path.parts:
+        return FilePath(*path.parts[path.parts.index("site-packages") + 1 :]).as_posix()
+    return path.relative_to(here).as_posix() if path.is_relative_to(here) else path.name
+
+
+@functools.cache
+def _module(file: str) -> Module | None:
+    return read_source(FilePath(file), _label(file), [])
+
+
+@functools.cache
+def _guarded_lines(file: str) -> dict[int, Path]:
+    """The lines of a file that only some backends get to, or whose exceptions are handled."""
+    lines: dict[int, Path] = {}
+    module = _module(file)
+    if module is None or not flow.MENTION.search(module.source):
+        return lines
+    for first, last, path in flow.Analysis(Package([module])).regions(module):
+        for line in range(first, last + 1) if "strict" in path.backends else ():
+            lines[line] = lines.get(line, Path()).then(path._replace(in_branch=False))
+    return lines
+
+
+def _package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", "")).partition(".")[0]
+
+
+@functools.cache
+def _is_plumbing(file: str, package: str) -> bool:
+    is_standard = file.startswith(_STANDARD_LIBRARY) and "site-packages" not in file
+    return is_standard or package in _OTHER_LIBRARIES or bool(_PLUMBING.search(file))
+
+
+def _is_test(code: CodeType) -> bool:
+    return code.co_name.startswith("test") or "assert" in code.co_name
+
+
+def _scope(frame: FrameType) -> str:
+    name = frame.f_code.co_qualname.replace(".<locals>", "").partition(".<")[0]
+    module = frame.f_globals.get("__name__", "")
+    return module if name.startswith("<") else f"{module}.{name}"
+
+
+class Stacks:
+    """``routines`` are the public functions that were seen on the stack."""
+
+    def __init__(self) -> None:
+        self.routines: dict[str, Routine] = {}
+
+    def locate(self, function: str, innermost: FrameType) -> tuple[Location, list[str]] | None:
+        """Where a call is, and the public functions that led to it; None if it is no concern."""
+        if _package_of(innermost) in ("array_api_strict", "xcompat"):
+            return None  # Their own business, such as printing an array or setting up a fixture.
+        frames = self._own_frames(innermost)
+        if not frames or _PORTABLE.search(frames[0].f_code.co_filename):
+            return None
+        # A test may look at values, by itself or through an assertion that it calls.
+        if function in _NEEDS_VALUES and all(_is_test(frame.f_code) for frame in frames[-2:]):
+            return None
+        path = Path()
+        # What a test guards against or catches around a call is no merit of the package.
+        for frame in frames[:-1] if _is_test(frames[-1].f_code) and frames[1:] else frames:
+            if guarded := _guarded_lines(frame.f_code.co_filename).get(frame.f_lineno):
+                path = path.then(guarded)
+        own = frames[0]
+        location = Location(own.f_code.co_filename, _scope(own), own.f_lineno, path)
+        return location, self._routines(frames)
+
+    def _own_frames(self, frame: FrameType | None) -> list[FrameType]:
+        """From the innermost up to the test."""
+        frames = []
+        while frame and _package_of(frame) not in _RUNNERS:
+            if not _is_plumbing(frame.f_code.co_filename, _package_of(frame)):
+                frames.append(frame)
+                if frame.f_code.co_name.startswith("test"):
+                    break
+            frame = frame.f_back
+        return frames
+
+    def _routines(self, frames: list[FrameType]) -> list[str]:
+        names = []
+        for frame in frames:
+            code = frame.f_code
+            is_private = code.co_name.startswith("_") and not code.co_name.endswith("__")
+            if not (is_private or "<" in code.co_qualname or _is_test(code)):
+                names.append(name := _scope(frame))
+                if name not in self.routines:
+                    place = f"{_label(code.co_filename)}:{code.co_firstlineno}"
+                    self.routines[name] = Routine(name, place)
+        return names
+
+
+def use_at(location: Location, function: str, call: Call, callers: set[str]) -> Use:
+    file, scope, line, path = location
+    module = _module(file)
+    return Use(
+        function=function,
+        file=_label(file),
+        line=line,
+        dtypes=tuple(sorted({part.dtype for part in call.flattened() if part.dtype})),
+        call=call,
+        scope=scope,
+        source="".join(module.lines[line - 1 : line]).strip() if module else "",
+        backends=EVERY if path.backends == EVERY else path.backends,  # A default is not saved.
+        caught=path.caught,
+        ignored=ignored_lines(module).get(line, ()) if module else (),
+        callers=tuple(map(Caller, callers)),
+    )

@@ -1,0 +1,180 @@
+"""Holds a call, which may be known only in part, against the triggers of a target's faults."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from xcompat.scorecard.faults import wording
+from xcompat.scorecard.faults.matching import Match, class_of, match, options
+from xcompat.scorecard.faults.properties import Properties, properties
+from xcompat.scorecard.model import Fault, Trigger
+from xcompat.standard.dtypes import HALF
+from xcompat.usage.arguments import DEFAULT_INTEGER, Call, facts
+
+#: What the data is taken to be, unless the user says.
+USUAL_DTYPES = ("float32", "float64")
+#: What ordinary data may well have. Any other condition that the code gives no sign of is unusual.
+_ORDINARY_CLASSES = ("size", "length", "rank")
+_ORDINARY_VALUES = frozenset(
+    f"values:{name}" for name in ("NaN", "infinite", "zero", "negative", "tie", "repeated")
+)
+#: The conditions on a parameter that an array of unknown dtype or shape may meet.
+_OF_AN_ARRAY = ("mask", "empty array")
+
+
+class Question(NamedTuple):
+    """What the user has asked about: the ``dtypes`` of the data, and ``everything`` unusual too."""
+
+    dtypes: tuple[str, ...] = ()
+    everything: bool = False
+
+
+class Hit(NamedTuple):
+    """A trigger that a call does not rule out. If ``unusual``, the code gives no sign of it.
+
+    ``as_far_as_known`` says that the call meets all of its conditions.
+    """
+
+    fault: Fault
+    trigger: Trigger
+    certain: bool
+    condition: str
+    dtypes: tuple[str, ...]
+    unusual: bool
+    as_far_as_known: bool
+
+
+@lru_cache(maxsize=2**16)
+def _properties(function: str, call: Call, data: str | None, integer: str) -> Properties:
+    """Those of a call, if its arrays of unknown dtype have the dtype ``data``."""
+    dtypes: dict[str | None, str] = {DEFAULT_INTEGER: integer, "int64": integer}
+    if data is None:
+        return properties(facts(function, call, dtypes))
+    found = properties(facts(function, call, dtypes | {None: data}))
+    if "dtype" not in found.undecided:
+        return found
+    has_operand = any(argument.kind == "array" for argument in call.flattened())
+    known = found.known if has_operand else found.known | {f"dtype:{data}"}
+    return found._replace(known=known, undecided=found.undecided - {"dtype"})
+
+
+def _match(trigger: Trigger, call: Call, known: Properties) -> Match | None:
+    if call.more:
+        classes = set(map(class_of, trigger.conditions + trigger.unless)) - {"dtype", "case"}
+        return match(trigger, known._replace(undecided=known.undecided | classes))
+    found = match(trigger, known)
+    if found and found.undecided and not _has_unknown(call):
+        # An array of unknown shape leaves its parameter undecided, but it is not a slice.
+        for condition in found.undecided:
+            if class_of(condition).endswith("=") and not condition.endswith(_OF_AN_ARRAY):
+                return None
+    return found
+
+
+def _has_unknown(call: Call) -> bool:
+    """Whether an argument, or the step of a slice, could be anything."""
+    return any(part.kind == "unknown" for a in call.flattened() for part in (a, *a.items[2:]))
+
+
+def _is_ordinary(condition: str) -> bool:
+    is_about_size = class_of(condition) in _ORDINARY_CLASSES
+    return is_about_size or not _ORDINARY_VALUES.isdisjoint(options(condition))
+
+
+def _is_unusual(found: Match) -> bool:
+    if found.trigger.level == "should" and not found.certain:
+        return True
+    return not all(map(_is_ordinary, found.undecided))
+
+
+def _condition(found: Match, only_in: list[str]) -> str:
+    conditions = [text for text in found.undecided if class_of(text) != "dtype" or not only_in]
+    if only_in:
+        conditions.append(f"dtype:{'|'.join(only_in)}")
+    unless = [text for text in found.unless if class_of(text) != "history"]
+    words = wording.conditions(conditions, unless)
+    if found.trigger.certain or any(class_of(text) == "values" for text in conditions):
+        return words
+    return f"some values, with {words}" if words else "some values"
+
+
+def _applies(trigger: Trigger, dtypes: tuple[str, ...]) -> bool:
+    """Whether valid code can run into it, in a dtype that counts."""
+    if trigger.example and trigger.example.check == "raises":
+        return False
+    if trigger.level != "extra":
+        return True
+    # Of what lies outside the standard, only a 16-bit float that the user has asked for counts.
+    own = {dtype for name in trigger.results for dtype in name.split("/")[2].split("+")}
+    return bool(own.intersection(HALF, dtypes))
+
+
+class Triggers:
+    """Those of one target. ``absent_dtypes`` are left to its limits."""
+
+    def __init__(self, faults: list[Fault], absent_dtypes: set[str], question: Question) -> None:
+        self._question = question
+        self._integer = "int32" if "int64" in absent_dtypes else "int64"
+        self._by_function: dict[str, list[tuple[Fault, Trigger]]] = {}
+        absent = {f"no {dtype}" for dtype in absent_dtypes}
+        for fault in faults:
+            for trigger in fault.triggers or _of_search(fault):
+                if trigger.symptom not in absent and _applies(trigger, question.dtypes):
+                    self._by_function.setdefault(trigger.function, []).append((fault, trigger))
+        #: Whether the scorecard tells only in which dtypes a function fails, as the first ones do.
+        self.untested = all(trigger.untested for fault in faults for trigger in fault.triggers)
+
+    def hits(self, function: str, call: Call) -> list[Hit]:
+        own = self._by_function.get(function, ())
+        if not own:
+            return []
+        named = dict.fromkeys(argument.dtype for argument in call.flattened() if argument.dtype)
+        dtypes = tuple(self._integer if name == DEFAULT_INTEGER else name for name in named)
+        found = (self._hit(fault, trigger, call, dtypes) for fault, trigger in own)
+        return [hit for hit in found if hit]
+
+    def _hit(
+        self, fault: Fault, trigger: Trigger, call: Call, named: tuple[str, ...]
+    ) -> Hit | None:
+        question, function = self._question, trigger.function
+        unassumed = _properties(function, call, None, self._integer)
+        is_open = "dtype" in unassumed.undecided
+        if not (possible := _match(trigger, call, unassumed)):
+            return None
+        assumed = (question.dtypes or USUAL_DTYPES) if is_open else ()
+        matches = {
+            dtype: found
+            for dtype in assumed
+            if (found := _match(trigger, call, _properties(function, call, dtype, self._integer)))
+        }
+        if is_open and not matches:
+            return self._in_other_dtypes(fault, possible, named)
+        found = next(iter(matches.values()), possible)
+        if (unusual := _is_unusual(found)) and not question.everything:
+            return None
+        only_in = [*matches] if len(matches) < len(assumed) and not question.dtypes else []
+        certain = found.certain and not only_in
+        dtypes = (*matches,) or named
+        condition = "" if certain else _condition(found, only_in)
+        return Hit(fault, trigger, certain, condition, dtypes, unusual, not found.undecided)
+
+    def _in_other_dtypes(self, fault: Fault, found: Match, named: tuple[str, ...]) -> Hit | None:
+        """A trigger that needs a dtype which neither the code nor the user has mentioned."""
+        wanted = [text for text in found.undecided if class_of(text) == "dtype"]
+        others = found._replace(undecided=[t for t in found.undecided if t not in wanted])
+        if self._question.dtypes or not wanted:
+            return None
+        if (named or _is_unusual(others)) and not self._question.everything:
+            return None
+        dtypes = tuple(option.partition(":")[2] for option in options(wanted[0]))
+        condition = _condition(found, [])
+        return Hit(fault, found.trigger, False, condition, dtypes, True, not others.undecided)
+
+
+def _of_search(fault: Fault) -> list[Trigger]:
+    """A search's fault has features and no triggers. Its dtypes are all that can rule it out."""
+    dtypes = [text.partition(":")[2] for text in fault.features if class_of(text) == "dtype"]
+    conditions = [f"dtype:{'|'.join(dtypes)}"] if dtypes else []
+    return [
+        Trigger(name, fault.kind, fault.owner, fault.level, fault.status, fault.results, conditions)
+        for name in fault.functions
+    ]
