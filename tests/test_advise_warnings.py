@@ -247,7 +247,7 @@ def test_each_function_of_a_package_gets_a_verdict(ask, tmp_path):
     }
     assert {own["verdicts"][NUMPY] for own in advice["own_functions"]} == {"works"}
     summary = " ".join(ask("", "pkg", form="terminal").split())
-    assert "Use numpy, torch:cpu:inductor or torch: nothing is known to block" in summary
+    assert "Use numpy, torch or torch:cpu:inductor: nothing is known to block" in summary
     assert summary.endswith("Lines to change: 2 for jax, 2 for jax:cpu:jit.")
 
 

@@ -84,6 +84,8 @@ def _plain(value: Value, *, keeps_constants: bool) -> Value:
             return value
         case Test() if keeps_constants:
             return Test(value.true, value.false)
+        case Items("tuple", items, True) if arrays_in(items):
+            return Items("tuple", tuple(_plain(item, keeps_constants=False) for item in items))
         case Items() if arrays_in(value.items):
             return many(_plain(element(value), keeps_constants=False))
         case Items() if keeps_constants and is_host(value):
