@@ -21,7 +21,14 @@ TORCH = "torch==2.13.0"
 EAGER = ["numpy", "torch", "jax", "strict"]
 MODES = {"torch": ["dynamo", "aot_eager", "inductor"], "jax": ["jit"]}
 EARLIER = {"torch": "xcompat-out/torch-2.10", "jax": "xcompat-out/jax-0.7.2"}
-OTHERS = {"array_api_compat.dask.array": "dask[array]", "sparse": "sparse", "ndonnx": "ndonnx"}
+#: Other libraries, and what to install for each.
+OTHERS = {
+    "mlx.core": "mlx[cpu]",
+    "marray.numpy": "marray",
+    "array_api_compat.dask.array": "dask[array]",
+    "sparse": "sparse",
+    "ndonnx": "ndonnx",
+}
 
 
 def compiled(device: str) -> list[str]:
@@ -95,8 +102,8 @@ def check_downstream(session: nox.Session) -> None:
 
 @nox.session(name="conformance-others")
 def conformance_others(session: nox.Session) -> None:
-    """Score Dask, sparse and ndonnx."""
-    install(session, "-e", ".[scipy]", "onnxruntime", *OTHERS.values())
+    """Score MLX, marray, Dask, sparse and ndonnx. Cubed is installed, and too slow to finish."""
+    install(session, "-e", ".[scipy]", "onnxruntime", "cubed", *OTHERS.values())
     check(session, list(OTHERS))
 
 

@@ -61,7 +61,9 @@ def test_cases_are_added_to_the_built_in_ones(cli, examples):
 
 
 def test_an_adapter_with_a_mode(cli, examples):
-    cli("run", "my_jax:cpu:jit", "-k", "roll", "--dtype", "int8")
+    adapter = (examples / "mlx_compiled.py").read_text().replace("mlx.core.compile", "jax.jit")
+    (examples / "my_jax.py").write_text(adapter.replace("mlx.core", "jax.numpy"))
+    cli("run", "my_jax:cpu:compile", "-k", "roll", "--dtype", "int8")
     card = xcompat.load(examples / "xcompat-out")
     assert card.targets[0].compiler == "jax.jit"
     assert statuses(card, status="pass")

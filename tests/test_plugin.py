@@ -52,6 +52,10 @@ def test_a_baseline_is_strict(pytester, library):
     pytester.runpytest_subprocess("--xcompat", name).assert_outcomes(passed=1, failed=1)
     arguments = ["--xcompat", name, f"--xcompat-baseline={known}"]
     pytester.runpytest_subprocess(*arguments).assert_outcomes(passed=1, xfailed=1)
+    [fault] = xcompat.run(name, cases=pytester.path, jobs=1).faults
+    by_id = pytester.makefile(".txt", by_id=fault.id)
+    done = pytester.runpytest_subprocess("--xcompat", name, f"--xcompat-baseline={by_id}")
+    done.assert_outcomes(passed=1, xfailed=1)
     library()
     fixed = pytester.runpytest_subprocess(*arguments)
     fixed.assert_outcomes(passed=1, failed=1)

@@ -1,4 +1,4 @@
-"""Draws failures at random from a scorecard, and runs the script of each on its own.
+"""Draws failures, or faults, at random from a scorecard, and runs the script of each on its own.
 
 An exit status of 1 is not enough, since a broken script has that too: the script has to fail in
 the way that the scorecard records.
@@ -7,15 +7,19 @@ the way that the scorecard records.
 import argparse
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from msgspec.structs import replace
+
 import xcompat
 from xcompat.machine import cores
 from xcompat.paths import cache_dir, shipped
+from xcompat.reports.repro import lookup
 from xcompat.reports.repro.script import script
 
 
@@ -28,12 +32,20 @@ def run_script(text):
         return subprocess.run(command, capture_output=True, text=True, env=environment)
 
 
+def _same_words(result, ran):
+    """Whether an exception has the recorded message, apart from numbers and what was censored."""
+    if result.status != "error" or not result.target.endswith(":eager"):
+        return True
+    start = result.reason.partition(": ")[2][:60].rpartition(" ")[0]
+    return all(word in ran.stderr for word in re.findall(r"(?<!\S)[a-z]{4,}(?!\S)", start))
+
+
 def discrepancy(result, target):
     """How the script's behaviour differs from the recorded failure; "" if it does not."""
     ran, example = run_script(script(result, target)), result.example
     if result.status in ("crash", "timeout"):
         signs = ["the process ended", "the call did not return"]
-    elif result.status == "missing" and example.check == "runs":
+    elif result.status == "missing" and example.check in ("runs", "equals"):
         signs = ["AttributeError", "TypeError"]
     elif result.status == "missing":
         signs = ["AssertionError: got", "AttributeError", "TypeError", "ValueError"]
@@ -44,9 +56,21 @@ def discrepancy(result, target):
         signs = [f"AssertionError: got {example.got.replace('-nan', 'nan')},"]
     else:
         signs = ["AssertionError: got"]
-    if ran.returncode == 1 and any(sign in ran.stderr for sign in signs):
+    if (
+        ran.returncode == 1
+        and any(sign in ran.stderr for sign in signs)
+        and _same_words(result, ran)
+    ):
         return ""
     return f"{result.id}: status {ran.returncode}, not {signs}: {ran.stderr[-300:]}"
+
+
+def _failures(card, by_cause):
+    failures = [result for result in card.results if result.failed]
+    if by_cause:
+        kinds = {(r.target, r.cause, r.example.check, r.example.subject): r for r in failures}
+        failures = kinds.values()
+    return [result.id for result in failures]
 
 
 def main():
@@ -55,17 +79,21 @@ def main():
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--by-cause", action="store_true", help="at most one failure of each kind")
+    parser.add_argument("--faults", action="store_true", help="each fault's own script instead")
+    parser.add_argument("--target", action="append", help="only this one")
+    parser.add_argument("--jobs", type=int, default=cores())
     arguments = parser.parse_args()
     card = xcompat.load(arguments.scorecard)
-    targets = {target.name: target for target in card.targets}
-    failures = [result for result in card.results if result.failed]
-    random.Random(arguments.seed).shuffle(failures)
-    if arguments.by_cause:
-        kinds = {(r.target, r.cause, r.example.check, r.example.subject): r for r in failures}
-        failures = list(kinds.values())
-    drawn = failures[: arguments.count]
-    with ThreadPoolExecutor(cores()) as pool:
-        wrong = list(filter(None, pool.map(lambda r: discrepancy(r, targets[r.target]), drawn)))
+    names = [f.id for f in card.faults] if arguments.faults else _failures(card, arguments.by_cause)
+    names = [n for n in names if not arguments.target or n.partition("/")[0] in arguments.target]
+    random.Random(arguments.seed).shuffle(names)
+    drawn = [lookup.find(card, name) for name in names[: arguments.count]]
+
+    def check(subject):
+        return discrepancy(replace(subject.result, id=subject.name), subject.target)
+
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        wrong = list(filter(None, pool.map(check, drawn)))
     print(*wrong, f"{len(drawn) - len(wrong)} of {len(drawn)} scripts show their fault", sep="\n")
     return bool(wrong)
 

@@ -9,9 +9,21 @@ from xcompat.reports.comparison import verdict
 from xcompat.scorecard import files
 from xcompat.scorecard.gates import search, text
 from xcompat.scorecard.gates.changes import Change
-from xcompat.scorecard.gates.comparison import compare, run_gaps
+from xcompat.scorecard.gates.comparison import Comparison, compare, run_gaps
 from xcompat.scorecard.gates.update import read_for_update, update
 from xcompat.scorecard.model import Fault, Scorecard
+
+_FAULTS_LISTED = 20
+
+
+def _faults_behind(found: Comparison, card: Scorecard) -> list[str]:
+    """The faults that have new failures, each as a line that a baseline would take."""
+    new = {result.id for result in found.results[Change.NEW_FAILURE]}
+    faults = [fault for fault in card.faults if not new.isdisjoint(fault.results)]
+    lines = [formatting.printable(f"  {fault.id}  # {fault.title}") for fault in faults]
+    if len(lines) > _FAULTS_LISTED:
+        lines[_FAULTS_LISTED:] = [f"  and {len(lines) - _FAULTS_LISTED:,} more"]
+    return ["Faults behind the new failures", *lines, ""] if lines else []
 
 
 class Gate:
@@ -66,7 +78,9 @@ class Gate:
             all_shards=self._whole,
         )
         *lines, summary = verdict(found, in_full=(Change.FIXED,))
-        print("", *lines, f"Against the baseline: {summary}", sep="\n")
+        print(
+            "", *lines, *_faults_behind(found, card), f"Against the baseline: {summary}", sep="\n"
+        )
         return found.status
 
     def _of_search(self, path: Path, card: Scorecard) -> int:

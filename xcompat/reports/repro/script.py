@@ -48,7 +48,8 @@ _LINES = re.compile(r"\S.{0,91}(?= |$)")
 #: A lazy library raises only when the values are asked for.
 _FORCED = """\
 for part in result if isinstance(result, (tuple, list)) else [result]:
-    print({} if hasattr(part, "dtype") and hasattr(part, "shape") else part)"""
+    has_values = hasattr(part, "dtype") and hasattr(part, "shape")
+    print({} if has_values else part)"""
 
 
 class Pieces(NamedTuple):
