@@ -98,7 +98,7 @@ def test_reports_say_which_version_brought_or_fixed_a_fault():
     assert "[new in 2.0]" in text
     assert "torch, fixed in 2.0: sort" in text
     [fixed] = made.history[0].faults
-    assert f"|  | 2.0 | `{fixed.id}` |" in formats.markdown(made)
+    assert f"| fixed in 2.0 | {fixed.title} | `{fixed.id}` |" in formats.markdown(made)
     assert "lib 1.0" in lookup.find(made, fixed.id).script()
 
 
@@ -125,14 +125,16 @@ def test_the_first_reports_are_answered_from_the_results():
 
 
 def test_a_fault_may_be_fixed_in_some_of_its_functions():
-    def made(outcome):
+    def made(outcome, **more):
         failing = [result(f"{T}/abs/uint16/t", "error"), result(f"{T}/sort/uint16/t", outcome)]
-        return card(*failing, result(f"{T}/abs/int8/t"), result(f"{T}/sort/int8/t"))
+        return card(*failing, result(f"{T}/abs/int8/t"), result(f"{T}/sort/int8/t"), **more)
 
     old, new = made("error"), made("pass")
     [change] = progress(old, new)[0].faults
-    assert (change.kind, change.functions) == ("narrower", ["sort"])
+    assert (change.kind, change.where) == ("narrower", ["sort"])
     assert kinds(new, old) == [("wider", "abs", "sort")]
+    [life] = fault_histories(combine([old, made("pass", version="2.0")]), T)
+    assert (life.fixed, life.parts) == ("", [("2.0", "fixed", ["sort"])])
 
 
 def test_scores_are_compared_on_the_results_that_both_runs_have():
@@ -148,7 +150,7 @@ def test_diff_leads_with_the_score_and_the_faults(cli, tmp_path):
         (tmp_path / name).write_bytes(files.encode(made))
     text = cli("diff", "old", "new", status=1).stdout
     assert text.splitlines()[:2] == [
-        f"{T} 1.0 -> 2.0: 2 faults fixed, 1 new (1 silent)",
+        f"{T} 1.0 -> 2.0: 2 faults fixed, 1 new",
         "  must       50.00% -> 75.00% (+25.00)",
     ]
     assert text.index(new.faults[0].id) < text.index(old.faults[0].id) < text.index("New failures")

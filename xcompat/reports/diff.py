@@ -65,17 +65,20 @@ def _of_kind(targets: list[Progress], kind: Kind) -> list[FaultChange]:
 def _title(change: FaultChange) -> str:
     fault = change.fault
     text = fault.title if fault.level == "must" else f"{fault.title} [{fault.level}]"
-    if change.functions:
+    if change.where:
         now = "now also in" if change.kind == "wider" else "no longer in"
-        text += f"; {now} {formatting.some(change.functions, _NAMED)}"
+        return f"{now} {formatting.some(change.where, _NAMED)}: {text}"
     return text
 
 
 def _counts(targets: list[Progress]) -> str:
-    fixed, new = _of_kind(targets, "fixed"), _of_kind(targets, "new")
-    text = f"{formatting.plural(len(fixed), 'fault')} fixed, {len(new):,} new"
-    silent = sum(change.fault.silent for change in new)
-    return f"{text} ({silent} silent)" if silent else text
+    kinds: tuple[Kind, ...] = ("fixed", "new", "narrower", "wider")
+    return formatting.fault_changes(*(len(_of_kind(targets, kind)) for kind in kinds))
+
+
+def _example(change: FaultChange) -> str:
+    """A fault's own example may be of a function in which nothing has changed."""
+    return "" if change.where else change.fault.reason
 
 
 def terminal(targets: list[Progress], found: Comparison) -> list[str]:
@@ -115,7 +118,7 @@ def markdown(targets: list[Progress], found: Comparison) -> str:
         lines += ["", *markdown_table(rows)]
     for kind, heading in _HEADINGS.items():
         if changes := _of_kind(targets, kind):
-            rows = [[_title(c), c.fault.owner, c.fault.reason, Code(c.fault.id)] for c in changes]
+            rows = [[_title(c), c.fault.owner, _example(c), Code(c.fault.id)] for c in changes]
             lines += ["", f"### {heading} ({len(rows):,})", ""]
             lines += folded_table([["Fault", "Owner", "Example", "Id"], *rows], _LISTED)
     counted = [f"{c.value}: {len(found.results[c]):,}" for c in Change if found.results[c]]
@@ -153,7 +156,7 @@ def as_json(targets: list[Progress], found: Comparison) -> str:
     ]
     for kind in _HEADINGS:
         data[kind] = [
-            _fault_data(c.fault) | ({"changed_functions": c.functions} if c.functions else {})
+            _fault_data(c.fault) | ({"where": c.where} if c.where else {})
             for c in _of_kind(targets, kind)
         ]
     data["results"] = {c.name.lower(): [r.id for r in found.results[c]] for c in Change}

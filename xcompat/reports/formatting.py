@@ -67,6 +67,13 @@ def fault_counts(target: Target, faults: Iterable[Fault]) -> tuple[str, str]:
     return f"{len(own):,}", f"{sum(fault.silent for fault in own):,}"
 
 
+def fault_changes(fixed: int, new: int, narrower: int, wider: int) -> str:
+    """Such as "1 fault fixed, 0 new, 2 fixed in part"."""
+    parts = {"fixed in part": narrower, "spread": wider}
+    rest = "".join(f", {count:,} {words}" for words, count in parts.items() if count)
+    return f"{plural(fixed, 'fault')} fixed, {new:,} new{rest}"
+
+
 def library(target: Target) -> str:
     """The library and its version, as in "torch 2.13.0"."""
     return " ".join(next(iter(target.versions.items()), ()))

@@ -1,13 +1,16 @@
 """What changed from each version of a target to the next, for a terminal and in Markdown."""
 
+from collections import Counter
 from itertools import pairwise
+from typing import NamedTuple
 
 from xcompat.reports import formatting
-from xcompat.reports.tables import Code, markdown_table
+from xcompat.reports.tables import Code, folded_table
 from xcompat.scorecard import history
 from xcompat.scorecard.history import FaultHistory
-from xcompat.scorecard.model import Scorecard, Target
+from xcompat.scorecard.model import Fault, Scorecard, Target
 
+_NAMED, _OPEN_ROWS = 4, 20
 Histories = dict[str, list[FaultHistory]]
 
 
@@ -28,51 +31,70 @@ def _score(target: Target) -> str:
     return formatting.percent(target, "must") + (" (partial)" if target.partial else "")
 
 
-def _steps(card: Scorecard, name: str, own: list[FaultHistory]) -> list[str]:
-    """Such as "2.10.0 -> 2.13.0: must 84.1% -> 84.7%, 5 faults fixed, 2 new"."""
+class _Event(NamedTuple):
+    """A fault came or went in a version: as a whole, or else in the calls that ``where`` names."""
+
+    fault: Fault
+    version: str
+    event: str
+    where: list[str]
+
+    @property
+    def words(self) -> str:
+        where = f" for {formatting.some(self.where, _NAMED)}" if self.where else ""
+        return f"{self.event} in {self.version}{where}"
+
+
+def _events(lives: list[FaultHistory]) -> list[_Event]:
+    found = []
+    for life in lives:
+        found.append(_Event(life.fault, life.brought, "new", []))
+        found += [_Event(life.fault, *part) for part in life.parts]
+        found.append(_Event(life.fault, life.fixed, "fixed", []))
+    return [event for event in found if event.version]
+
+
+def _steps(card: Scorecard, name: str, lives: list[FaultHistory]) -> list[str]:
+    """Such as "torch 2.10.0 -> 2.13.0: must 84.1% -> 84.7%, 5 faults fixed, 2 new"."""
+    counts = Counter((e.version, e.event, bool(e.where)) for e in _events(lives))
     lines = []
     for (old, before), (new, after) in pairwise(history.releases(card, name).items()):
-        fixed = formatting.plural(sum(h.fixed == new for h in own), "fault")
-        lines.append(
-            f"{formatting.short(name)} {old} -> {new}: must {_score(before.target)} -> "
-            f"{_score(after.target)}, {fixed} fixed, {sum(h.brought == new for h in own)} new"
+        changes = formatting.fault_changes(
+            fixed=counts[new, "fixed", False],
+            new=counts[new, "new", False],
+            narrower=counts[new, "fixed", True],
+            wider=counts[new, "new", True],
         )
+        scores = f"must {_score(before.target)} -> {_score(after.target)}"
+        lines.append(f"{formatting.short(name)} {old} -> {new}: {scores}, {changes}")
     return lines
-
-
-def _changed(found: Histories) -> list[FaultHistory]:
-    return [h for own in found.values() for h in own if h.brought or h.fixed]
-
-
-def _life(changed: FaultHistory) -> str:
-    events = (("new", changed.brought), ("fixed", changed.fixed))
-    return ", ".join(f"{event} in {version}" for event, version in events if version)
 
 
 def terminal(card: Scorecard, found: Histories, count: int) -> list[str]:
     """The last step of each target, and up to ``count`` of the faults that came or went."""
     if not found:
         return []
-    changed = _changed(found)
-    # Those that are still there are marked where they are listed, so the fixed ones lead here.
-    shown = sorted(changed, key=lambda h: (h.present, h.fault.level != "must"))[:count]
+    events = [event for lives in found.values() for event in _events(lives)]
+    # A new fault is marked where it is listed, so the fixed ones lead here.
+    shown = sorted(events, key=lambda e: (e.event != "fixed", bool(e.where)))[:count]
     heading = "Between versions"
-    if len(shown) < len(changed):
-        heading += f" ({len(shown)} of {len(changed):,} changes)"
-    lines = [step for name, own in found.items() for step in _steps(card, name, own)[-1:]]
-    lines += [f"{formatting.short(h.fault.target)}, {_life(h)}: {h.fault.title}" for h in shown]
+    if len(shown) < len(events):
+        heading += f" ({len(shown)} of {len(events):,} changes)"
+    lines = [step for name, lives in found.items() for step in _steps(card, name, lives)[-1:]]
+    lines += [f"{formatting.short(e.fault.target)}, {e.words}: {e.fault.title}" for e in shown]
     return ["", heading, *(f"  {line}" for line in lines)]
 
 
 def markdown(card: Scorecard, found: Histories) -> list[str]:
     if not found:
         return []
-    steps = [step for name, own in found.items() for step in _steps(card, name, own)]
+    steps = [step for name, lives in found.items() for step in _steps(card, name, lives)]
     lines = ["", "### Between versions", "", *(f"- {formatting.markdown(s)}" for s in steps)]
     rows = [
-        [formatting.short(h.fault.target), h.fault.title, h.brought, h.fixed, Code(h.fault.id)]
-        for h in _changed(found)
+        [formatting.short(name), event.words, event.fault.title, Code(event.fault.id)]
+        for name, lives in found.items()
+        for event in _events(lives)
     ]
     if rows:
-        lines += ["", *markdown_table([["Target", "Fault", "New in", "Fixed in", "Id"], *rows])]
+        lines += ["", *folded_table([["Target", "Change", "Fault", "Id"], *rows], _OPEN_ROWS)]
     return lines

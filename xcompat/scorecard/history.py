@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 from packaging.version import InvalidVersion, Version
@@ -13,12 +12,21 @@ from xcompat.scorecard.faults.grouping import same_fault
 from xcompat.scorecard.model import Fault, Release, Scorecard, Status, Target
 
 
+class Part(NamedTuple):
+    """A version in which a fault left some calls, or spread to some. ``where`` names those."""
+
+    version: str
+    event: Literal["fixed", "new"]
+    where: list[str]
+
+
 class FaultHistory(NamedTuple):
     """The life of a fault, which is given as the last version to have it showed it.
 
     ``versions`` are those that have it, the oldest first. ``brought`` is the first of them if an
     earlier version is known to be free of the fault, and ``fixed`` the first later one that is.
-    Each is "" otherwise. ``present`` says whether the newest version has it.
+    Each is "" otherwise. ``present`` says whether the newest version has it. ``parts`` are the
+    changes in between, the oldest first.
     """
 
     fault: Fault
@@ -26,6 +34,7 @@ class FaultHistory(NamedTuple):
     brought: str
     fixed: str
     present: bool
+    parts: list[Part]
 
 
 def _parsed(text: str) -> Version:
@@ -113,9 +122,9 @@ def releases(card: Scorecard, name: str) -> dict[str, Release]:
     return {label(release.target): release for release in found}
 
 
-def _judged(release: Release) -> set[str]:
-    judged = (keys for status, keys in release.results.items() if status != "skipped")
-    return {f"{release.target.name}/{key}" for keys in judged for key in keys}
+def _statuses(release: Release) -> dict[str, Status]:
+    prefix = f"{release.target.name}/"
+    return {prefix + key: status for status, keys in release.results.items() for key in keys}
 
 
 def _could_hide(other: Fault, fault: Fault) -> bool:
@@ -132,12 +141,12 @@ class OtherRun:
     ----------
     own, other
         The faults of the two runs.
-    judged
-        The ids of the results that passed or failed in the other run.
+    statuses
+        Those of the other run's results, by id.
     """
 
-    def __init__(self, own: list[Fault], other: list[Fault], judged: set[str]) -> None:
-        self._judged = judged
+    def __init__(self, own: list[Fault], other: list[Fault], statuses: dict[str, Status]) -> None:
+        self._statuses = statuses
         self._counterparts: dict[str, list[Fault]] = defaultdict(list)
         #: By result, the faults that only the other run has.
         self._unmatched: dict[str, list[Fault]] = defaultdict(list)
@@ -156,16 +165,71 @@ class OtherRun:
         """The same fault in the other run, which may have told several apart in it."""
         return self._counterparts.get(fault.id, [])
 
+    def spared(self, fault: Fault) -> list[str]:
+        """Where the other run passes, though it has the fault too: functions, or some calls."""
+        passing = (name for name in fault.results if self._statuses.get(name) == "pass")
+        functions = {name.split("/")[1] for name in passing}
+        partly = functions & {name for same in self.counterparts(fault) for name in same.functions}
+        return [*sorted(functions - partly), *(f"some calls of {name}" for name in sorted(partly))]
+
     def is_free_of(self, fault: Fault) -> bool:
         """Whether the other run has judged every result of the fault, and does not have it.
 
         Where those results fail there in some other way, the fault may only have changed its looks.
         """
-        if self.counterparts(fault) or not self._judged.issuperset(fault.results):
+        is_judged = all(self._statuses.get(name, "skipped") != "skipped" for name in fault.results)
+        if self.counterparts(fault) or not is_judged:
             return False
         others = [self._unmatched.get(name, []) for name in fault.results]
         hidden = sum(any(_could_hide(other, fault) for other in own) for own in others)
         return not all(others) and 2 * hidden < len(others)
+
+
+class _Versions:
+    """The versions of one target, each of which can be held against any other."""
+
+    def __init__(self, card: Scorecard, name: str) -> None:
+        self.releases = releases(card, name)
+        self.labels = list(self.releases)
+        self._runs: dict[tuple[str, str], OtherRun] = {}
+        self._statuses: dict[str, dict[str, Status]] = {}
+
+    def between(self, own: str, other: str) -> OtherRun:
+        if other not in self._statuses:
+            self._statuses[other] = _statuses(self.releases[other])
+        if (own, other) not in self._runs:
+            faults = self.releases[own].faults, self.releases[other].faults
+            self._runs[own, other] = OtherRun(*faults, self._statuses[other])
+        return self._runs[own, other]
+
+    def follow(self, fault: Fault, last: str) -> tuple[FaultHistory, list[tuple[str, str]]]:
+        """Follow a fault back from the last version to have it. Also gives its id in each."""
+        at = self.labels.index(last)
+        having, oldest, brought = [last], fault, ""
+        ids: list[tuple[str, str]] = []
+        parts: list[Part] = []
+        for earlier in reversed(self.labels[:at]):
+            later = having[0]
+            back = self.between(later, earlier)
+            if same := back.counterparts(oldest):
+                forth = self.between(earlier, later)
+                fixed = [where for known in same for where in forth.spared(known)]
+                parts[:0] = [Part(later, "fixed", fixed), Part(later, "new", back.spared(oldest))]
+                having, oldest = [earlier, *having], same[0]
+                ids += [(earlier, known.id) for known in same]
+            elif back.is_free_of(oldest):
+                brought = later
+                break
+        free = (v for v in self.labels[at + 1 :] if self.between(last, v).is_free_of(fault))
+        life = FaultHistory(
+            fault=fault,
+            versions=having,
+            brought=brought,
+            fixed=next(free, ""),
+            present=last == self.labels[-1],
+            parts=[part for part in parts if part.where],
+        )
+        return life, ids
 
 
 def fault_histories(card: Scorecard, name: str) -> list[FaultHistory]:
@@ -175,32 +239,16 @@ def fault_histories(card: Scorecard, name: str) -> list[FaultHistory]:
 
     Examples
     --------
-    >>> [(h.fault.functions, h.fixed) for h in fault_histories(card, "torch:cpu:eager") if h.fixed]
-    [(['trace'], '2.13.0')]
+    >>> [part for life in fault_histories(card, "torch:cpu:eager") for part in life.parts][-1]
+    Part(version='2.13.0', event='fixed', where=['trace'])
     """
-    versions = releases(card, name)
-    labels = list(versions)
-    judged = cache(lambda label: _judged(versions[label]))
-
-    @cache
-    def between(own: str, other: str) -> OtherRun:
-        return OtherRun(versions[own].faults, versions[other].faults, judged(other))
-
+    versions = _Versions(card, name)
     found = []
     listed: set[tuple[str, str]] = set()
-    for at, last in reversed(list(enumerate(labels))):
-        for fault in versions[last].faults:
-            if (last, fault.id) in listed:
-                continue
-            having, oldest, brought = [last], fault, ""
-            for earlier in reversed(labels[:at]):
-                run = between(having[0], earlier)
-                if same := run.counterparts(oldest):
-                    having, oldest = [earlier, *having], same[0]
-                    listed.update((earlier, known.id) for known in same)
-                elif run.is_free_of(oldest):
-                    brought = having[0]
-                    break
-            free = (later for later in labels[at + 1 :] if between(last, later).is_free_of(fault))
-            found.append(FaultHistory(fault, having, brought, next(free, ""), last == labels[-1]))
+    for label, release in reversed(versions.releases.items()):
+        for fault in release.faults:
+            if (label, fault.id) not in listed:
+                life, ids = versions.follow(fault, label)
+                found.append(life)
+                listed.update(ids)
     return found

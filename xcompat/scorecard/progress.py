@@ -15,11 +15,11 @@ Kind = Literal["new", "wider", "fixed", "narrower", "appeared", "vanished"]
 
 
 class FaultChange(NamedTuple):
-    """``functions`` are those that a fault has spread to, or has left."""
+    """``where`` names the functions or calls that a fault has spread to, or has left."""
 
     kind: Kind
     fault: Fault
-    functions: list[str]
+    where: list[str]
 
 
 class Progress(NamedTuple):
@@ -68,22 +68,14 @@ def _is_comparable(name: str, own: _Side, other: _Side) -> bool:
 def _only_in(own: _Side, other: _Side, kinds: tuple[Kind, Kind, Kind]) -> list[FaultChange]:
     """What one run has and the other lacks: whole faults, parts of them, and unsure ones."""
     whole, part, unsure = kinds
-    judged = {
-        name
-        for name in {name for fault in own.faults for name in fault.results}
-        if _is_comparable(name, own, other) and other.results[name].status != "skipped"
-    }
-    run = OtherRun(own.faults, other.faults, judged)
+    failed = {name for fault in own.faults for name in fault.results}
+    statuses = {n: other.results[n].status for n in failed if _is_comparable(n, own, other)}
+    run = OtherRun(own.faults, other.faults, statuses)
     found = []
     for fault in own.faults:
-        if same := run.counterparts(fault):
-            passing = (
-                other.results[name].function
-                for name in fault.results
-                if name in judged and other.results[name].status == "pass"
-            )
-            if functions := sorted(set(passing).difference(*(known.functions for known in same))):
-                found.append(FaultChange(part, fault, functions))
+        if run.counterparts(fault):
+            if where := run.spared(fault):
+                found.append(FaultChange(part, fault, where))
         elif run.is_free_of(fault):
             found.append(FaultChange(whole, fault, []))
         elif not other.target.partial or any(name in other.results for name in fault.results):
@@ -120,8 +112,8 @@ def progress(old: Scorecard, new: Scorecard) -> list[Progress]:
     Examples
     --------
     >>> [torch] = progress(xcompat.load("torch-2.10"), xcompat.load("torch-2.13"))
-    >>> [change.fault.functions for change in torch.faults if change.kind == "fixed"]
-    [['trace']]
+    >>> [change.where for change in torch.faults if change.kind == "narrower"]
+    [['where'], ['trace']]
     """
     before = _sides(old)
     return [_progress(before[name], side) for name, side in _sides(new).items() if name in before]
