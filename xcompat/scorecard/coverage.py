@@ -48,6 +48,8 @@ def partial(suite: Suite, runs: list[Run], unjudged: int) -> str:
 
 def _selects(run: Run, function: str, dtypes: tuple[str, ...] | None) -> bool:
     """Whether a run's filters let these through. None stands for all dtypes."""
+    if not (run.functions or run.dtypes or run.skips):
+        return True
     if run.dtypes and not set(run.dtypes) & set(dtypes or ()):
         return False
     excluded = exclusions(*run.skips)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from xcompat.scorecard.coverage import coverages
@@ -66,6 +67,12 @@ class Known:
     allows_skip: bool = False
 
 
+@cache
+def _passed(revision: int, newly_checked: bool) -> Known:
+    """Most results pass, so they share what is known of them."""
+    return Known(revision=revision, newly_checked=newly_checked, lists_skips=True, passed=True)
+
+
 class ScorecardBaseline:
     """An earlier scorecard, which knows its passes too."""
 
@@ -100,6 +107,8 @@ class ScorecardBaseline:
         if old is None:
             covered = self.covers(result)
             return Known(newly_checked=newly_checked or (upgraded and covered), lists_skips=covered)
+        if old.status == "pass":
+            return _passed(own_revision, newly_checked)
         if old.skip == "excluded":
             return Known(newly_checked=newly_checked)
         skipped = old.status == "skipped"
@@ -109,7 +118,6 @@ class ScorecardBaseline:
             revision=own_revision,
             newly_checked=newly_checked,
             lists_skips=True,
-            passed=old.status == "pass",
             failed=old.failed,
             skipped=skipped and old.skip != "inapplicable",
             allows_failures=signatures(old) if old.failed else frozenset(),
