@@ -41,7 +41,8 @@ def used(tmp_path, source):
 )
 def test_ways_to_get_a_namespace(tmp_path, source):
     usage = used(tmp_path, source)
-    assert ({use.function for use in usage.uses}, usage.outside) == ({"sum"}, [])
+    assert {use.function for use in usage.uses} - {"__array_namespace__"} == {"sum"}
+    assert not usage.outside
 
 
 @pytest.mark.parametrize(

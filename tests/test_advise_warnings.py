@@ -10,7 +10,7 @@ from xcompat.commands.advise import Wanted, advise
 from xcompat.errors import XcompatError
 from xcompat.scorecard import files
 from xcompat.scorecard.faults.building import faults_of
-from xcompat.scorecard.model import Trigger
+from xcompat.scorecard.model import Example, Input, Trigger
 from xcompat.standard.names import SECTION
 
 NUMPY, TORCH, COMPILED = "numpy:cpu:eager", "torch:cpu:eager", "torch:cpu:inductor"
@@ -26,6 +26,7 @@ PLANTED = [
     ("__getitem__", "error", True, ["key=:negative step"]),
     ("var", "wrong", True, ["axis=:empty sequence"]),
     ("pow", "wrong", True, ["scalar:=0.5"]),
+    ("__pow__", "wrong", False, ["broadcast:any", "values:infinite"]),
     ("max", "wrong", True, ["values:NaN", "size:64"]),
     ("cos", "wrong", True, ["layout:transposed"]),
     ("tan", "wrong", True, ["dtype:float32"]),
@@ -50,6 +51,9 @@ def scorecard(tmp_path_factory):
         results.append(result(f"{TORCH}/{function}/float32/planted", status))
         about = function, function, "torch", "must", status, [results[-1].id], conditions
         triggers.append(Trigger(*about, certain=certain, reason="ValueError: planted"))
+        if not certain:
+            inputs = [Input("x", "float32", [], 1, [text]) for text in ("-inf", "0.5")]
+            triggers[-1].example = Example("x1 ** x2", inputs, "value")
     made = card(*results)
     made.faults = faults_of(made, triggers)
     made.targets[-1].supported_dtypes = ["bool", "int32", "float32"]
@@ -107,6 +111,7 @@ IMMUTABLE, NO_VALUES = {JAX, JIT, NARROW}, {JIT, LAZY}
         ("y[::2], y.shape[::-1], y[-1], y[xp.argsort(y)]", set()),
         ("y[y > 2]", {JIT}),
         ("m = xp.isnan(y) | other\ny[:, ~m]", {JIT}),
+        ("y[other > 2]", {JIT}),
         ("xp.unique_values(y)", {JIT}),
         ("if xp.any(y > 0): pass", NO_VALUES),
         ("error = xp.sum(y)\nwhile other and error > 1e-6: pass", NO_VALUES),
@@ -188,6 +193,14 @@ def test_what_depends_on_the_data_says_on_what(ask):
     assert conditions(required=["torch"]) == usual | {"sin": ("uint16 or complex64", True)}
     stated = conditions(dtypes=["float32"], required=["torch"], status=1, everything=True)
     assert stated == usual | {"tan": ("", False), "cos": ("a transposed view", True)}
+
+
+def test_a_shortcut_for_one_exponent_does_not_touch_another(ask):
+    def functions(body):
+        [suits] = ask(function(body), targets=["torch"], dtypes=["float32"])["targets"]
+        return [hazard["function"] for hazard in suits["failures"]]
+
+    assert (functions("y ** 2"), functions("y ** 0.5")) == ([], ["__pow__"])
 
 
 def test_a_graph_break_is_no_blocker(ask):

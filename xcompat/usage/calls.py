@@ -137,6 +137,8 @@ def method(frame: Frame, callee: Method, site: Site) -> Value:
     if name in _METHODS_WITH_VALUES:
         frame.needs_value(_METHODS_WITH_VALUES[name], site.node.lineno, array)
         return HOST
+    if name == "to_device":
+        frame.note_method(name, site.node.lineno, array, *site.args)
     if name in _METHODS_LIKE_COPY or name == "to_device":
         return replace(array, shape=None)
     if name in _METHODS_LIKE_SUM:

@@ -1,7 +1,6 @@
 """Works out what an expression is, and notes what it does with arrays."""
 
 import ast
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 
 from xcompat.standard.dtypes import ALL
 from xcompat.standard.names import EXTENSIONS, SECTION
-from xcompat.usage import calls, guards, inference, operators
+from xcompat.usage import calls, guards, indexing, inference, operators
 from xcompat.usage.arguments import ANY_CALL
 from xcompat.usage.frame import Frame, State
 from xcompat.usage.modules import CONVENTIONAL, GETTER, Defined, Function, Instance
@@ -37,8 +36,6 @@ from xcompat.usage.values import (
 )
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-#: What a parameter that is an array is called, by convention.
-_ARRAY_NAME = re.compile(r"[abxyzABXY]\d?|arr|array")
 _LIST_METHODS = frozenset("append clear extend insert pop remove reverse sort".split())
 
 #: Those of NumPy's arrays that the standard leaves out.
@@ -149,12 +146,6 @@ def _getattr(frame: Frame, site: calls.Site) -> Value:
     return UNKNOWN
 
 
-def forget_items(frame: Frame, node: ast.expr, added: Value) -> None:
-    """A list has been changed, so its items are no longer known one by one."""
-    if isinstance(node, ast.Name) and isinstance(known := frame.look_up(node.id), Items):
-        frame.variables[node.id] = many(element(Items("list", (*known.items, added))))
-
-
 def _call(frame: Frame, node: ast.Call) -> Value:
     function = node.func
     callee = _HANDLERS.get(type(function), _other)(frame, function)
@@ -166,13 +157,15 @@ def _call(frame: Frame, node: ast.Call) -> Value:
         name = callee.name.rpartition(".")[2]
     if GETTER.fullmatch(name):
         if isinstance(function, ast.Attribute) and name == "__array_namespace__":
-            calls.learn_array(frame, function.value, evaluate(frame, function.value))
+            owner = calls.learn_array(frame, function.value, evaluate(frame, function.value))
+            if isinstance(owner, Array):
+                frame.note_method(name, node.lineno, owner)
         return calls.namespace_getter(frame, site)
     if "is" in name and (test := calls.guard(name, site)):
         return test
     if name in _LIST_METHODS and isinstance(function, ast.Attribute):
         added = site.args[-1] if site.args else UNKNOWN
-        forget_items(frame, function.value, element(added) if name == "extend" else added)
+        indexing.forget_items(frame, function.value, element(added) if name == "extend" else added)
     match callee:
         case Imported("builtins.getattr") if len(site.args) > 1:
             return _getattr(frame, site)
@@ -189,47 +182,11 @@ def _call(frame: Frame, node: ast.Call) -> Value:
 
 def subscripted(frame: Frame, node: ast.Subscript) -> tuple[Value, Value]:
     """What is indexed, and the key."""
-    owner, key = evaluate(frame, node.value), evaluate(frame, node.slice)
-    parts = key.items if isinstance(key, Items) and key.kind == "tuple" else (key,)
-    if isinstance(owner, Namespace) and not isinstance(node.value, ast.Call):
-        frame.not_namespaces.add(owner.parameter)
-    if any(isinstance(part, Array) and part.sure and part.dtype == "bool" for part in parts):
-        owner = calls.learn_array(frame, node.value, owner)
-    elif isinstance(owner, Unknown) and owner.parameter and "xp" in frame.variables:
-        is_like_an_array = key == owner or _ARRAY_NAME.fullmatch(owner.parameter)
-        if is_like_an_array or (len(parts) > 1 and any(isinstance(p, Items) for p in parts)):
-            owner = calls.learn_array(frame, node.value, owner)
-    frame.used(owner)
-    for part in parts:
-        if isinstance(part, Items) and part.kind == "slice":
-            for bound in part.items:
-                frame.needs_value("__index__", node.lineno, bound)
-        elif isinstance(owner, Items):
-            frame.needs_value("__index__", node.lineno, part)
-    return owner, key
-
-
-def item(frame: Frame, node: ast.Subscript, owner: Value, key: Value) -> Value:
-    match owner, key:
-        case Array(), _:
-            if owner.sure or isinstance(key, Items):
-                frame.note_method("__getitem__", node.lineno, owner, key)
-            return replace(owner, shape=None)
-        case Items(items=items, complete=True), Constant(int() as at) if abs(at) < len(items):
-            return items[at]
-        case Items(), Items(kind="slice"):
-            return many(element(owner))
-        case Namespace(), Constant(0):
-            return owner
-        case Imported("array_api_extra.at"), _:
-            return owner
-        case _, Constant(str() as name) if name in guards.CAPABILITIES:
-            return Test(true=guards.CAPABILITIES[name], false=guards.EVERY - guards.NUMPY)
-    return element(owner)
+    return indexing.operands(frame, node, evaluate(frame, node.value), evaluate(frame, node.slice))
 
 
 def _subscript(frame: Frame, node: ast.Subscript) -> Value:
-    return item(frame, node, *subscripted(frame, node))
+    return indexing.item(frame, node, *subscripted(frame, node))
 
 
 def _slice(frame: Frame, node: ast.Slice) -> Value:
@@ -368,7 +325,7 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
         case ast.Starred(inner):
             assign(frame, inner, many(value))
         case ast.Subscript():
-            store(frame, target, *subscripted(frame, target), value)
+            indexing.store(frame, target, *subscripted(frame, target), value)
         case ast.Attribute(inner, name):
             owner = evaluate(frame, inner)
             if isinstance(owner, Instance):
@@ -376,13 +333,6 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
                 frame.variables[f"self.{name}"] = value if is_array else UNKNOWN
                 if isinstance(value, Array):
                     owner.of.attributes[name] = Array(value.dtype, on=value.on, sure=value.sure)
-
-
-def store(frame: Frame, node: ast.Subscript, owner: Value, key: Value, value: Value) -> None:
-    is_label = isinstance(key, Constant) and key.kind is str
-    if isinstance(owner, Array) and not is_label:
-        frame.note_method("__setitem__", node.lineno, owner, key, value)
-    forget_items(frame, node.value, value)
 
 
 _HANDLERS: dict[type, Callable[[Frame, Any], Value]] = {

@@ -156,7 +156,7 @@ class Exposure:
     ) -> None:
         self._name, self._results, self._question = target.parts, results, question
         self.limits = Limits(target, results)
-        self._triggers = Triggers(faults, self.limits.absent_dtypes, question)
+        self._triggers = Triggers(faults, results, self.limits.absent_dtypes, question)
         self._found: dict[tuple[object, ...], Touch] = {}
         self.touches: list[Touch] = []
         self.graph_breaks: list[Use] = []

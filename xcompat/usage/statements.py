@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from xcompat.usage import operators
-from xcompat.usage.expressions import assign, condition, evaluate, item, store, subscripted
+from xcompat.usage.expressions import assign, condition, evaluate, subscripted
 from xcompat.usage.frame import Frame, State
 from xcompat.usage.guards import NONE
+from xcompat.usage.indexing import item, store
 from xcompat.usage.modules import Defined, Function, FunctionNode
 from xcompat.usage.values import (
     EITHER,

@@ -4,10 +4,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from xcompat.scorecard.faults import wording
+from xcompat.scorecard.faults.grouping import canonical
 from xcompat.scorecard.faults.matching import Match, class_of, match, options
-from xcompat.scorecard.faults.properties import Properties, properties
-from xcompat.scorecard.model import Fault, Trigger
-from xcompat.standard.dtypes import HALF
+from xcompat.scorecard.faults.properties import Properties, of_number, properties
+from xcompat.scorecard.model import SILENT, Fault, Result, Trigger
+from xcompat.standard.dtypes import HALF, REAL
+from xcompat.standard.names import section_of
 from xcompat.usage.arguments import DEFAULT_INTEGER, Call, facts
 
 #: What the data is taken to be, unless the user says.
@@ -19,6 +21,11 @@ _ORDINARY_VALUES = frozenset(
 )
 #: The conditions on a parameter that an array of unknown dtype or shape may meet.
 _OF_AN_ARRAY = ("mask", "empty array")
+
+#: A wrong answer of these is in one field, which the code may never read.
+_RETURN_RECORDS = ("finfo", "iinfo", "__array_namespace_info__")
+#: A function mostly works if this many of its results pass for each that a trigger fails.
+_MOSTLY = 3
 
 
 class Question(NamedTuple):
@@ -61,6 +68,8 @@ def _match(trigger: Trigger, call: Call, known: Properties) -> Match | None:
     if call.more:
         classes = set(map(class_of, trigger.conditions + trigger.unless)) - {"dtype", "case"}
         return match(trigger, known._replace(undecided=known.undecided | classes))
+    if _needs_another_scalar(trigger, call):
+        return None
     found = match(trigger, known)
     if found and found.undecided and not _has_unknown(call):
         # An array of unknown shape leaves its parameter undecided, but it is not a slice.
@@ -68,6 +77,23 @@ def _match(trigger: Trigger, call: Call, known: Properties) -> Match | None:
             if class_of(condition).endswith("=") and not condition.endswith(_OF_AN_ARRAY):
                 return None
     return found
+
+
+def _needs_another_scalar(trigger: Trigger, call: Call) -> bool:
+    """Whether the call's Python number is of another class than the one that was seen to fail.
+
+    A fault that needs a broadcast operand, and even then only some values, is in a shortcut for
+    one kind of number, as for the exponent 0.5. The conditions do not say which, but the example
+    does.
+    """
+    if trigger.certain or not trigger.example or "broadcast:any" not in trigger.conditions:
+        return False
+    for argument, seen in zip(call.args, trigger.example.inputs, strict=False):
+        if argument.kind in ("int", "float") and seen.size == 1 and seen.dtype in REAL:
+            numbers = (float(text) for text in (*seen.pattern[:1], argument.text))
+            if len({frozenset(of_number(number)) for number in numbers}) > 1:
+                return True
+    return False
 
 
 def _has_unknown(call: Call) -> bool:
@@ -84,6 +110,19 @@ def _is_unusual(found: Match) -> bool:
     if found.trigger.level == "should" and not found.certain:
         return True
     return not all(map(_is_ordinary, found.undecided))
+
+
+def _is_obscure(trigger: Trigger, results: list[Result]) -> bool:
+    """Whether it needs something rare that its conditions do not name."""
+    if trigger.untested or any(class_of(text) != "dtype" for text in trigger.conditions):
+        return False
+    if trigger.function in _RETURN_RECORDS:
+        return trigger.status in SILENT
+    if trigger.certain or section_of(canonical(trigger.function)) == "elementwise_functions":
+        return False
+    dtypes = {result.dtypes for result in results if result.id in trigger.results}
+    passed = sum(result.status == "pass" and result.dtypes in dtypes for result in results)
+    return passed > _MOSTLY * len(trigger.results)
 
 
 def _condition(found: Match, only_in: list[str]) -> str:
@@ -111,8 +150,15 @@ def _applies(trigger: Trigger, dtypes: tuple[str, ...]) -> bool:
 class Triggers:
     """Those of one target. ``absent_dtypes`` are left to its limits."""
 
-    def __init__(self, faults: list[Fault], absent_dtypes: set[str], question: Question) -> None:
+    def __init__(
+        self,
+        faults: list[Fault],
+        results: dict[str, list[Result]],
+        absent_dtypes: set[str],
+        question: Question,
+    ) -> None:
         self._question = question
+        self._obscure: set[int] = set()
         self._integer = "int32" if "int64" in absent_dtypes else "int64"
         self._by_function: dict[str, list[tuple[Fault, Trigger]]] = {}
         absent = {f"no {dtype}" for dtype in absent_dtypes}
@@ -120,6 +166,8 @@ class Triggers:
             for trigger in fault.triggers or _of_search(fault):
                 if trigger.symptom not in absent and _applies(trigger, question.dtypes):
                     self._by_function.setdefault(trigger.function, []).append((fault, trigger))
+                    if _is_obscure(trigger, results.get(trigger.function, [])):
+                        self._obscure.add(id(trigger))
         #: Whether the scorecard tells only in which dtypes a function fails, as the first ones do.
         self.untested = all(trigger.untested for fault in faults for trigger in fault.triggers)
 
@@ -136,9 +184,12 @@ class Triggers:
         self, fault: Fault, trigger: Trigger, call: Call, named: tuple[str, ...]
     ) -> Hit | None:
         question, function = self._question, trigger.function
+        is_obscure = id(trigger) in self._obscure
         unassumed = _properties(function, call, None, self._integer)
         is_open = "dtype" in unassumed.undecided
         if not (possible := _match(trigger, call, unassumed)):
+            return None
+        if is_obscure and not question.everything:
             return None
         assumed = (question.dtypes or USUAL_DTYPES) if is_open else ()
         matches = {
@@ -149,12 +200,12 @@ class Triggers:
         if is_open and not matches:
             return self._in_other_dtypes(fault, possible, named)
         found = next(iter(matches.values()), possible)
-        if (unusual := _is_unusual(found)) and not question.everything:
+        if (unusual := is_obscure or _is_unusual(found)) and not question.everything:
             return None
         only_in = [*matches] if len(matches) < len(assumed) and not question.dtypes else []
-        certain = found.certain and not only_in
+        certain = found.certain and not only_in and not is_obscure
         dtypes = (*matches,) or named
-        condition = "" if certain else _condition(found, only_in)
+        condition = "" if certain else _condition(found, only_in) or "some uses"
         return Hit(fault, trigger, certain, condition, dtypes, unusual, not found.undecided)
 
     def _in_other_dtypes(self, fault: Fault, found: Match, named: tuple[str, ...]) -> Hit | None:

@@ -109,7 +109,7 @@ def _items(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _of_number(number: Any) -> Iterator[str]:
+def of_number(number: Any) -> Iterator[str]:
     if isinstance(number, complex):
         yield "complex"
     elif number != number or number in (math.inf, -math.inf):
@@ -143,7 +143,7 @@ def _of_item(item: Any) -> Iterator[str]:
     elif item is None:
         yield "None"
     elif type(item) in (int, float, complex):
-        yield from _of_number(item)
+        yield from of_number(item)
 
 
 def _of_argument(value: Any) -> Iterator[str]:
