@@ -11,7 +11,7 @@ from xcompat.authoring.context import Traits
 from xcompat.paths import shipped
 from xcompat.quoting import shipped_mapping
 from xcompat.reports.repro import checks, safety
-from xcompat.runner.plan import Planner
+from xcompat.runner.plans.planner import Planner
 from xcompat.runner.protocol import Settings, Task
 from xcompat.scorecard.model import Example
 from xcompat.standard import dtypes, names
@@ -74,7 +74,7 @@ def test_every_call_is_admitted_into_a_reproducer():
         mapping = shipped_mapping("torch", entry.function)
         own = ((entry.function,), mapping.words) if mapping else ((), frozenset())
         task = Task("t", entry.function, entry.dtypes)
-        for group in planner.groups(task, Traits(compilable=True)):
+        for group in planner.groups(task, Traits(compiled=True)):
             problems += group.problems
             sources |= {(s.call.source, (*s.call.inputs, *own[0]), own[1]) for s in group.planned}
             rules = (rule for s in group.planned for rule in getattr(s.call.expected, "rules", ()))

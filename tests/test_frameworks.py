@@ -139,11 +139,11 @@ def add(t):
         }
 
 
-def test_chains_survive_a_compilers_crash():
+def test_programs_survive_a_compilers_crash():
     card = xcompat.run("jax:cpu:jit", functions="sum", dtypes="float32")
     crashes = [r for r in card.results if r.status == "crash"]
     assert not card.problems
-    assert {r.level for r in card.results if r.topic.startswith("chain-")} == {"extra"}
+    assert {r.level for r in card.results if r.topic.startswith("program-")} == {"extra"}
     assert card.targets[0].scores["must"].percent == 100
     assert not crashes or not discrepancy(crashes[0], card.targets[0])
 

@@ -24,7 +24,7 @@ def main():
     from xcompat.adapters.capabilities import Capabilities
     from xcompat.authoring import registry
     from xcompat.runner.executor import Executor
-    from xcompat.runner.plan import Planner
+    from xcompat.runner.plans.planner import Planner
     from xcompat.runner.tasks import TaskRunner
 
     def clocked(function):

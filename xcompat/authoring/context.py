@@ -55,8 +55,8 @@ class Traits(NamedTuple):
     dtypes: tuple[str, ...] = ALL
     on_default_device: bool = True
     on_cpu: bool = True
-    #: Whether the library has a compiled mode, be this target one or not.
-    compilable: bool = False
+    compiled: bool = False
+    mutable: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from xcompat.authoring import history
 from xcompat.authoring.calls import Call, completed
-from xcompat.authoring.context import Context, Traits, program_of
+from xcompat.authoring.context import Context, program_of
 from xcompat.authoring.registry import Calls, case
 from xcompat.authoring.rows import rows
 from xcompat.inputs.samples import HUGE, LONG, MEDIUM
@@ -47,7 +47,7 @@ class _Drawer(NamedTuple):
     standard: Standard
     deep: bool
     seed: object
-    target: Traits
+    on_default_device: bool
 
     def draw(self, chooser: Chooser, other: int = 0) -> tuple[Draw, Program]:
         operation = OPERATIONS[self.function]
@@ -56,7 +56,7 @@ class _Drawer(NamedTuple):
             self.standard,
             chooser,
             seed=(self.seed, other),
-            on_default_device=self.target.on_default_device,
+            on_default_device=self.on_default_device,
         )
         return draw, program_of(self.function, *operation.domain(draw))
 
@@ -264,10 +264,19 @@ def _by_dtypes(make: Callable[[_Drawer], Filed], drawer: _Drawer) -> dict[Dtypes
     return calls
 
 
-def _generated(t: Context) -> Calls:
-    drawer = _Drawer(t.function, t.standard, t.deep, t.key, t.target)
-    for make in (_combinations, _histories, _after_other_dtypes, _large):
+def _handed_out(t: Context, *makers: Callable[[_Drawer], Filed]) -> Calls:
+    drawer = _Drawer(t.function, t.standard, t.deep, t.key, t.target.on_default_device)
+    for make in makers:
         yield from _by_dtypes(make, drawer).get(t.dtypes, ())
+
+
+def _generated(t: Context) -> Calls:
+    return _handed_out(t, _combinations, _histories, _after_other_dtypes)
+
+
+def _generated_large(t: Context) -> Calls:
+    """A case of its own, since the longest calls are not cached, nor those beside them."""
+    return _handed_out(t, _large)
 
 
 def generated_cases(function: str) -> None:
@@ -284,3 +293,4 @@ def generated_cases(function: str) -> None:
         pairs = [(dtype, other) for dtype in singles for other in partners(dtype, singles)]
         turns += dict.fromkeys([*pairs, *(pair[::-1] for pair in pairs)])
     case(function, turns)(_generated)
+    case(function, turns)(_generated_large)

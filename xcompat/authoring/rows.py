@@ -1,26 +1,27 @@
-"""The covering arrays of each function. They are the same for every target and seed."""
+"""The covering arrays of each function. They are the same for every target and seed.
 
-import hashlib
+Those of the newest standard take seconds to work out, so they ship in ``rows.json.gz``. After a
+change to a domain, `write` brings that file up to date.
+"""
+
+import gzip
 from functools import cache
+from pathlib import Path
 
 import msgspec
-import numpy as np
 
-from xcompat.inputs.floats import Values
 from xcompat.operations import OPERATIONS
 from xcompat.operations.covering import Row, cover, supplement
 from xcompat.operations.draw import Chooser, Draw
 from xcompat.operations.record import Standard
-from xcompat.paths import PACKAGE
-from xcompat.reference.cache import cached
-from xcompat.standard.names import SECTION
+from xcompat.standard.names import LATEST, SECTION
 
 RowsByTopic = dict[str, list[Row]]
-
+_FILE = Path(__file__).with_suffix(".json.gz")
 _of_pointwise: dict[object, RowsByTopic] = {}
 
 
-def computed(function: str, version: str, *, deep: bool) -> RowsByTopic:
+def _covering(function: str, version: str, *, deep: bool) -> RowsByTopic:
     operation = OPERATIONS[function]
 
     def build(chooser: Chooser) -> None:
@@ -31,32 +32,33 @@ def computed(function: str, version: str, *, deep: bool) -> RowsByTopic:
     return found | {"triples": cover(build, 3)} if deep else found
 
 
-@cache
-def _code_digest() -> str:
-    parts = ("authoring", "inputs", "operations", "standard")
-    files = sorted(file for part in parts for file in (PACKAGE / part).glob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-
-
-@cached
-def _encoded(function: str, version: str, deep: bool, _digest_for_the_key: str) -> Values:
-    return np.frombuffer(msgspec.msgpack.encode(computed(function, version, deep=deep)), np.uint8)
-
-
-def _stored(function: str, version: str, deep: bool) -> RowsByTopic:
-    encoded = _encoded(function, version, deep, _code_digest())
-    return msgspec.msgpack.decode(encoded.tobytes(), type=RowsByTopic)
-
-
-def rows(function: str, version: str, *, deep: bool = False) -> RowsByTopic:
-    """As `computed`, but kept on disk, unless the domain may be a user's."""
+def computed(function: str, version: str, *, deep: bool = False) -> RowsByTopic:
     operation = OPERATIONS[function]
-    if function not in SECTION:
-        return computed(function, version, deep=deep)
-    if not operation.pointwise:
-        return _stored(function, version, deep)
+    if not operation.pointwise or function not in SECTION:
+        return _covering(function, version, deep=deep)
     # Most elementwise functions offer the very same choices as some other.
     key = operation.domain, operation.dtypes_in(version), operation.promotes, version, deep
     if key not in _of_pointwise:
-        _of_pointwise[key] = _stored(function, version, deep)
+        _of_pointwise[key] = _covering(function, version, deep=deep)
     return _of_pointwise[key]
+
+
+def write() -> None:
+    sharing: dict[bytes, list[str]] = {}
+    for function in SECTION:
+        sharing.setdefault(msgspec.json.encode(computed(function, LATEST)), []).append(function)
+    entries = [(functions, msgspec.Raw(own)) for own, functions in sharing.items()]
+    _FILE.write_bytes(gzip.compress(msgspec.json.encode(entries), mtime=0))
+
+
+@cache
+def _shipped() -> dict[str, msgspec.Raw]:
+    data = gzip.decompress(_FILE.read_bytes())
+    entries = msgspec.json.decode(data, type=list[tuple[list[str], msgspec.Raw]])
+    return {function: own for functions, own in entries for function in functions}
+
+
+def rows(function: str, version: str, *, deep: bool = False) -> RowsByTopic:
+    if function in SECTION and version == LATEST and not deep:
+        return msgspec.json.decode(_shipped()[function], type=RowsByTopic)
+    return computed(function, version, deep=deep)

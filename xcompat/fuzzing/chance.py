@@ -34,6 +34,12 @@ def random_shape(random: Random, rank: int) -> Shape:
             return tuple(shape)
 
 
+def long_shape_of_high_rank(random: Random) -> Shape:
+    while math.prod(shape := random_shape(random, random.randint(5, 7))) not in (4096, 8192):
+        pass
+    return shape
+
+
 def whole_numbers(dtype: str, shape: Shape, key: object) -> Array:
     """Small whole numbers, which keep most programs exact, and yet tell positions apart."""
     if dtype == "bool":

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from xcompat.fuzzing.builder import Builder
-from xcompat.fuzzing.chance import RandomDraw
+from xcompat.fuzzing.chance import RandomDraw, long_shape_of_high_rank
 from xcompat.inputs.arrays import Array, Shape, array
 from xcompat.operations import OPERATIONS
 from xcompat.operations.record import require
@@ -154,6 +154,35 @@ def reduction(b: Builder, x: Variable) -> Variable:
     return b.call(function, x, **keywords)
 
 
+def through_view(b: Builder, x: Variable, function: str = "") -> Variable:
+    """A view, a pointwise step and a reduction, which a compiler makes into one loop."""
+    ndim, random = b.array(x).ndim, b.random
+    x = b.call("mT", x) if ndim > 1 and random.random() < 0.5 else view(b, x)
+    x = b.call(random.choice(_ARITHMETIC), x, b.number(b.array(x).dtype))
+    function = function or random.choice(("sum", "max", "min", "argmax", "argmin"))
+    if function in ("cumulative_sum", "sort") or random.random() < 0.5:
+        return b.call(function, x, axis=_axis(b, x))
+    return b.call(function, x)
+
+
+def long_product(b: Builder, x: Variable, function: str = "sum") -> Variable:
+    """From 4096 elements, a compiler may give a fused reduction to another kernel."""
+    dtype, shape = b.array(x).dtype, long_shape_of_high_rank(b.random)
+    left, right = (b.new_input(dtype, shape) for _ in range(2))
+    return b.call(function, b.call("__mul__", left, right), axis=_axis(b, left))
+
+
+def again(b: Builder, x: Variable) -> Variable:
+    """An earlier call once more, or one like it, for a library that keeps something between."""
+    step = b.random.choice([step for step in b.steps if not step.writes and step.variables()])
+    first, luck = Variable(step.variables()[0]), b.random.random()
+    if luck < 0.4:
+        return from_record(b, first, step.function)
+    changed = first if luck < 0.7 else Variable(step.result)
+    b.call("__add__", changed, 1, form="in-place")
+    return b.call(step.function, *step.args, form=step.form, **step.keywords)
+
+
 def product(b: Builder, x: Variable) -> Variable:
     shape = b.array(x).shape
     require(math.prod(shape) <= 2000, "the reference would be slow")
@@ -285,5 +314,5 @@ def idiom(b: Builder, x: Variable) -> Variable:
 MOVES: dict[Move, int] = {
     view: 14, rearranged: 6, pointwise: 14, any_pointwise: 6, cast: 5, reduction: 12, product: 3,
     joined: 3, constant: 7, in_place: 9, assignment: 9, update_from_itself: 5, idiom: 3,
-    from_record: 12,
+    from_record: 12, through_view: 5, long_product: 1, again: 3,
 }  # fmt: skip

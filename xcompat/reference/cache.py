@@ -1,4 +1,7 @@
-"""A disk cache for costly references, keyed by content. It holds numbers and nothing else."""
+"""A disk cache for what is costly to work out, keyed by content. It holds data and no code.
+
+A damaged or read-only cache only costs time.
+"""
 
 import contextlib
 import functools
@@ -15,69 +18,70 @@ from xcompat.inputs.floats import Values, arithmetic_mode
 from xcompat.paths import PACKAGE, cache_dir, replace_files
 
 P = ParamSpec("P")
-_QUICK = 128
+#: With up to so many real numbers, computing is faster than a file.
+_QUICK = 256
 _ENTRY = msgspec.msgpack.Decoder(tuple[str, tuple[int, ...], bytes])
 
 
 @functools.cache
-def _code_digest() -> bytes:
-    """Changes with the code that computes references, so that no stale entry is ever found."""
-    files = [*sorted((PACKAGE / "reference").glob("*.py")), PACKAGE / "inputs" / "floats.py"]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
+def code_digest(*folders: Path) -> str:
+    """Changes with any file in these folders, so that no stale entry is ever found."""
+    files = sorted(path for folder in folders for path in folder.glob("*.*") if path.is_file())
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
-def _key(name: str, arguments: tuple[Any, ...]) -> str:
+def entry(folder: str, *identity: Any) -> Path:
+    """The file for something that depends on these arrays and values alone."""
     # A library that makes the process flush subnormals must not spoil entries for the others.
-    digest = hashlib.sha256(_code_digest() + f"{name}{arithmetic_mode()}".encode())
-    for argument in arguments:
-        if isinstance(argument, np.ndarray):
-            digest.update(f"{argument.dtype.str}{argument.shape}".encode())
-            digest.update(argument.tobytes())
+    digest = hashlib.sha256(f"{arithmetic_mode()}{np.__version__}".encode())
+    for part in identity:
+        if isinstance(part, np.ndarray):
+            digest.update(f"{part.dtype.str}{part.shape}".encode())
+            digest.update(part.tobytes())
         else:
-            digest.update(f"{argument!r},".encode())
-    return digest.hexdigest()[:40]
+            digest.update(f"{part!r},".encode())
+    return cache_dir() / f"{folder}/{digest.hexdigest()[:40]}"
 
 
-def _checksum(key: str, body: bytes) -> bytes:
-    return zlib.crc32(body, zlib.crc32(key.encode())).to_bytes(4)
+def _checksum(path: Path, body: bytes | memoryview) -> bytes:
+    return zlib.crc32(body, zlib.crc32(path.name.encode())).to_bytes(4)
 
 
-def _read(path: Path) -> Values | None:
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        stored = path.read_bytes()
-        if stored[:4] == _checksum(path.name, stored[4:]):
-            dtype, shape, data = _ENTRY.decode(stored[4:])
-            return np.frombuffer(data, dtype).reshape(shape)
+def read(path: Path) -> memoryview | None:
+    with contextlib.suppress(OSError):
+        stored = memoryview(path.read_bytes())
+        if stored[:4] == _checksum(path, stored[4:]):
+            return stored[4:]
     return None
 
 
-def _write(path: Path, values: Values) -> None:
-    body = msgspec.msgpack.encode((values.dtype.str, values.shape, values.tobytes()))
+def write(path: Path, body: bytes) -> None:
     with contextlib.suppress(OSError):
-        replace_files({path: _checksum(path.name, body) + body})
+        replace_files({path: _checksum(path, body) + body})
 
 
 def _is_quick(arguments: tuple[Any, ...]) -> bool:
-    """Whether these are a few real numbers, for which computing is faster than reading a file."""
-    vectors = [x for x in arguments if isinstance(x, np.ndarray)]
-    return bool(vectors) and all(
-        x.ndim == 1 and x.size <= _QUICK and x.dtype.kind == "f" for x in vectors
+    arrays = [x for x in arguments if isinstance(x, np.ndarray)]
+    return bool(arrays) and all(
+        x.size <= (_QUICK if x.ndim == 1 and x.dtype.kind == "f" else _QUICK // 8) for x in arrays
     )
 
 
 def cached(compute: Callable[P, Values]) -> Callable[P, Values]:
-    """Keep a function's results on disk. A damaged or read-only cache only costs time."""
+    """Keep a function's results on disk."""
 
     @functools.wraps(compute)
     def look_up(*args: P.args, **kwargs: P.kwargs) -> Values:
         if _is_quick(args):
             return compute(*args, **kwargs)
-        key = _key(compute.__qualname__, (*args, *kwargs.items()))
-        path = cache_dir() / f"reference/{key}"
-        values = _read(path)
-        if values is None:
-            values = compute(*args, **kwargs)
-            _write(path, values)
+        code = code_digest(PACKAGE / "reference", PACKAGE / "inputs")
+        path = entry("reference", code, compute.__qualname__, *args, *kwargs.items())
+        if body := read(path):
+            with contextlib.suppress(ValueError, TypeError):
+                dtype, shape, data = _ENTRY.decode(body)
+                return np.frombuffer(data, dtype).reshape(shape)
+        values = compute(*args, **kwargs)
+        write(path, msgspec.msgpack.encode((values.dtype.str, values.shape, values.tobytes())))
         return values
 
     return look_up

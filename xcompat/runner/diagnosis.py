@@ -19,7 +19,7 @@ from xcompat.operations.record import Standard, Unspecified
 from xcompat.program.model import Code, Program
 from xcompat.runner import examples
 from xcompat.runner.executor import Executor, unchanged
-from xcompat.runner.plan import Planned, calls_of
+from xcompat.runner.plans.planner import Planned, calls_of
 from xcompat.runner.results import Recorded, ResultSet
 from xcompat.scorecard.model import Result
 from xcompat.standard.dtypes import HALF

@@ -8,7 +8,7 @@ from xcompat.judge.claims import Returns
 from xcompat.judge.outcome import Skipped
 from xcompat.program.model import Step
 from xcompat.runner.namespace import names_used
-from xcompat.runner.plan import Planned
+from xcompat.runner.plans.planner import Planned
 from xcompat.scorecard.exclusions import DATA_DEPENDENT_SHAPES
 
 _NEEDS_VALUES = {"data-dependent shapes", "boolean indexing", "array repeats"}

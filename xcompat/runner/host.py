@@ -19,7 +19,7 @@ from xcompat.runner import namespace
 from xcompat.runner.checking.task import CheckRunner
 from xcompat.runner.environment import apply
 from xcompat.runner.executor import Executor, raised
-from xcompat.runner.plan import Planner
+from xcompat.runner.plans.planner import Planner
 from xcompat.runner.protocol import Phase, Progress, Ready, Refusal, Settings, Task
 from xcompat.runner.searching import SearchRunner
 from xcompat.runner.tasks import Mark, TaskRunner

@@ -17,7 +17,7 @@ from xcompat.runner import diagnosis, examples, namespace, shrink, skips
 from xcompat.runner.excluded import call_excluded, planned_excluded
 from xcompat.runner.executor import Executor, raised
 from xcompat.runner.graphs import COMPILE_LIMIT, Graphs
-from xcompat.runner.plan import Group, Planned, Planner
+from xcompat.runner.plans.planner import Group, Planned, Planner
 from xcompat.runner.protocol import Phase, Progress, Task
 from xcompat.runner.results import Recorded
 from xcompat.runner.triage.task import TaskTriage
@@ -72,9 +72,10 @@ class TaskRunner:
             dtypes=tuple(capabilities.dtypes),
             on_default_device=adapter.on_default_device,
             on_cpu=adapter.target.device == "cpu",
-            compilable=bool(adapter.modes),
+            compiled=adapter.compiler is not None,
+            mutable=not capabilities.immutable,
         )
-        groups = list(self._planner.groups(self._task, traits))
+        groups = self._planner.groups(self._task, traits)
         if self._graphs:
             self._run_compiled(self._graphs, [p for group in groups for p in group.planned])
         else:

@@ -200,7 +200,7 @@ def _is_side_effect(seen: Observation, violation: Violation) -> bool:
     """Whether a program may have failed in another call than the one that it is about."""
     if seen.call.alone is not None:
         return violation.check != "value"
-    return bool(seen.case) and not seen.question
+    return bool(seen.case) and not seen.question and not seen.call.isolated
 
 
 def _of_symptom(lab: Lab, symptom: str, observations: list[Observation]) -> list[Finding]:

@@ -80,7 +80,7 @@ class Observation:
             dtypes = {x.dtype for x in call.inputs.values()}
             combined = "+".join(dtype for dtype in ALL if dtype in dtypes)
             known = {f"dtype:{dtype}" for dtype in (*dtypes, combined) if dtype}
-            return Properties(frozenset({f"case:{call.topic}", *known}))
+            return Properties(frozenset({f"case:{call.topic.rstrip('-0123456789')}", *known}))
         facts = facts_of(step, call.inputs, self._layouts)
         return properties(facts._replace(history=self.call.alone is not None))
 

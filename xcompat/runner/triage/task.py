@@ -9,7 +9,7 @@ from xcompat.judge.verdict import Violation
 from xcompat.operations.record import Standard
 from xcompat.quoting import imports
 from xcompat.runner.executor import Executor
-from xcompat.runner.plan import Planned
+from xcompat.runner.plans.planner import Planned
 from xcompat.runner.results import Recorded, ResultBuilder
 from xcompat.runner.triage import owners
 from xcompat.runner.triage.experiments import Experiments

@@ -4,6 +4,7 @@ import traceback
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from xcompat.authoring import Call, Context
@@ -16,6 +17,7 @@ from xcompat.judge.outcome import Skipped
 from xcompat.machine import publishable
 from xcompat.paths import shipped
 from xcompat.program.model import Code, Program
+from xcompat.runner.plans.store import StoredPlan
 from xcompat.runner.protocol import Entry, Settings, Task
 from xcompat.runner.results import VIEWS, ResultBuilder, ResultSet
 
@@ -91,7 +93,7 @@ def calls_of(case: Case, context: Context) -> Iterator[Call]:
 class Planner:
     def __init__(self, cases: list[Case], settings: Settings) -> None:
         self.settings = settings
-        self._built_in = shipped("cases").resolve()
+        self._built_in: dict[Path, bool] = {}
         self._cases: dict[str, list[Case]] = {}
         for case in cases:
             if case.since <= settings.api_version and (settings.deep or not case.deep):
@@ -108,10 +110,14 @@ class Planner:
             entries.append(Entry(function, covered(cases), by_file))
         return entries
 
-    def groups(self, task: Task, traits: Traits) -> Iterator[Group]:
-        settings = self.settings
-        cases = [c for c in self._cases[task.function] if task.file in ("", str(c.file))]
-        built_in = {c.file: c.file.resolve().is_relative_to(self._built_in) for c in cases}
+    def groups(self, task: Task, traits: Traits) -> list[Group]:
+        settings, everything = self.settings, self._cases[task.function]
+        cases = [c for c in everything if task.file in ("", str(c.file))]
+        shared = Traits(traits.defaults, (), traits.on_default_device, traits.on_cpu)
+        stored = StoredPlan(task.function, settings.api_version, settings.seed, shared)
+        storable = [c for c in everything if self._is_built_in(c.file) and not c.per_target]
+        places = {} if settings.deep else {id(case): at for at, case in enumerate(storable)}
+        groups = []
         for position, dtypes in enumerate(task.dtypes):
             group = Group(ResultSet(task.target, task.function, dtypes), [], [])
             for case in (case for case in cases if dtypes in case.dtypes):
@@ -123,14 +129,28 @@ class Planner:
                         version=settings.api_version,
                         deep=settings.deep,
                         key=(settings.seed, turn),
-                        target=traits,
+                        target=shared if id(case) in places else traits,
                     )
-                    self._add(group, case, context, position * _ROOM, built_in[case.file])
-            yield group
+                    calls = calls_of(case, context)
+                    if id(case) in places:
+                        calls = stored.calls(f"{places[id(case)]} {dtypes}", calls)
+                    self._add(group, case, context, calls, position * _ROOM)
+            groups.append(group)
+        if not task.file and {d for case in storable for d in case.dtypes}.issubset(task.dtypes):
+            stored.save()
+        return groups
 
-    def _add(self, group: Group, case: Case, context: Context, first: int, built_in: bool) -> None:
+    def _is_built_in(self, file: Path) -> bool:
+        if file not in self._built_in:
+            self._built_in[file] = file.resolve().is_relative_to(shipped("cases").resolve())
+        return self._built_in[file]
+
+    def _add(
+        self, group: Group, case: Case, context: Context, calls: Iterator[Call], first: int
+    ) -> None:
+        built_in = self._is_built_in(case.file)
         try:
-            for call in calls_of(case, context):
+            for call in calls:
                 builders = group.results.enter(call, built_in=built_in)
                 number = first + len(group.planned)
                 group.planned.append(Planned(number, call, builders, case, context))
