@@ -87,7 +87,7 @@ def can_be_asked(t: Context, args: tuple[Any, ...], *dtypes: str | None) -> bool
     return not about_arrays or all(dtype in t.target.dtypes for dtype in dtypes)
 
 
-@case("can_cast", SAME_KIND, per_target=True)
+@case("can_cast", SAME_KIND, cached=False)
 def can_cast(t: Context) -> Calls:
     source, target = t.dtypes
     for given in (DType(source), t.array([0, 1]), t.array(1)):
@@ -95,7 +95,7 @@ def can_cast(t: Context) -> Calls:
             yield t.call("promotion", given, DType(target)).expect(section="type_promotion")
 
 
-@case("result_type", SAME_KIND, per_target=True)
+@case("result_type", SAME_KIND, cached=False)
 def result_type(t: Context) -> Calls:
     a, b = t.dtypes
     for args in (
@@ -109,7 +109,7 @@ def result_type(t: Context) -> Calls:
             yield t.call("promotion", *args).expect(section="type_promotion")
 
 
-@case("result_type", dt.ALL, per_target=True)
+@case("result_type", dt.ALL, cached=False)
 def result_type_with_scalars(t: Context) -> Calls:
     yield t.call("single", DType(t.dtype)).expect(section="type_promotion")
     if t.version < "2024.12":
@@ -134,8 +134,8 @@ def limits_of(dtype: str) -> dict[str, float]:
     return facts | {"smallest_normal": spec.tiny}
 
 
-@case("finfo", dt.FLOATING, per_target=True)
-@case("iinfo", dt.INTEGER, per_target=True)
+@case("finfo", dt.FLOATING, cached=False)
+@case("iinfo", dt.INTEGER, cached=False)
 def limits(t: Context) -> Calls:
     """Each attribute on its own, so that a failure names it."""
     info, real = f"xp.{t.function}(xp.{t.dtype})", f"xp.{dt.real_of(t.dtype)}"

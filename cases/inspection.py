@@ -60,7 +60,7 @@ def info(t: Context) -> Calls:
     yield call.expect(equals(True))
 
 
-@case("__array_namespace_info__", dt.STANDARD, per_target=True)
+@case("__array_namespace_info__", dt.STANDARD, cached=False)
 def listed_dtypes(t: Context) -> Calls:
     """A library may have arrays of a dtype and yet not support it, so it need not list it."""
     listed = f"{INFO}.dtypes(device=device)"

@@ -22,7 +22,7 @@ def drawn(t: Context) -> Calls:
 
 for function in dict.fromkeys(program.function for program in PROGRAMS):
     dtypes = dict.fromkeys(p.dtype for p in PROGRAMS if p.function == function)
-    case(function, dtypes, per_target=True)(drawn)
+    case(function, dtypes, cached=False)(drawn)
 
 
 def chain(t: Context, topic: str, source: str, **inputs: Array) -> Call:
@@ -30,7 +30,7 @@ def chain(t: Context, topic: str, source: str, **inputs: Array) -> Call:
     return call.expect(level="extra", needs="other functions", isolated=True)
 
 
-@case("add subtract multiply divide", ["float32", "float64"], per_target=True)
+@case("add subtract multiply divide", ["float32", "float64"], cached=False)
 def constants_in_the_graph(t: Context) -> Calls:
     """Adding zeros is not nothing: it can change the sign of zero, the dtype and the shape.
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from xcompat.authoring.context import program_of
-from xcompat.authoring.rows import computed, rows
+from xcompat.authoring.rows import computed, covering, rows
 from xcompat.operations import OPERATIONS
 from xcompat.operations.covering import cover
 from xcompat.operations.draw import ON_REQUEST, Choice, Draw, Role
@@ -65,12 +65,14 @@ def test_a_covering_array_has_every_possible_combination(strength):
     assert strength == 3 or len(found) < len({str(row) for row in possible}) * 0.6
 
 
+def test_the_shipped_rows_are_up_to_date():
+    stale = [f for f in names.SECTION if rows(f, names.LATEST) != computed(f, names.LATEST)]
+    assert not stale, "call xcompat.authoring.rows.write()"
+
+
 def test_elementwise_functions_share_only_rows_that_are_their_own():
     for name in "sin abs conj add subtract __sub__ __lt__ bitwise_right_shift nextafter".split():
-        own = computed(name, "2025.12", deep=False)
-        for other in ("cos", "negative", "multiply", "__add__", "__ge__", "bitwise_left_shift"):
-            rows(other, "2025.12")
-        assert rows(name, "2025.12") == own
+        assert rows(name, "2025.12") == covering(name, "2025.12", deep=False)
 
 
 def test_the_rows_of_a_reduction():

@@ -28,7 +28,7 @@ class Case(NamedTuple):
     body: Callable[[Context], Iterable[Call]]
     since: str
     deep: bool
-    per_target: bool
+    cached: bool
     file: Path
 
     @property
@@ -53,7 +53,7 @@ def case(
     *,
     since: str = names.VERSIONS[0],
     deep: bool = False,
-    per_target: bool = False,
+    cached: bool = True,
 ) -> Callable[[Body], Body]:
     """Declare a generator of calls, to be run once for each function and each of ``dtypes``.
 
@@ -67,9 +67,9 @@ def case(
         The first version of the standard that the case holds for.
     deep : bool
         Whether it runs only under ``--deep``.
-    per_target : bool
-        Whether a built-in case reads ``dtypes``, ``compiled`` or ``mutable`` of ``t.target``. The
-        calls of the others are made once, and shared among targets.
+    cached : bool
+        Whether the calls of a built-in case are kept on disk and shared among targets. Such a case
+        cannot see ``dtypes``, ``compiled`` or ``mutable`` of ``t.target``.
 
     Examples
     --------
@@ -86,7 +86,7 @@ def case(
                 raise unknown("function", function, names.SECTION)
             if turns:
                 first = max(since, names.since(function))
-                _declared.append(Case(function, turns, body, first, deep, per_target, Path()))
+                _declared.append(Case(function, turns, body, first, deep, cached, Path()))
         return body
 
     return declare

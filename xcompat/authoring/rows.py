@@ -21,7 +21,7 @@ _FILE = Path(__file__).with_suffix(".json.gz")
 _of_pointwise: dict[object, RowsByTopic] = {}
 
 
-def _covering(function: str, version: str, *, deep: bool) -> RowsByTopic:
+def covering(function: str, version: str, *, deep: bool) -> RowsByTopic:
     operation = OPERATIONS[function]
 
     def build(chooser: Chooser) -> None:
@@ -35,11 +35,11 @@ def _covering(function: str, version: str, *, deep: bool) -> RowsByTopic:
 def computed(function: str, version: str, *, deep: bool = False) -> RowsByTopic:
     operation = OPERATIONS[function]
     if not operation.pointwise or function not in SECTION:
-        return _covering(function, version, deep=deep)
+        return covering(function, version, deep=deep)
     # Most elementwise functions offer the very same choices as some other.
     key = operation.domain, operation.dtypes_in(version), operation.promotes, version, deep
     if key not in _of_pointwise:
-        _of_pointwise[key] = _covering(function, version, deep=deep)
+        _of_pointwise[key] = covering(function, version, deep=deep)
     return _of_pointwise[key]
 
 

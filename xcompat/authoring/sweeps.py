@@ -324,7 +324,8 @@ def sweep_cases(function: str) -> None:
     >>> sweep_cases("__add__")
     """
     operation, name = OPERATIONS[function], FUNCTION_OF.get(function, function)
-    case(function, operation.dtypes)(_values)
+    # Their references are cached, and picking from those is quicker than reading the calls.
+    case(function, operation.dtypes, cached=False)(_values)
     if ARITY[name] == 2 and function in SECTION:
         since = "2024.12" if function == name else "2022.12"
         case(function, operation.dtypes, since=since)(_with_scalars)

@@ -42,4 +42,6 @@ def calls(stored: Stored, t: Context) -> Iterator[Call]:
     """Its call, unless this version of the standard or these default dtypes leave it open."""
     scope = Scope(t.standard, ALL, (), (), (), mutable=t.target.mutable, compiled=True)
     if call := as_call(Trial(stored.program(placed=not t.target.on_default_device)), scope):
-        yield replace(call, topic=stored.topic, level="extra", needs=call.needs or "other functions")
+        yield replace(
+            call, topic=stored.topic, level="extra", needs=call.needs or "other functions"
+        )

@@ -25,7 +25,7 @@ MEDIUM = 67
 #: The standard requires rank 4. A library that declares a lower limit has this one skipped.
 HIGH_RANK = (2, 1, 3, 1, 2, 2)
 #: Data longer than this repeats with a prime period, so that a reproducer stays short.
-_PERIODIC_ABOVE, _PERIOD = 400, 61
+_PERIODIC_ABOVE, PERIOD = 400, 61
 
 
 def uniform(count: int, *key: object) -> Values:
@@ -105,7 +105,7 @@ def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
     if kind == "ascending":
         numbers = sample(dtype, shape, "mixed", key).values.ravel().tolist()
         return array(np.reshape(sorted(numbers, key=lambda n: n.real), shape), dtype)
-    count = _PERIOD if size > _PERIODIC_ABOVE else size
+    count = PERIOD if size > _PERIODIC_ABOVE else size
     values: Any = _numbers(real_of(dtype), kind, count, key)
     if dtype in COMPLEX:
         values = join(values, _numbers(real_of(dtype), kind, count, (key, "imag")))

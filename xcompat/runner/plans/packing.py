@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 
 from xcompat.authoring import Call
 from xcompat.inputs.arrays import Array, Layout
+from xcompat.inputs.samples import PERIOD
 from xcompat.judge.claims import Equals, Expectation, Grade, Need, Output, Raises, Returns, Rule
 from xcompat.program import render
 from xcompat.program.model import DEVICE, Code, DType, Form, Program, Step, Variable
@@ -23,11 +24,16 @@ from xcompat.standard.names import SECTION
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 Name = Annotated[str, Meta(pattern=rf"\A{_NAME}\Z")]
+_NumPyDtype = Literal[
+    "|b1", "|i1", "<i2", "<i4", "<i8", "|u1", "<u2", "<u4", "<u8", "<f2", "<f4", "<f8", "<c8", "<c16"
+]  # fmt: skip
 _IS_NAME = re.compile(_NAME).fullmatch
 _OVERWRITE = re.compile(rf"overwrite\(({_NAME})(?:, ({_NAME}|[01]))?\)").fullmatch
 _SUBJECT = re.compile(r"result(?:\[(\d)\])?").fullmatch
 _EXCEPTIONS = {kind.__name__: kind for kind in (Exception, IndexError, TypeError, ValueError)}
 _ALIGNMENT = 16
+#: That of long samples, also with a last axis for the parts of complex numbers.
+_PERIOD = 2 * PERIOD
 
 
 class NotData(Exception):
@@ -105,8 +111,8 @@ class Tables(Struct, array_like=True):
     """Each row is stored once, and named by its position. -1 stands for none."""
 
     memory: bytearray = msgspec.field(default_factory=bytearray)
-    #: A NumPy dtype, a shape, and an offset into ``memory``.
-    values: list[tuple[Annotated[str, Meta(pattern=r"\A.[biufc]\d+\Z")], list[int], int]] = []
+    #: A NumPy dtype, a shape, an offset into ``memory``, and after how many elements they repeat.
+    values: list[tuple[_NumPyDtype, list[int], int, int]] = []
     #: Values, a dtype, a layout and a base.
     arrays: list[tuple[int, str, Layout, int]] = []
     #: The steps of a program, and the variable that it returns.
@@ -136,11 +142,13 @@ class Packer:
     def _values_row(self, values: Any) -> Any:
         if not isinstance(values, np.ndarray) or values.dtype.kind not in "biufc":
             raise NotData
-        memory = self.tables.memory
+        memory, data = self.tables.memory, values.tobytes()
         memory += bytes(-len(memory) % _ALIGNMENT)
-        row = values.dtype.str, values.shape, len(memory)
-        memory += values.tobytes()
-        return row
+        count, period = values.size, _PERIOD * values.itemsize
+        if count > 4 * _PERIOD and data[period:] == data[:-period]:
+            count, data = _PERIOD, data[:period]
+        memory += data
+        return values.dtype.str, values.shape, len(memory) - len(data), count
 
     def _values(self, values: Any) -> int:
         if values is None:
@@ -187,7 +195,8 @@ class Packer:
 
     def _expectation_row(self, expected: Expectation | None) -> Any:
         if isinstance(expected, Returns):
-            return _Returns(expected.outputs, list(map(self._rule, expected.rules)), expected[2:])
+            rest = (*expected[2:-1], bool(expected.exact))
+            return _Returns(expected.outputs, list(map(self._rule, expected.rules)), rest)
         if isinstance(expected, Raises) and set(expected.types) <= set(_EXCEPTIONS.values()):
             return _Raises([kind.__name__ for kind in expected.types], expected[1:])
         if isinstance(expected, Equals) and expected.subject == "result":
@@ -259,7 +268,12 @@ def _expectation(
 
 def unpack(tables: Tables) -> list[Call]:
     memory = memoryview(tables.memory).toreadonly()
-    values: list[Any] = [np.ndarray(shape, kind, memory, at) for kind, shape, at in tables.values]
+    values: list[Any] = [
+        np.resize(np.ndarray(count, kind, memory, at), shape)
+        if count == _PERIOD
+        else np.ndarray(shape, kind, memory, at)
+        for kind, shape, at, count in tables.values
+    ]
     values.append(None)
     arrays: list[Array] = []
     for at, dtype, layout, base in tables.arrays:

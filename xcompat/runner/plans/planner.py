@@ -115,7 +115,7 @@ class Planner:
         cases = [c for c in everything if task.file in ("", str(c.file))]
         shared = Traits(traits.defaults, (), traits.on_default_device, traits.on_cpu)
         stored = StoredPlan(task.function, settings.api_version, settings.seed, shared)
-        storable = [c for c in everything if self._is_built_in(c.file) and not c.per_target]
+        storable = [c for c in everything if self._is_built_in(c.file) and c.cached]
         places = {} if settings.deep else {id(case): at for at, case in enumerate(storable)}
         groups = []
         for position, dtypes in enumerate(task.dtypes):

@@ -7,6 +7,7 @@ from xcompat.scorecard.faults.matching import class_of
 #: Of two properties that explain as much, that of the earlier class is dropped.
 _LEAST_TELLING = ("rank", "length", "shape", "size", "values", "broadcast")
 _GENERAL = ("any", "given")
+_VAGUE = (*_GENERAL, "very large")
 _MOST_EXCEPTIONS = 2
 
 
@@ -15,7 +16,7 @@ def _is_too_particular(name: str) -> bool:
     kind, _, value = name.partition(":")
     if kind == "dtype" or (kind == "dtype=" and value != "given"):
         return True
-    return kind != "scalar" and value[:1] == "=" and value[1:2] in "-123456789"
+    return (kind != "scalar" or len(value) > 6) and value[:1] == "=" and value[1:2] in "-123456789"
 
 
 def candidates(
@@ -37,7 +38,7 @@ def candidates(
 def _order(name: str) -> tuple[object, ...]:
     kind, _, value = name.partition(":")
     place = _LEAST_TELLING.index(kind) if kind in _LEAST_TELLING else len(_LEAST_TELLING)
-    return place, value in SPECIAL, value in _GENERAL, value[:1] != "=", name
+    return place, value in (*SPECIAL, *_VAGUE), value in _GENERAL, value[:1] != "=", name
 
 
 def needed(
@@ -70,7 +71,7 @@ def specific(names: list[str], offered: list[str], explained: list[Observation])
     """With ``layout:transposed`` for ``layout:any``, if that is all that has been seen to fail."""
     found = []
     for name in names:
-        if name.partition(":")[2] in _GENERAL:
+        if name.partition(":")[2] in _VAGUE and class_of(name) != "values":
             alike = [n for n in sorted(offered, key=_order) if class_of(n) == class_of(name)]
             name = next((n for n in alike if all(seen.has(n) for seen in explained)), name)
         found.append(name)
@@ -85,6 +86,8 @@ def exceptions(failing: list[Observation], passing: list[Observation]) -> list[s
     offered = {name for name in offered if class_of(name) not in ("case", "history")}
     offered.add("rank:2")
     usable = [name for name in offered if not any(seen.has(name) for seen in failing)]
+    # One call may have passed for any reason.
+    usable = [n for n in usable if class_of(n) == "shape" or sum(s.has(n) for s in passing) > 1]
     usable = sorted(filter(lambda name: not _is_too_particular(name), usable), key=_order)
     chosen: list[str] = []
     while passing and usable and len(chosen) < _MOST_EXCEPTIONS:

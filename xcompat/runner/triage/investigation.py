@@ -76,13 +76,18 @@ class _Inquiry:
         violation = start.violation(symptom)
         self._by_element = bool(start.call.pointwise and violation and violation.miss)
 
-    def _passing_in(self, failures: list[Observation]) -> list[Observation]:
+    def _passing_in(
+        self, failures: list[Observation], *, or_parts: bool = False
+    ) -> list[Observation]:
+        """Those in the dtypes of these failures; with ``or_parts``, also in one of each pair."""
         dtypes = dict.fromkeys(seen.dtypes for seen in (self._done.best, *failures))
+        if or_parts:
+            dtypes |= dict.fromkeys(part for name in dtypes for part in name.split("+"))
         return [seen for name in dtypes for seen in self._passing.get(name, ())]
 
     def _comparable(self) -> list[Observation]:
         """The passing calls that should have failed, but for something in their form."""
-        passing, size = self._passing_in(self._failing), self._start.properties.size
+        passing, size = self._passing_in(self._failing, or_parts=True), self._start.properties.size
         if not self._by_element:
             return passing
         if size > SHORT and elements.failing(self._start, self._symptom, size).all():

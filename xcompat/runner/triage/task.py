@@ -121,6 +121,12 @@ class TaskTriage:
         ]
         failed.sort(key=lambda pair: LEVELS.index(pair[0].level))
         first = failed[0][0]
+        reason, example = finding.reason, finding.example
+        if example and example.check == "equals":  # A case may ask for just the part that is wrong.
+            asked = [r for r, _ in failed if r.example and r.example.check == "equals"]
+            shortest = min(asked, key=lambda result: len(result.reason), default=None)
+            if shortest and len(shortest.reason) < len(reason) // 2:
+                reason, example = shortest.reason, shortest.example
         return Trigger(
             function=self._function,
             symptom=finding.symptom,
@@ -131,8 +137,8 @@ class TaskTriage:
             conditions=finding.conditions,
             unless=finding.unless,
             certain=finding.certain,
-            reason=finding.reason,
-            example=finding.example,
+            reason=reason,
+            example=example,
             section=first.section,
             fingerprint=finding.fingerprint,
             widespread=finding.widespread,

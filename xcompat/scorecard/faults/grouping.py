@@ -103,27 +103,28 @@ def _among_related(trigger: Trigger) -> Iterator[Hashable]:
     stage, own, family = _stage(trigger), form(trigger), symptoms.family(trigger.symptom)
     section = section_of(canonical(trigger.function))
     values, dtypes = _condition(trigger, "values"), _condition(trigger, "dtype")
-    if trigger.fingerprint and trigger.symptom not in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
-        yield stage, trigger.symptom, trigger.fingerprint
-    for kind in _kinds(trigger):
-        if len(own) > 1:
-            yield stage, kind, own, trigger.status in SILENT
-        elif own:
+    if trigger.symptom not in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
+        yield from ((stage, trigger.symptom, asked) for asked in trigger.fingerprint.split())
+    if len(own) > 1:
+        yield stage, own, trigger.status in SILENT
+    for kind in _kinds(trigger) if len(own) <= 1 else ():
+        if own:
             yield stage, kind, own, family, section
         elif trigger.fingerprint:
             yield stage, kind, trigger.symptom, trigger.fingerprint
-        elif section != "elementwise_functions" and trigger.certain and (values or dtypes):
+        elif section != "elementwise_functions" and (values or (dtypes and trigger.certain)):
             yield stage, values, dtypes, family, section
 
 
-def _keys(trigger: Trigger) -> Iterator[Hashable]:
+def _keys(trigger: Trigger, *, is_secondary: bool) -> Iterator[Hashable]:
+    """A lesser failure that comes with a function's fault does not tie that to another's."""
     if _is_about_a_dtype(trigger):
         yield _stage(trigger), trigger.symptom
     elif trigger.status == "error":
         yield from _of_exception(trigger)
     else:
         yield from _within_function(trigger)
-        if trigger.status != "missing":
+        if trigger.status != "missing" and (form(trigger) or not is_secondary):
             yield from _among_related(trigger)
 
 
@@ -186,11 +187,13 @@ def group(triggers: Iterable[Trigger]) -> list[list[Trigger]]:
     groups = _Groups(len(ordered))
     sharing: dict[Hashable, list[int]] = defaultdict(list)
     common: dict[Hashable, list[int]] = defaultdict(list)
+    leading: dict[tuple[str, str], Trigger] = {}
     raising: dict[str, list[int]] = defaultdict(list)
     for at, trigger in enumerate(ordered):
         if trigger.symptom.startswith("raises "):
             raising[trigger.symptom].append(at)
-        for key in _keys(trigger):
+        first = leading.setdefault((canonical(trigger.function), trigger.status), trigger)
+        for key in _keys(trigger, is_secondary=trigger.level != first.level):
             sharing[key].append(at)
         for key in _common_keys(trigger):
             common[key].append(at)

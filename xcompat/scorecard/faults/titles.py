@@ -87,8 +87,6 @@ def _predicate(triggers: list[Trigger]) -> tuple[str, str]:
         got, expected = (text.split(" of ")[0] for text in (example.got, example.expected[0]))
         if len(outcomes) == 1 and got != expected:
             return "return", f"{got} instead of {expected}"
-    if symptom == "wrong answer" and first.fingerprint:
-        return "give", f"a wrong .{first.fingerprint.split()[0]}"
     if symptom in _PREDICATES:
         return _PREDICATES[symptom]
     if symptom.startswith(NO_KERNEL):

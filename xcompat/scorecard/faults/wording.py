@@ -103,7 +103,8 @@ def _property(kind: str, value: str) -> str:
     if kind.endswith("="):
         if value[:1] == "=":
             return kind + value[1:]
-        return _ARGUMENTS.get(value, f"a {value} {{}}").replace("{}", kind[:-1])
+        article = "" if kind.endswith("s=") else "a "
+        return _ARGUMENTS.get(value, f"{article}{value} {{}}").replace("{}", kind[:-1])
     return _TEMPLATES.get(kind, f"{kind} {{}}").replace("{}", value)
 
 
