@@ -26,8 +26,15 @@ from xcompat.targets import parse_target
 
 DTYPES = ("bool", "int8", "uint8", "int32", "int64", "float32", "float64")
 SCOPE = Scope(
-    Standard(), DTYPES, tuple(SECTION), (), (), ("transposed",), compiled=True, on_default_device=False
-)  # fmt: skip
+    Standard(),
+    DTYPES,
+    tuple(SECTION),
+    (),
+    (),
+    ("transposed",),
+    compiled=True,
+    on_default_device=False,
+)
 ANY = None
 #: The function to file them under, what they are about, how many, and their moves.
 THEMES = [

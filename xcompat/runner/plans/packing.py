@@ -25,7 +25,8 @@ from xcompat.standard.names import SECTION
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 Name = Annotated[str, Meta(pattern=rf"\A{_NAME}\Z")]
 _NumPyDtype = Literal[
-    "|b1", "|i1", "<i2", "<i4", "<i8", "|u1", "<u2", "<u4", "<u8", "<f2", "<f4", "<f8", "<c8", "<c16"
+    "|b1", "|i1", "<i2", "<i4", "<i8", "|u1", "<u2", "<u4", "<u8",
+    "<f2", "<f4", "<f8", "<c8", "<c16",
 ]  # fmt: skip
 _IS_NAME = re.compile(_NAME).fullmatch
 _OVERWRITE = re.compile(rf"overwrite\(({_NAME})(?:, ({_NAME}|[01]))?\)").fullmatch

@@ -141,20 +141,23 @@ class _Inquiry:
         return found
 
     def _culprits(
-        self, explained: list[Observation], required: list[str], unless: list[str]
+        self, explained: list[Observation], required: list[str], unless: list[str] | None
     ) -> dict[str, str]:
         best = self._done.best
         failing = {seen.dtypes for seen in (best, *explained)}
         others = set(self._passing) - {seen.dtypes for seen in self._failing} - failing - {""}
-        passing = {dtypes for dtypes in others if self._passes(dtypes, required, unless)}
+        passing = {dtypes for dtypes in others if self._passes(dtypes, required, unless or [])}
         taken = OPERATIONS[best.function].dtypes if self._varied else ()
-        for dtype in taken if best.dtypes in taken else ():
-            if dtype in others - passing and dtype not in HALF:
-                seen = self._done.in_dtype(dtype)
-                if seen and seen.meets(required) and self._symptom in seen.symptoms:
-                    failing.add(dtype)
-                elif seen and seen.meets(required) and not seen.symptoms:
-                    passing.add(dtype)
+        if best.dtypes not in taken:
+            return symptoms.culprits(failing, passing)
+        if unless is None and not self._by_element:  # Those calls may have passed by luck.
+            passing = set()
+        for dtype in (name for name in taken if name in others - passing and name not in HALF):
+            seen = self._done.in_dtype(dtype)
+            if seen and seen.meets(required) and self._symptom in seen.symptoms:
+                failing.add(dtype)
+            elif seen and seen.meets(required) and not seen.symptoms:
+                passing.add(dtype)
         return symptoms.culprits(failing, passing)
 
     def findings(self) -> Iterator[Finding]:
@@ -168,7 +171,7 @@ class _Inquiry:
         else:
             unless = self._exceptions(explained, required)
             found = elements.Elements([], unless is not None, self._start.question)
-        culprits = self._culprits(explained, required, unless or [])
+        culprits = self._culprits(explained, required, unless)
         if self._symptom.startswith("no ") and self._symptom != NO_KERNEL:
             required, unless = [], []  # The library lacks this dtype altogether.
             culprits = dict.fromkeys((seen.dtypes for seen in explained), self._symptom[3:])

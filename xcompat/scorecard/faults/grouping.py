@@ -72,6 +72,16 @@ def _stage(trigger: Trigger) -> str:
     return trigger.owner.partition(" ")[2]
 
 
+def _magnitude(trigger: Trigger) -> int:
+    """Roughly, the size that it needs."""
+    least = (_condition(trigger, "size") or _condition(trigger, "length")).rpartition(":")[2]
+    return int(least).bit_length() if least.isdecimal() else 0
+
+
+def _is_elementwise(trigger: Trigger) -> bool:
+    return section_of(canonical(trigger.function)) == "elementwise_functions"
+
+
 def _is_about_a_dtype(trigger: Trigger) -> bool:
     return trigger.symptom.startswith("no ") and trigger.symptom != NO_KERNEL
 
@@ -91,7 +101,8 @@ def _within_function(trigger: Trigger) -> Iterator[Hashable]:
     if trigger.status not in SILENT:
         yield place, trigger.symptom
     elif form(trigger):
-        yield place, _classes(trigger)
+        telling = _classes(trigger).difference(_OF_SHAPES)
+        yield from ((place, kind) for kind in telling or _classes(trigger))
     else:
         for kind in _kinds(trigger):
             yield place, kind, symptoms.family(trigger.symptom)
@@ -109,10 +120,10 @@ def _among_related(trigger: Trigger) -> Iterator[Hashable]:
         yield stage, own, trigger.status in SILENT
     for kind in _kinds(trigger) if len(own) <= 1 else ():
         if own:
-            yield stage, kind, own, family, section
+            yield stage, kind, own, family, section, _magnitude(trigger)
         elif trigger.fingerprint:
             yield stage, kind, trigger.symptom, trigger.fingerprint
-        elif section != "elementwise_functions" and (values or (dtypes and trigger.certain)):
+        elif not _is_elementwise(trigger) and (values or (dtypes and trigger.certain)):
             yield stage, values, dtypes, family, section
 
 
@@ -144,7 +155,10 @@ def _is_clear(trigger: Trigger) -> bool:
 
 
 def _is_special_case(narrow: Trigger, wide: Trigger) -> bool:
-    """Whether one exception needs all that another does, and more."""
+    """Of two failures that are alike, whether one needs all that the other does, and more."""
+    if narrow.status in SILENT:  # What the one seems to need may be how the values fell.
+        is_vague = not (wide.certain or form(wide) or _condition(wide, "values"))
+        return is_vague and not set(_kinds(wide)).isdisjoint(_kinds(narrow))
     same_dtypes = _condition(wide, "dtype") == _condition(narrow, "dtype") != ""
     alike = narrow.owner == wide.owner and (bool(form(wide)) or same_dtypes)
     return alike and form(wide) < form(narrow)
@@ -188,10 +202,12 @@ def group(triggers: Iterable[Trigger]) -> list[list[Trigger]]:
     sharing: dict[Hashable, list[int]] = defaultdict(list)
     common: dict[Hashable, list[int]] = defaultdict(list)
     leading: dict[tuple[str, str], Trigger] = {}
-    raising: dict[str, list[int]] = defaultdict(list)
+    alike: dict[Hashable, list[int]] = defaultdict(list)
     for at, trigger in enumerate(ordered):
         if trigger.symptom.startswith("raises "):
-            raising[trigger.symptom].append(at)
+            alike[trigger.symptom].append(at)
+        elif trigger.status == "wrong" and not _is_elementwise(trigger):
+            alike[_stage(trigger), trigger.function, symptoms.family(trigger.symptom)].append(at)
         first = leading.setdefault((canonical(trigger.function), trigger.status), trigger)
         for key in _keys(trigger, is_secondary=trigger.level != first.level):
             sharing[key].append(at)
@@ -203,7 +219,7 @@ def group(triggers: Iterable[Trigger]) -> list[list[Trigger]]:
         clear = {canonical(ordered[at].function) for at in members if _is_clear(ordered[at])}
         if len(clear) >= _MANY and 3 * len(clear) >= len({ordered[at].function for at in members}):
             groups.join(members)
-    for members in raising.values():
+    for members in alike.values():
         for at in members:
             wide = (other for other in members if _is_special_case(ordered[at], ordered[other]))
             groups.join([at, next(wide, at)])

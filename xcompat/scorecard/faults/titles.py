@@ -110,13 +110,15 @@ def _joined(triggers: list[Trigger]) -> list[str]:
     alike = [trigger for trigger in triggers if form(trigger) == usual]
     found: dict[str, dict[str, None]] = defaultdict(dict)
     counts = Counter[str]()
+    by_size = any(class_of(text) == "size" for trigger in alike for text in trigger.conditions)
     for trigger in alike:
-        counts.update({class_of(text) for text in trigger.conditions})
-        for text in trigger.conditions:
+        own = [text.replace("length:", "size:") if by_size else text for text in trigger.conditions]
+        counts.update(set(map(class_of, own)))
+        for text in own:
             found[class_of(text)].update(dict.fromkeys(text.partition(":")[2].split("|")))
     joined = []
     for kind, values in found.items():
-        if 3 * counts[kind] < 2 * len(alike):
+        if counts[kind] < len(alike) * (1 if kind == "values" else 2 / 3):
             continue
         own = [text for text in alike[0].conditions if class_of(text) == kind]
         if len(own) > 1:

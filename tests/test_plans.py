@@ -1,0 +1,71 @@
+"""Stored plans are the calls that were made, and cannot bring code with them."""
+
+import msgspec
+import numpy as np
+import pytest
+
+from xcompat.authoring import registry
+from xcompat.authoring.context import Traits
+from xcompat.inputs.arrays import Array
+from xcompat.paths import shipped
+from xcompat.reference import cache
+from xcompat.runner.plans.planner import Planner
+from xcompat.runner.protocol import Settings, Task
+from xcompat.standard.names import LATEST
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+@pytest.fixture
+def plan(tmp_path, monkeypatch):
+    monkeypatch.setenv("XCOMPAT_CACHE_DIR", str(tmp_path))
+    planner = Planner(registry.load(shipped("cases"))[0], Settings((), LATEST))
+
+    def calls(function):
+        [entry] = [entry for entry in planner.catalogue() if entry.function == function]
+        groups = planner.groups(Task("t", function, entry.dtypes), Traits())
+        assert not any(group.problems for group in groups)
+        return [planned.call for group in groups for planned in group.planned]
+
+    return calls
+
+
+def plain(value):
+    if isinstance(value, np.ndarray):
+        return value.dtype.str, value.shape, value.tobytes()
+    if isinstance(value, Array):
+        return plain((value.values, value.dtype, value.layout, value.base))
+    if isinstance(value, tuple | list):
+        return list(map(plain, value))
+    if isinstance(value, dict):
+        return plain(list(value.items()))
+    if isinstance(value, frozenset):
+        return plain(sorted(value))
+    if hasattr(value, "__dataclass_fields__"):
+        return [
+            plain(getattr(value, name)) for name in value.__dataclass_fields__ if name != "text"
+        ]
+    return repr(value.item() if isinstance(value, np.generic) else value)
+
+
+@pytest.mark.parametrize("function", "__sub__ __setitem__ asarray unstack var __int__".split())
+def test_stored_calls_are_those_that_were_made(plan, function):
+    made, stored = plan(function), plan(function)
+    assert [call.source for call in stored] == [call.source for call in made]
+    assert plain(stored) == plain(made)
+    assert any(not x.values.flags.owndata for call in stored for x in call.inputs.values())
+
+
+@pytest.mark.parametrize("place", ["function", "argument", "keyword", "result", "input"])
+def test_source_in_a_stored_plan_is_never_used(plan, tmp_path, place):
+    sources = [call.source for call in plan("flip")]
+    [path] = (tmp_path / "plans").iterdir()
+    tables, turns = msgspec.msgpack.decode(cache.read(path))
+    step, code = tables[3][0][0][0], "print('hacked')"
+    if place == "input":
+        tables[-1][0][1] = {code: 0}
+    else:
+        at = ["function", "argument", "keyword", "result"].index(place)
+        step[at] = [code, ["tuple", ["Variable", code]], {code: 1}, code][at]
+    cache.write(path, msgspec.msgpack.encode((tables, turns)))
+    assert [call.source for call in plan("flip")] == sources

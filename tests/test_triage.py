@@ -1,0 +1,173 @@
+"""A planted bug comes out as one fault, which names its trigger and its owner."""
+
+import pytest
+from msgspec.structs import replace
+
+import xcompat
+from xcompat.scorecard.assemble import assemble, merge
+from xcompat.scorecard.faults.grouping import ids_of, same_fault
+from xcompat.scorecard.faults.matching import match
+from xcompat.scorecard.faults.properties import UNKNOWN, ArrayFacts, CallFacts, properties
+
+BUGS = """
+    import array_api_compat.numpy as base
+
+    def max(x, /, **keywords):
+        return np.nanmax(x, **keywords) if x.size >= 1000 else base.max(x, **keywords)
+
+    def argmin(x, /, *, axis=None, keepdims=False):
+        if axis is not None and axis < 0 and x.dtype == np.int16:
+            raise ValueError("axis has to be positive")
+        return base.argmin(x, axis=axis, keepdims=keepdims)
+
+    def sort(x, /, *, axis=-1, descending=False, stable=True):
+        return base.sort(x, axis=axis, descending=descending and x.flags.c_contiguous)
+
+    def floor(x, /):
+        return np.trunc(x) if x.dtype == np.float64 else base.floor(x)
+
+    def maximum(a, b, /):
+        if getattr(b, "ndim", None) == 0 and getattr(a, "ndim", 0):
+            b = b.astype(a.dtype)
+        return base.maximum(a, b)
+
+    def flip(x, /, *, axis=None):
+        if x.dtype == np.uint8:
+            raise NotImplementedError("flip")
+        return base.flip(x, axis=axis)[...].astype("float64" if x.size == 0 else x.dtype)
+"""
+FUNCTIONS = "max argmin sort floor maximum flip".split()
+UNARY = """abs acos acosh asin asinh atan atanh ceil cos cosh exp floor log log10 log1p log2 negative
+    positive reciprocal round sign sin sinh sqrt square tan tanh trunc conj real""".split()
+
+
+def by_function(card):
+    found = {}
+    for fault in card.faults:
+        found.setdefault(fault.functions[0], []).append(fault)
+    return found
+
+
+def test_each_bug_is_one_fault_that_names_its_trigger(library):
+    card = xcompat.run(library(BUGS), functions=FUNCTIONS)
+    faults = by_function(card)
+    wanted = {
+        "max": ["1000 elements or more", "NaN"],
+        "argmin": ["negative axis", "int16"],
+        "sort": ["descending=True", "view"],
+        "floor": ["negative number", "float64"],
+        "maximum": ["0-d"],
+    }
+    for function, phrases in wanted.items():
+        [fault] = faults[function]
+        assert all(phrase in fault.trigger for phrase in phrases), fault.trigger
+        assert (fault.owner, fault.functions) == ("mylib", [function])
+        assert fault.example and function in fault.link and fault.rule
+    assert faults["max"][0].title == "max drops a NaN with 1000 elements or more"
+    assert sorted(fault.trigger for fault in faults["flip"]) == ["empty input", "uint8"]
+    assert {r.id for r in card.results if r.failed} == {r for f in card.faults for r in f.results}
+
+    [trigger] = faults["argmin"][0].triggers
+
+    def verdict(dtype, axis):
+        call = CallFacts("argmin", (ArrayFacts(dtype, (3, 4), "contiguous"),), {"axis": axis})
+        found = match(trigger, properties(call))
+        return found and (found.certain, found.undecided)
+
+    assert verdict("int16", -1) == (True, [])
+    assert verdict("int16", UNKNOWN) == (False, ["axis=:negative"])
+    assert verdict(None, -2) == (False, ["dtype:int16"])
+    assert verdict("int16", 0) is verdict("int8", -1) is None
+
+    fixed = set(faults["sort"][0].results)
+    mended = [replace(r, status="pass") if r.id in fixed else r for r in card.results]
+    after = assemble(card.suite, card.targets, mended, []).targets[0].scores["must"].percent
+    gain = after - card.targets[0].scores["must"].percent
+    assert faults["sort"][0].points == pytest.approx(gain, abs=0.011) != 0
+
+
+def test_ids_survive_a_seed_and_shards(library):
+    name, options = library(BUGS), {"functions": ["argmin", "floor", "flip"]}
+    whole = xcompat.run(name, **options)
+    assert {f.id for f in xcompat.run(name, seed=5, **options).faults} == {
+        f.id for f in whole.faults
+    }
+    shards = [xcompat.run(name, shard=f"{i}/2", **options) for i in (2, 1)]
+    assert merge(shards).faults == whole.faults
+
+
+@pytest.mark.parametrize(
+    ("bug", "phrase"),
+    [
+        ("np.where(np.isnan(x), 0.5, f(x)).astype(f(x).dtype)", "NaN"),
+        ("f(x if x.flags.c_contiguous else np.ascontiguousarray(x)[::-1])", "view"),
+        ("f(x).astype('float64') if x.dtype == 'float32' else f(x)", "float64"),
+    ],
+)
+def test_one_bug_in_thirty_functions_is_one_fault(library, bug, phrase):
+    name = library(f"""
+        for name in {UNARY}:
+            globals()[name] = lambda x, /, f=globals()[name]: {bug}
+    """)
+    [fault] = xcompat.run(name, functions=UNARY, dtypes="float32").faults
+    assert fault.functions == sorted(UNARY)
+    assert phrase in fault.title
+    [part] = xcompat.run(name, functions="sin", dtypes="float32").faults
+    assert same_fault(part, fault) and fault.id in ids_of(part)
+
+
+def test_different_bugs_with_one_symptom_stay_apart(library):
+    name = library("""
+        sin = lambda x, /: np.where(x == 0, 1, np.sin(x))
+        tan = lambda x, /: np.tan(x) if x.size < 100 else np.tan(x) + 1
+        def mean(x, /, *, axis=None, keepdims=False):
+            return np.mean(x, axis=axis, keepdims=keepdims) + keepdims
+    """)
+    card = xcompat.run(name, functions=["sin", "tan", "mean"], dtypes="float32")
+    assert sorted(fault.functions for fault in card.faults) == [["mean"], ["sin"], ["tan"]]
+
+
+def test_a_crash_names_its_trigger(library):
+    name = library("""
+        def tril(x, /, *, k=0):
+            return ctypes.string_at(0) if k < 0 and x.dtype == "int8" else np.tril(x, k=k)
+    """)
+    [fault] = xcompat.run(name, functions="tril", dtypes=["int8", "int16"]).faults
+    assert (fault.status, fault.title) == (
+        "crash",
+        "tril crashes (SIGSEGV) with a negative k in int8",
+    )
+
+
+def test_the_owner_is_the_first_stage_that_has_the_fault(library):
+    name = library("""
+        from xcompat.adapters.generic import GenericAdapter
+
+        stages = 0
+        cos = lambda x, /: np.cos(x) + 1
+        sin = lambda x, /: np.sin(x) + (stages >= 1)
+        tan = lambda x, /: np.tan(x) + (stages >= 2)
+
+        def through(count):
+            def compile(function):
+                def compiled(*arguments):
+                    global stages
+                    stages = count
+                    try:
+                        return function(*arguments)
+                    finally:
+                        stages = 0
+                return compiled
+            return compile
+
+        trace, optimise = through(1), through(2)
+
+        class ADAPTER(GenericAdapter):
+            modes = {"traced": "mylib.trace", "optimised": "mylib.optimise"}
+    """)
+    card = xcompat.run(f"{name}:cpu:optimised", functions=["cos", "sin", "tan"], dtypes="float32")
+    assert {fault.functions[0]: fault.owner for fault in card.faults} == {
+        "cos": "mylib",
+        "sin": "mylib traced",
+        "tan": "mylib optimised",
+    }
