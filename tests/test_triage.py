@@ -37,8 +37,8 @@ BUGS = """
         return base.flip(x, axis=axis)[...].astype("float64" if x.size == 0 else x.dtype)
 """
 FUNCTIONS = "max argmin sort floor maximum flip".split()
-UNARY = """abs acos acosh asin asinh atan atanh ceil cos cosh exp floor log log10 log1p log2 negative
-    positive reciprocal round sign sin sinh sqrt square tan tanh trunc conj real""".split()
+UNARY = """abs acos acosh asin asinh atan atanh ceil cos cosh exp floor log log10 log1p log2
+    negative positive reciprocal round sign sin sinh sqrt square tan tanh trunc conj real""".split()
 
 
 def by_function(card):
@@ -62,7 +62,7 @@ def test_each_bug_is_one_fault_that_names_its_trigger(library):
         [fault] = faults[function]
         assert all(phrase in fault.trigger for phrase in phrases), fault.trigger
         assert (fault.owner, fault.functions) == ("mylib", [function])
-        assert fault.example and function in fault.link and fault.rule
+        assert function in fault.example.source and fault.link and fault.rule
     assert faults["max"][0].title == "max drops a NaN with 1000 elements or more"
     assert sorted(fault.trigger for fault in faults["flip"]) == ["empty input", "uint8"]
     assert {r.id for r in card.results if r.failed} == {r for f in card.faults for r in f.results}

@@ -1,6 +1,7 @@
 """Describes a call in the terms in which triggers are written."""
 
 import contextlib
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -52,3 +53,16 @@ def step_under_test(call: Call, function: str) -> Step | None:
             program = parse(code.text, program.inputs, [function])
     step = program.only_step
     return step if step and step.function == function else None
+
+
+def checksum_of(purpose: str, calls: list[Call]) -> int:
+    """A number by which a later worker knows that these calls have ended an earlier one."""
+    number = zlib.crc32(purpose.encode())
+    for call in calls:
+        for program in (*call.earlier, call.program):
+            outline = [(x.dtype, x.shape, x.layout) for x in program.inputs.values()]
+            text = f"{call.source}{call.dynamic}{outline}{program.scalars}"
+            number = zlib.crc32(text.encode(), number)
+            for x in program.inputs.values():
+                number = zlib.crc32(x.values.tobytes(), number)
+    return number

@@ -16,15 +16,18 @@ from xcompat.operations.record import Standard
 from xcompat.runner import diagnosis, examples, namespace, shrink, skips
 from xcompat.runner.excluded import call_excluded, planned_excluded
 from xcompat.runner.executor import Executor, raised
+from xcompat.runner.facts import checksum_of
 from xcompat.runner.graphs import COMPILE_LIMIT, Graphs
 from xcompat.runner.plans.planner import Group, Planned, Planner
-from xcompat.runner.protocol import Phase, Progress, Task
+from xcompat.runner.protocol import Phase, Progress, Task, WorkerFailure
 from xcompat.runner.results import Recorded
 from xcompat.runner.triage.task import TaskTriage
 from xcompat.scorecard.model import Result
 from xcompat.standard.dtypes import HALF
 from xcompat.standard.names import VERSIONS
 
+#: How many workers of one task may be spent on finding out what triggers its crashes.
+_MOST_FURTHER_CRASHES = 8
 #: The checks whose reason quotes the library, and so may hold private text.
 _QUOTING = ("equals", "type", "device", "dtype")
 _NOT_INTACT = Skipped("unjudged", "an array does not survive the transfer to the library and back")
@@ -32,6 +35,10 @@ _NOT_TRIED = Skipped("inapplicable", "not tried, since the result has such a fai
 
 #: Notes what the worker is about to do, for how many seconds, and with which calls.
 Mark = Callable[[Phase, float, int, int], None]
+
+
+def _violation(failure: WorkerFailure) -> Violation:
+    return Violation(failure.status, failure.check, failure.cause, failure.reason)
 
 
 class TaskRunner:
@@ -112,7 +119,7 @@ class TaskRunner:
         elif call.costly and self._spares_compilations:
             self._skip(planned, skips.COSTLY)
         elif failure := self._task.failures.get(planned.number):
-            violation = Violation(failure.status, failure.check, failure.cause, failure.reason)
+            violation = _violation(failure)
             self._record(planned, self._described(planned, call, violation))
             self._triage.add(planned, [violation])
         elif self._task.failures and any(
@@ -266,10 +273,19 @@ class TaskRunner:
         self, planned: Planned, call: Call, compiler: Compiler | None
     ) -> list[Violation] | None:
         """The violations of a variation of a planned call; None if it cannot be judged."""
-        if not self._may_retry(planned) or skips.absent_dtype(self._executor.capabilities, call):
+        task, number = self._task, planned.number
+        if failure := task.failures.get(number):
+            # Each variation that crashes too costs a worker, and the next one is told its number.
+            number = -1 - checksum_of("variation", [call])
+            if number in task.unshrunk:
+                return [_violation(failure)]
+            spent = task.give_up or len(task.unshrunk) >= _MOST_FURTHER_CRASHES
+            if spent or compiler or failure.status != "crash":
+                return None
+        if number in task.unshrunk or skips.absent_dtype(self._executor.capabilities, call):
             return None
         graphs = Graphs(self._executor, compiler) if compiler else None
-        outcome = self._make(planned.number, call, Phase.SHRINKING, graphs)
+        outcome = self._make(number, call, Phase.SHRINKING, graphs)
         verdict = self._verdict(call, outcome, call.expected)
         return None if isinstance(verdict, Skipped) else verdict.violations
 

@@ -4,14 +4,13 @@ A worker notes a checksum of what it is about to run. If that ends the worker, t
 through the task again, and takes the crash as given when it comes to the same calls.
 """
 
-import zlib
-
 from xcompat.authoring import Call
 from xcompat.judge.outcome import Outcome, Raised, Skipped
 from xcompat.judge.verdict import Violation, judge
 from xcompat.runner import diagnosis, skips
 from xcompat.runner.excluded import generated_excluded
 from xcompat.runner.executor import Executor
+from xcompat.runner.facts import checksum_of
 from xcompat.runner.graphs import Announce, Graphs
 from xcompat.runner.protocol import Phase, Task
 from xcompat.runner.tasks import Mark
@@ -22,18 +21,6 @@ _COMPILE_LIMIT = 300.0
 
 #: A call's violations, the most severe first; None if it could not be judged.
 Verdict = list[Violation] | None
-
-
-def _checksum(purpose: str, calls: list[Call]) -> int:
-    number = zlib.crc32(purpose.encode())
-    for call in calls:
-        for program in (*call.earlier, call.program):
-            outline = [(x.dtype, x.shape, x.layout) for x in program.inputs.values()]
-            text = f"{call.source}{call.dynamic}{outline}{program.scalars}"
-            number = zlib.crc32(text.encode(), number)
-            for x in program.inputs.values():
-                number = zlib.crc32(x.values.tobytes(), number)
-    return number
 
 
 class Trier:
@@ -76,7 +63,7 @@ class Trier:
     def alone(self, call: Call, *, eagerly: bool = False) -> Verdict:
         if generated_excluded(call, str(self._executor.adapter.target)):
             return None
-        checksum = _checksum(f"alone {eagerly}", [call])
+        checksum = checksum_of(f"alone {eagerly}", [call])
         if failure := self._failures.get(checksum):
             self.crashes += 1
             return [Violation(failure.status, failure.check, failure.cause, failure.reason)]
@@ -96,7 +83,7 @@ class Trier:
         return self.alone(call, eagerly=True) != []
 
     def transfers_work(self, call: Call) -> bool:
-        checksum = _checksum("transfer", [call])
+        checksum = checksum_of("transfer", [call])
         if checksum in self._failures:
             return False
         self._announcing(checksum)([], False)
@@ -107,7 +94,7 @@ class Trier:
     def _in_one_graph(self, graphs: Graphs, calls: list[Call]) -> list[Verdict]:
         if len(calls) <= 1:
             return [self.alone(call) for call in calls]
-        checksum = _checksum("together", calls)
+        checksum = checksum_of("together", calls)
         if checksum in self._failures:
             self.crashes += 1
             halves = calls[: len(calls) // 2], calls[len(calls) // 2 :]

@@ -209,7 +209,7 @@ class Packer:
         if call.repeats > 1 or call.fresh or call.dynamic or program.scalars:
             raise NotData
         fields = (
-            *(call.topic, call.level, call.section, call.needs, tuple(call.written)),
+            *(call.topic, call.level, call.section, call.needs, tuple(sorted(call.written))),
             *(call.eager_only, call.pointwise, call.hard, call.isolated, call.costly),
             call.evaluated,
         )

@@ -145,13 +145,15 @@ def _common_keys(trigger: Trigger) -> Iterator[Hashable]:
         detail = form(trigger) or _condition(trigger, "values")
         for kind in _kinds(trigger):
             yield _stage(trigger), kind, symptoms.family(trigger.symptom), detail
+        if (example := trigger.example) and example.check == "dtype":
+            yield _stage(trigger), example.got, *example.expected, form(trigger)
 
 
 def _is_clear(trigger: Trigger) -> bool:
     """Whether it says enough to be told from another fault with the same symptom."""
     if trigger.symptom in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
         return trigger.widespread or bool(form(trigger))
-    return bool(trigger.conditions)
+    return bool(trigger.conditions) or (trigger.certain and _is_elementwise(trigger))
 
 
 def _is_special_case(narrow: Trigger, wide: Trigger) -> bool:
