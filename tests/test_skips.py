@@ -46,6 +46,7 @@ def test_a_dtype_and_a_function_are_never_used(library, tmp_path):
     assert {r.function for r in card.results} == {"add", "astype"}
     assert {r.skip for r in card.results if r.key.startswith("add/int8+uint8/")} == {"excluded"}
     assert not [r.id for r in card.results if r.failed or "int16" in r.dtypes]
+    assert card.targets[0].scores["must"].percent == 100
     assert xcompat.search("mylib", programs=100, **options).targets[0].runs[0].programs > 50
     assert not (tmp_path / "touched").exists()
     xcompat.run("mylib", functions="add", dtypes="int8", jobs=1)

@@ -4,7 +4,7 @@ from importlib.metadata import entry_points
 
 from xcompat import machine
 from xcompat.adapters import ENTRY_POINTS
-from xcompat.reports import formatting, terminal
+from xcompat.reports import formatting, tables
 from xcompat.runner.options import Options, items
 from xcompat.runner.pool import Pool
 from xcompat.runner.protocol import Ready, Refusal
@@ -37,7 +37,7 @@ def show(names: list[str]) -> int:
             rows.append([str(target), "yes", formatting.versions(handshake.target)])
         else:
             rows.append([str(target), "no", handshake.reason])
-    print(*terminal.table(rows), sep="\n")
+    print(*tables.table(rows), sep="\n")
     if not names:
         print(
             "\nLIBRARY-native runs wherever LIBRARY does. Any importable module is a library too."

@@ -8,7 +8,7 @@ from xcompat.scorecard.model import FIGURES, Figure, Result, Score
 from xcompat.standard.dtypes import ALL
 
 #: The kinds of skip that neither earn nor cost points.
-_UNCOUNTED = ("inapplicable", "unobservable")
+_UNCOUNTED = ("inapplicable", "unobservable", "excluded")
 
 
 def score(results: Iterable[Result]) -> Score:

@@ -169,7 +169,7 @@ def _needs(code: str) -> frozenset[str]:
 def _prelude(target: Target, spelling: Spelling, namespace: str, needs: frozenset[str]) -> str:
     name = target.parts
     safety.identifier(name.device)
-    helpers = []
+    helpers: list[str] = []
     for helper, source in (
         ("overwrite", _OVERWRITE.format(spelling.overwrite)),
         *spelling.helpers.items(),
@@ -177,7 +177,8 @@ def _prelude(target: Target, spelling: Spelling, namespace: str, needs: frozense
         if helper in needs:
             helpers.insert(0, source)
             needs |= _needs(source) - {"import ml_dtypes"}  # A route imports that when it must.
-    imports, lines = [*sorted(set(_IMPORTS.values()) & needs), *spelling.imports], []
+    imports = [*sorted(set(_IMPORTS.values()) & needs), *spelling.imports]
+    lines: list[str] = []
     from_adapter = target.transfers is not None and target.transfers.download == ADAPTER
     if ("xp" in needs or not spelling.native) and not from_adapter:
         more, lines = namespace_source(namespace, name)

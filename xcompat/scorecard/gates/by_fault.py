@@ -147,7 +147,8 @@ class FaultLines:
             title = TITLE_MARK + " ".join(group.title.replace("#", "").split())
             extent = compact(self._shortened(group.records))
             written[group.name] = FaultLine(self._target, group.name, extent, comment=title)
-        kept, fixed = [], []
+        kept: list[FaultLine] = []
+        fixed: list[FaultLine] = []
         for line in earlier:
             rest, heir = self.unchecked(line), self._heir(line, groups)
             if heir is None:
