@@ -411,6 +411,20 @@ def test_history_shows_which_version_brought_or_fixed_a_fault(page, tmp_path):
     expect(fact(page, "Versions")).to_contain_text("Brought by 1.10")
 
 
+def test_history_shows_a_fault_that_was_fixed_in_part(page, tmp_path):
+    def version(number, outcome):
+        failing = (
+            result(f"{EAGER}/abs/uint16/t", "error"),
+            result(f"{EAGER}/sort/uint16/t", outcome),
+        )
+        passing = (result(f"{EAGER}/{name}/int8/t") for name in ("abs", "sort"))
+        return card(*failing, *passing, version=number)
+
+    combined = history.combine([version("1.0", "error"), version("2.0", "pass")])
+    visit(page, publish(combined, tmp_path), "view=history")
+    expect(page.locator("h3:has-text('Fixed in part by 2.0') + ul")).to_contain_text("In sort")
+
+
 def test_the_figures_come_with_what_they_are_of(page, tmp_path):
     made = card(
         result(TAKE, "wrong", newer_standard=True),

@@ -126,6 +126,7 @@ def _life(life: FaultHistory) -> dict[str, object]:
         "brought": life.brought,
         "fixed": life.fixed,
         "present": life.present,
+        "parts": [part._asdict() for part in life.parts],
     }
 
 

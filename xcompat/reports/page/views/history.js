@@ -49,6 +49,7 @@ function changeRow(life) {
   return el("li", { class: "fault" }, statusBadge(life.status),
     el("div", {},
       life.present ? el("a", { class: "title", href: subjectAddress({ fault: life.id }) }, life.title) : el("span", { class: "title" }, life.title),
+      life.where && el("p", { class: "example" }, `In ${life.where.join(", ")}`),
       triggerLine(life),
       life.reason && el("p", { class: "example" }, life.reason),
       el("p", { class: "about" }, separated([life.level, `owner: ${life.owner}`, `seen in ${life.versions.join(", ")}`], " · "))));
@@ -57,9 +58,15 @@ function changeRow(life) {
 function changes({ target, versions, lives }) {
   const list = (title, name, some) => some.length > 0
     && [el("h3", {}, `${title} (${some.length})`), pagedList(`${name}-${target}`, some, 10, changeRow)];
+  // The fault's own example may be of a function in which nothing has changed.
+  const partly = (label, event) => lives.flatMap((life) => life.parts
+    .filter((part) => part.version === label && part.event === event)
+    .map(({ where }) => ({ ...life, where, reason: "" })));
   const lists = present(versions.map(({ label }, i) => [
     list(`Brought by ${label}`, `brought-${i}`, lives.filter((life) => life.brought === label)),
     list(`Fixed in ${label}`, `fixed-${i}`, lives.filter((life) => life.fixed === label)),
+    list(`Spread by ${label}`, `spread-${i}`, partly(label, "new")),
+    list(`Fixed in part by ${label}`, `partly-${i}`, partly(label, "fixed")),
   ]).reverse());
   const unknown = lives.filter((life) => !life.present && !life.fixed);
   return [
