@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from xcompat.reports import formats, formatting, terminal
+from xcompat.reports import formatting, tables
 from xcompat.scorecard.faults.wording import listing
 from xcompat.targets import BUILT_IN
 from xcompat.usage.advice import VERDICTS, Advice, OwnFunction, Suitability
@@ -239,7 +239,7 @@ def _legend(advice: Advice, view: View) -> str:
 
 def for_terminal(advice: Advice, view: View) -> list[str]:
     is_brief = view == View()
-    lines = [_opening(advice), "", *terminal.table(_ranking(advice), right=_NUMBERS)]
+    lines = [_opening(advice), "", *tables.table(_ranking(advice), right=_NUMBERS)]
     lines.append(_legend(advice, view))
     for section in _sections(advice, view):
         lines += ["", section.title]
@@ -255,7 +255,7 @@ def for_markdown(advice: Advice, view: View) -> list[str]:
     escape = formatting.markdown
     lines = ["## Which backends suit this code", "", escape(_opening(advice)), ""]
     lines += [
-        *formats.markdown_table(_ranking(advice), _NUMBERS),
+        *tables.markdown_table(_ranking(advice), _NUMBERS),
         "",
         escape(_legend(advice, view)),
     ]

@@ -7,7 +7,6 @@ from xcompat.reports import checks, faults, formatting, versions
 from xcompat.reports.fault_lists import FaultLists
 from xcompat.reports.formatting import short
 from xcompat.reports.tables import table
-from xcompat.scorecard.causes import Cause
 from xcompat.scorecard.model import FIGURES, Finding, Scorecard, Target
 from xcompat.targets import BUILT_IN
 
@@ -105,10 +104,6 @@ def mismatches(card: Scorecard) -> list[Finding]:
         return turn[finding.function], finding.function.startswith("_"), loud
 
     return sorted(found, key=rank)
-
-
-def headline(cause: Cause) -> str:
-    return cause.headline
 
 
 def _differences(card: Scorecard) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from xcompat.scorecard.causes import workaround
+from xcompat.scorecard.findings import workaround
 from xcompat.scorecard.model import FAILURES, SILENT, Fault, Level, Result, Status, Target
 from xcompat.standard.dtypes import ALL
 from xcompat.usage.arguments import ANY_CALL, Argument, Call

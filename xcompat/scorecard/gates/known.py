@@ -19,6 +19,7 @@ class Signature(NamedTuple):
     call: str = ""
 
     @classmethod
+    @cache
     def parse(cls, text: str) -> "Signature | None":
         found = _SIGNATURE.fullmatch(text.lower())
         for status in FAILURES:
