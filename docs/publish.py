@@ -37,9 +37,12 @@ def take_picture(card: xcompat.Scorecard) -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         xcompat.save(card, folder)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 1700})
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.goto(Path(folder, "index.html").as_uri())
-        page.screenshot(path=DOCS / "scorecard.png")
+        # The picture ends below the third fault.
+        box = page.locator(".fault").nth(2).bounding_box()
+        clip = {"x": 0, "y": 0, "width": 1280, "height": box["y"] + box["height"]}
+        page.screenshot(path=DOCS / "scorecard.png", full_page=True, clip=clip)
 
 
 def main(name: str, *paths: str) -> None:

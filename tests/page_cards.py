@@ -83,3 +83,25 @@ def search_card():
     run = Run("xcompat search", "2027-01-01", {}, programs=1234)
     target = Target(INDUCTOR, {"torch": "2.0"}, module="torch", runs=[run])
     return assemble(replace(SUITE, search=True), [target], [found], [], [fault])
+
+
+def check_card():
+    """A user's function, named like one of the standard's, that assigns to an array."""
+    results = [
+        result(f"{target}/{name}/{dtype}/example-1", outcome, example=None)
+        for target, outcome in ((NUMPY, "pass"), (JAX, "error"), ("jax:cpu:jit", "error"))
+        for name, dtype in (("clip", "float32"), ("clip", "float64"))
+    ]
+    about = {"title": "assignment", "trigger": "mine.py:7: y[y < 0] = 0", "owner": "your code"}
+    about |= {"level": "must", "status": "error", "points": 0, "remedy": "Use xp.where."}
+    faults = [
+        Fault(
+            f"{r.target}/fault/assignment-1", r.target, functions=["clip"], results=[r.id], **about
+        )
+        for r in results
+        if r.failed
+    ]
+    targets = card(*results).targets
+    for target in targets:
+        target.scores = {}
+    return assemble(replace(SUITE, check=True), targets, results, [], faults)

@@ -18,6 +18,7 @@ from page_cards import (
     NUMPY,
     TAKE,
     TARGETS,
+    check_card,
     planted_card,
     raising,
     search_card,
@@ -238,11 +239,16 @@ def test_search_finds_dtypes_targets_and_faults(page, url, planted):
     expect(page.locator(".targets tbody a")).to_have_text([INDUCTOR])
     box.fill("float16")
     expect(page.get_by_label(f"float16 on {EAGER}: Yes for 2 functions")).to_be_visible()
+    page.get_by_label(f"float16 on {EAGER}: Partly for 1 function").click()
+    expect_functions(page, ["remainder"])
+    box.fill("float16")
     box.press("Enter")
     expect_functions(page, ["remainder", "take", "triangular_solve"])
 
 
 def test_a_search_that_finds_nothing_gives_a_hint(page, url):
+    visit(page, url, "q=0-d")  # It is no subtraction.
+    expect(page.get_by_role("status")).to_contain_text("Nothing matches")
     visit(page, url, "q=np.tkae")
     expect(page.get_by_role("status")).to_contain_text("Nothing matches np.tkae")
     page.get_by_role("link", name="take", exact=True).click()
@@ -293,7 +299,7 @@ def test_differences_between_devices_and_dtypes(page, url):
     page.get_by_label(f"sort/float32/ties on {CUDA}: wrong").click()
     expect(fact(page, "Call")).to_have_text("xp.sort(x)")
     visit(page, url, "view=differences&between=dtypes")
-    expect(page.locator("[data-list=gaps] li", has_text=EAGER)).to_contain_text("uint16, uint32")
+    expect(page.locator("[data-list=gaps] li", has_text="uint32")).to_contain_text("take in uint16")
 
 
 def test_opening_a_difference_keeps_the_filters(page, url):
@@ -451,6 +457,18 @@ def test_a_search_has_faults_and_no_score(page, tmp_path):
     page.get_by_role("searchbox").fill("np.amax")
     page.get_by_role("link", name="max is wrong").click()
     expect(page.locator("#reproducer")).to_contain_text("torch.compile")
+
+
+def test_a_check_is_a_table_of_function_dtype_and_target(page, tmp_path):
+    page.goto(publish(check_card(), tmp_path))
+    expect(page.get_by_label(f"clip, float64, on {NUMPY}: Yes")).to_be_visible()
+    note = page.locator("[data-list=notes] li")
+    for words in ("mine.py:7", "Use xp.where.", "jax (eager, jit)"):
+        expect(note).to_contain_text(words)
+    page.get_by_label(f"clip, float32, on {JAX}: No").click()
+    page.get_by_role("link", name="clip/float32/example-1").click()
+    expect(fact(page, "Fault")).to_have_text("assignment")
+    expect(page.locator("main")).not_to_contain_text("standard")
 
 
 def follow_links(page, url, depth):

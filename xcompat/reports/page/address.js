@@ -1,7 +1,7 @@
 // The whole state of the page is in the address, so that every view has a link.
 // `view` or `q` picks a list, the FILTERS narrow it, and a subject such as `fault` opens on top.
 const FILTERS = [
-  "name", "section", "dtype", "level", "status", "fails", "passes", "columns", "between",
+  "name", "section", "dtype", "level", "status", "answer", "fails", "passes", "columns", "between",
   "library", "of", "owner",
 ];
 

@@ -2,7 +2,7 @@
 const part = (id) => JSON.parse(byId(id).textContent);
 const card = part("summary");
 // Only a run has scores. A search has faults alone, and a check is of a user's own functions.
-const isRun = card.kind === "run";
+const [isRun, isSearch, isCheck] = ["run", "search", "check"].map((kind) => card.kind === kind);
 
 const faults = card.faults.map((fault, index) => ({ ...fault, index }));
 // Several modes and devices of a library often have the same fault. Those make a group.

@@ -14,7 +14,7 @@ from xcompat.reports.repro.safety import Unsafe
 from xcompat.reports.repro.script import PREAMBLE, Scripts
 from xcompat.scorecard.faults.rules import rule
 from xcompat.scorecard.findings import workaround
-from xcompat.scorecard.model import Fault, Level, Result, Scorecard, Target
+from xcompat.scorecard.model import Example, Fault, Level, Result, Scorecard, Target
 from xcompat.standard.names import link
 
 
@@ -23,26 +23,31 @@ class _Details:
 
     def __init__(self, card: Scorecard) -> None:
         self.texts, self.entries = Numbering(), Numbering()
-        self._version, self._scripts = card.suite.api_version, Scripts()
+        self._suite, self._scripts = card.suite, Scripts()
         self._accounts: dict[Hashable, int] = {}
         self._reproducers: dict[Hashable, int] = {}
 
     def _stored(self, *texts: str) -> int:
         return self.entries[tuple(map(self.texts.__getitem__, texts))]
 
-    def requirement(self, function: str, level: Level, section: str) -> int:
-        page = link(function, section, self._version) or ""
-        return self._stored("", rule(function, level, section, None), page)
+    def _rule(self, function: str, level: Level, section: str, call: Example | None) -> list[str]:
+        """The rule in words, and its link. The standard has none for a user's own function."""
+        if self._suite.check:
+            return ["", ""]
+        page = link(function, section, self._suite.api_version)
+        return [rule(function, level, section, call), page or ""]
 
-    def skip(self, reason: str) -> tuple[int]:
+    def requirement(self, function: str, level: Level, section: str) -> int:
+        return self._stored("", *self._rule(function, level, section, None))
+
+    def remark(self, reason: str) -> tuple[int]:
         return (self._stored(reason),)
 
     def _account(self, result: Result, others: str) -> int:
         example = result.example
         return self._stored(
             result.reason,
-            rule(result.function, result.level, result.section, example),
-            link(result.function, result.section, self._version) or "",
+            *self._rule(result.function, result.level, result.section, example),
             example.source if example else "",
             expectation(result) if example else "",
             example.got if example else "",
@@ -72,12 +77,12 @@ class _Details:
 def details(card: Scorecard, grid: Grid) -> dict[str, object]:
     """An entry is a list of texts. Checks, results and faults refer to entries by number."""
     store = _Details(card)
-    requirement, skip = cache(store.requirement), cache(store.skip)
+    requirement, remark = cache(store.requirement), cache(store.remark)
     targets = {target.name: target for target in card.targets}
 
     def entry(result: Result) -> tuple[int, ...]:
-        if result.status == "skipped":
-            return skip(result.reason)
+        if not result.failed:
+            return remark(result.reason)
         return store.failure(lookup.Subject(result.id, result, targets[result.target], None))
 
     def fault_entry(fault: Fault) -> tuple[int, ...]:
@@ -89,7 +94,7 @@ def details(card: Scorecard, grid: Grid) -> dict[str, object]:
     return {
         "checks": [requirement(c.function, c.level, c.section) for c in grid.checks],
         "results": [
-            {row: entry(result) for row, result in column.items() if result.status != "pass"}
+            {row: entry(r) for row, r in column.items() if r.reason or r.status != "pass"}
             for column in columns
         ],
         "newerStandard": [[row for row, r in own.items() if r.newer_standard] for own in columns],

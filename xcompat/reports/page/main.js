@@ -2,7 +2,7 @@
 const TABS = [
   { view: "", name: "Overview", draw: overview, shown: true },
   { view: "faults", name: "Faults", draw: faultsView, shown: faults.length > 0 },
-  { view: "matrix", name: "Matrix", draw: matrixView, shown: card.kind !== "search" },
+  { view: "matrix", name: "Matrix", draw: matrixView, shown: isRun },
   { view: "differences", name: "Differences", draw: differencesView, shown: card.hasFindings },
   { view: "accuracy", name: "Accuracy", draw: accuracyView, shown: card.hasAccuracy },
   { view: "history", name: "History", draw: historyView, shown: card.history.length > 0 },
@@ -32,6 +32,7 @@ function draw() {
   ]));
   byId("tabs").replaceChildren(...TABS.filter(({ shown }) => shown).map((own) =>
     el("a", { href: viewAddress(own.view), "aria-current": own === tab && "page" }, own.name)));
+  fitTables();
   document.title = `${heading.textContent} · xcompat`;
   return heading;
 }
@@ -74,8 +75,10 @@ addEventListener("keydown", (event) => {
 });
 addEventListener("click", ({ target }) => target.closest("a") && rememberPlace(target.closest("a")));
 addEventListener("scrollend", () => rememberPlace());
+addEventListener("resize", fitTables);
 addEventListener("hashchange", arrive);
 
+if (isCheck) searchBox.placeholder = "Search for a function, a dtype, a target or a fault";
 history.scrollRestoration = "manual";
 byId("suite").textContent = present([measuredOn(allTargets), card.suite]).join(". ");
 arrive();

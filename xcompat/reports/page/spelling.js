@@ -25,7 +25,7 @@ const lastPart = (name) => name.slice(name.lastIndexOf(".") + 1).toLowerCase();
 // The methods that `//`, `x+=y` or `x[0]` stand for.
 function methodsWritten(word) {
   if (/\[.*\]/.test(word)) return /\]=/.test(word) ? ["__setitem__"] : ["__getitem__", "__setitem__"];
-  const symbol = word.replace(/[\w.()]/g, "");
+  const symbol = word.match(/^(?:[a-z]\d?)?([^\w\s]+)(?:[a-z]\d?|[\d.]+)?$/)?.[1];
   const written = Object.entries(card.symbols);
   const exact = written.filter(([, own]) => own === symbol);
   return (exact.length ? exact : written.filter(([, own]) => `${own}=` === symbol)).map(([method]) => method);
@@ -44,7 +44,8 @@ function functionsCalled(word) {
   // np.linalg.trace means linalg.trace before trace, and np.trace the reverse.
   const fit = (fn) => (`.${name}`.endsWith(`.${fn.toLowerCase()}`) ? fn.length : 0);
   const exact = distinct(spellings.flatMap((one) => all.filter((fn) => lastPart(fn) === one)));
-  const similar = bare ? all.filter((fn) => fn.toLowerCase().includes(bare) && !exact.includes(fn)) : [];
+  const isLike = (fn) => (bare.length > 2 ? fn.toLowerCase().includes(bare) : lastPart(fn).startsWith(bare));
+  const similar = bare ? all.filter((fn) => isLike(fn) && !exact.includes(fn)) : [];
   return { exact: exact.sort((a, b) => fit(b) - fit(a)), similar };
 }
 
@@ -86,11 +87,14 @@ function editDistance(a, b) {
   return previous[b.length];
 }
 
-// The names that a word may be a misspelling of, the closest first.
+// The names that a word may be a misspelling of.
 function namesLike(word) {
   const bare = lastPart(word.replace(/\(.*/, ""));
   const names = distinct([...functions.keys(), ...card.dtypes, ...allTargets.flatMap((t) => [t.family, t.mode])]);
-  const distances = new Map(names.map((name) => [name, editDistance(bare, lastPart(name))]));
-  const close = names.filter((name) => distances.get(name) <= Math.min(2, bare.length / 2));
-  return close.sort((a, b) => distances.get(a) - distances.get(b)).slice(0, 4);
+  const sorted = (text) => [...text].sort().join("");
+  // Two letters that have changed places are one slip.
+  const slips = (name) => editDistance(bare, name) - (sorted(bare) === sorted(name) ? 1 : 0);
+  const distances = names.map((name) => slips(lastPart(name)));
+  const least = Math.min(2, Math.floor(bare.length / 3), ...distances);
+  return names.filter((_, i) => distances[i] <= least).slice(0, 4);
 }

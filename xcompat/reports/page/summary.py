@@ -1,8 +1,11 @@
 """What the page needs at once: the targets, the functions and the faults."""
 
+from collections import defaultdict
+
 from xcompat.reports import formatting, origins, ranking
 from xcompat.reports.page.results import Grid
 from xcompat.reports.repro.transfers import spelling_of
+from xcompat.scorecard.faults.check import blame
 from xcompat.scorecard.history import FaultHistory, fault_histories, releases
 from xcompat.scorecard.model import FIGURES, Fault, Release, Scorecard, Target
 from xcompat.standard import dtypes, names
@@ -54,13 +57,15 @@ def _target(card: Scorecard, target: Target) -> dict[str, object]:
     }
 
 
-def _function(name: str, version: str) -> dict[str, object]:
-    parameters = names.parameters(name, version) if name in names.SECTION else None
+def _function(card: Scorecard, name: str) -> dict[str, object]:
+    # A user's function may share its name with one of the standard's.
+    if card.suite.check or name not in names.SECTION:
+        return {"name": name, "section": names.OUTSIDE}
     return {
         "name": name,
-        "section": names.section_of(name),
-        "link": names.link(name, "", version),
-        "parameters": parameters,
+        "section": names.SECTION[name],
+        "link": names.link(name, "", card.suite.api_version),
+        "parameters": names.parameters(name, card.suite.api_version),
     }
 
 
@@ -72,17 +77,25 @@ def _fault(fault: Fault, grid: Grid) -> dict[str, object]:
     reasons = (result.reason for result in grid.first_result(fault))
     return {
         **_fields(fault, "id target title trigger owner level status silent"),
-        **_fields(fault, "points gains functions rule link"),
+        **_fields(fault, "points gains functions rule link remedy known_as callers"),
         "reason": fault.reason or next(reasons, ""),
         "gain": ranking.gain(fault),
         "count": len(fault.results),
     }
 
 
+def _by_line(card: Scorecard) -> list[ranking.Entry]:
+    """The faults of a check, together where one line fails alike on several targets."""
+    groups: dict[tuple[str, ...], list[Fault]] = defaultdict(list)
+    for fault in card.faults:
+        groups[blame(fault), fault.trigger, fault.status].append(fault)
+    return [ranking.Entry(own[0], [f.target for f in own], "", own) for own in groups.values()]
+
+
 def _rankings(card: Scorecard) -> dict[str, object]:
     """Lists of faults, each by its position in the scorecard."""
     position = {fault.id: at for at, fault in enumerate(card.faults)}
-    shared = ranking.entries(card)
+    shared = _by_line(card) if card.suite.check else ranking.entries(card)
     single = [ranking.Entry(fault, [fault.target], fault.target, [fault]) for fault in card.faults]
 
     def positions(entries: list[ranking.Entry]) -> list[int]:
@@ -148,7 +161,7 @@ def summary(card: Scorecard, grid: Grid) -> dict[str, object]:
         "standard": card.suite.api_version,
         "problems": card.problems,
         "targets": [_target(card, target) for target in card.targets],
-        "functions": [_function(name, card.suite.api_version) for name in sorted(functions)],
+        "functions": [_function(card, name) for name in sorted(functions)],
         "faults": [_fault(fault, grid) for fault in card.faults],
         "rankings": _rankings(card),
         "origins": [_origin(origin) for origin in origins.origins(card)],

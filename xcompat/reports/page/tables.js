@@ -38,7 +38,7 @@ function tallyWords({ verdict, passed, total, silent }) {
   return `${VERDICTS[verdict]}, ${number(passed)} of ${number(total)} pass${wrong}`;
 }
 
-// A phone shows only the symbol where there are many columns. `label` says it all.
+// `label` has to say it all, since a narrow cell shows only the symbol.
 function cell({ tone, silent, mostlyFails, words, below, label, subject }) {
   return el("td", { class: classes(tone, silent && "marked", mostlyFails && "mostly") },
     el("a", { href: subjectAddress(subject), "aria-label": label, title: label },
@@ -51,12 +51,25 @@ const legend = () => el("ul", { class: "legend", "aria-label": "Legend" },
   Object.keys(VERDICTS).map((verdict) => legendItem(verdict, VERDICTS[verdict], MEANINGS[verdict])),
   legendItem("marked", "Silent", "a wrong answer"));
 
-function targetHead(target) {
+// What tells a target from the others of its library, such as "cuda inductor".
+function variantOf(target) {
   const siblings = targets.filter((other) => other.family === target.family && other.native === target.native);
   const telling = (part, usual) => siblings.some((other) => other[part] !== usual) && target[part];
-  const rest = [target.native && "native", telling("device", "cpu"), telling("mode", "eager")];
+  return present([target.native && "native", telling("device", "cpu"), telling("mode", "eager")]).join(" ");
+}
+
+// As in "torch (eager, inductor), jax".
+function targetsWords(some) {
+  const words = ([family, own]) => {
+    const variants = own.map(variantOf);
+    return variants.some(Boolean) ? `${family} (${variants.map((one) => one || "eager").join(", ")})` : family;
+  };
+  return [...groupBy(some, (target) => target.family)].map(words).join(", ");
+}
+
+function targetHead(target) {
   const link = el("a", { href: subjectAddress({ target: target.name }), "aria-label": target.name, title: target.description },
-    el("span", {}, target.family), " ", el("small", {}, present(rest).join(" ")));
+    el("span", {}, target.family), " ", el("small", {}, variantOf(target)));
   return el("th", { scope: "col" }, link);
 }
 
@@ -68,8 +81,20 @@ const groupRow = (title, columns) =>
 function targetTable(label, corner, columns, rows, kind) {
   const head = el("tr", {}, el("th", { scope: "col" }, corner), columns.map(targetHead));
   const table = el("table", { role: "grid", "aria-label": label }, el("thead", {}, head), el("tbody", {}, rows));
-  const kinds = classes("grid", kind, columns.length > 3 && "many", columns.length > 12 && "scrolls");
-  return el("div", { class: kinds, style: `--columns: ${columns.length}` }, withArrowKeys(table));
+  return el("div", { class: classes("grid", kind), style: `--columns: ${columns.length}` }, withArrowKeys(table));
+}
+
+// Where a cell has no room for its words, it is a symbol. Where even that does not fit, or its
+// figures are the point, the table scrolls sideways.
+const [WIDTH_OF_WORDS, WIDTH_OF_SYMBOL] = [76, 16];
+function fitTables() {
+  for (const box of document.querySelectorAll(".grid")) {
+    const [corner, ...heads] = box.querySelectorAll("thead th");
+    const room = (box.offsetWidth - corner.offsetWidth) / heads.length;
+    const hasFigures = box.classList.contains("figures");
+    box.classList.toggle("tight", !hasFigures && room < WIDTH_OF_WORDS);
+    box.classList.toggle("scrolls", room < (hasFigures ? WIDTH_OF_WORDS : WIDTH_OF_SYMBOL));
+  }
 }
 
 // Makes a table one tab stop, in which the arrow keys move from link to link.

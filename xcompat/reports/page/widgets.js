@@ -103,6 +103,7 @@ function filtered(controls, draw) {
   form.oninput = ({ target: { name } }) => {
     amendAddress({ [name]: new FormData(form).getAll(name).join(",") });
     body.replaceChildren(...present([draw(state())]));
+    fitTables();
   };
   return [form.children.length > 0 && form, body];
 }

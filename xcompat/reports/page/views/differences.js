@@ -50,17 +50,22 @@ const operatorsLast = ([a], [b]) =>
   a.check.name.startsWith("_") - b.check.name.startsWith("_") || a.check.name.localeCompare(b.check.name);
 
 function gapList(shown) {
-  const key = ({ check, sides, letters, float32Fix }) => [check.name, sides[0].name, letters, float32Fix].join();
-  const row = (same) => {
-    const [{ check, sides: [target], letters, float32Fix }] = same;
-    const byDtype = groupBy(same.map((one) => one.check), (one) => one.dtype);
+  const byCause = groupBy(shown, ({ check, sides, letters, float32Fix }) => [check.name, sides[0].name, letters, float32Fix].join());
+  const shared = groupBy([...byCause.values()].sort(operatorsLast), (same) => {
+    const [{ check, sides, letters, float32Fix }] = same;
+    return [check.name, sides[0].family, letters, float32Fix, dtypesWords(same.map((one) => one.check))].join();
+  });
+  const row = (byTarget) => {
+    const [{ check, sides: [target], letters, float32Fix }] = byTarget[0];
+    const byDtype = groupBy(byTarget[0].map((one) => one.check), (one) => one.dtype);
     const links = [...byDtype].map(([dtype, [first]]) => subjectLink({ result: resultId(target, first) }, dtype));
+    const where = el("b", {}, targetsWords(byTarget.map(([one]) => one.sides[0])));
     const fix = float32Fix != null && `computing in float32 ${float32Fix ? "fixes" : "does not fix"} it`;
     return el("li", { class: "result" }, statusBadge(STATUS[letters[0]]),
       el("div", {}, functionLink(check.name), " in ", separated(links, ", "),
-        el("p", { class: "about" }, separated([target.name, resultDetail(target, check).reason, fix], " · "))));
+        el("p", { class: "about" }, separated([where, resultDetail(target, check).reason, fix], " · "))));
   };
-  return pagedList("gaps", [...groupBy(shown, key).values()].sort(operatorsLast), 50, row);
+  return pagedList("gaps", [...shared.values()], 50, row);
 }
 
 function differencesView(now) {

@@ -36,19 +36,22 @@ function faultView(id) {
   const detail = faultDetail(fault);
   return {
     title: fault.title,
-    lead: [statusBadge(fault.status), " ", badge(fault.level), " on ", targetLink(target.name), `: ${target.description}`],
+    lead: verdictLine(fault.status, fault.level, target),
     body: [
       facts([
-        ["Trigger", fault.trigger],
+        [TRIGGER, triggerWords(fault.trigger)],
+        ["Called from", fault.callers.map((line) => el("div", {}, code(line)))],
+        ["To mend it", fault.remedy],
         ["Functions", functionLinks(fault.functions)],
         ["Owner", fault.owner],
         ["Rule", ruleOf({ rule: fault.rule || detail.rule, link: fault.link || detail.link })],
         ["A fix gains", gainWords(fault)],
         ["Also on", separated(fault.group.filter((other) => other !== fault).map((other) => subjectLink({ fault: other.id }, code(other.target))), ", ")],
         ["Versions", faultVersions(fault)],
+        ["Known as", fault.known_as && code(fault.known_as)],
         ["Id", code(fault.id)],
       ]),
-      exampleSection(detail),
+      exampleSection({ ...detail, reason: fault.reason }),
       reproducerSection(fault.id, target, detail),
       sameChecksElsewhere(fault),
       section(`Failing results (${number(fault.count)})`, resultList(target, checksOfFault(fault), 8)),

@@ -24,30 +24,33 @@ function gainOf({ gain: [figure, gain] }) {
     el("b", {}, points(gain)), el("small", {}, figure === "must" ? "points" : `on ${figure}`));
 }
 
+// The trigger of a check's fault is a line of the user's code.
+const TRIGGER = isCheck ? "Line" : "Trigger";
+const triggerWords = (trigger) => (isCheck && trigger ? code(trigger) : trigger);
 const triggerLine = ({ title, trigger }) =>
-  !title.includes(trigger) && el("p", {}, el("span", { class: "quiet" }, "Trigger: "), trigger);
+  !title.includes(trigger) && el("p", {}, el("span", { class: "quiet" }, `${TRIGGER}: `), triggerWords(trigger));
 
 // A fault's own example may be of another function than the one that the reader is looking at.
 function reasonAmong(fault, checks) {
   const own = checksOfFault(fault);
   const first = own.find((check) => checks.includes(check));
   const target = targetNamed(fault.target);
-  const fits = first !== own[0] && STATUS[letterOf(target, first)] === fault.status;
+  const fits = !isCheck && first !== own[0] && STATUS[letterOf(target, first)] === fault.status;
   return fits ? resultDetail(target, first).reason : fault.reason;
 }
 
 // `example` is true for the fault's own, or the text of another.
 function faultRow(group, { example, showTargets = targets.length > 1 }) {
   const [fault] = group;
-  const where = showTargets && separated(group.map((one) => subjectLink({ fault: one.id }, one.target)), ", ");
+  const where = showTargets && el("b", {}, targetsWords(group.map((one) => targetNamed(one.target))));
   return el("li", { class: "fault" }, statusBadge(fault.status),
     el("div", {},
       el("a", { class: "title", href: subjectAddress({ fault: fault.id }) }, fault.title),
       triggerLine(fault),
       example && el("p", { class: "example" }, example === true ? fault.reason : example),
+      fault.remedy && el("p", {}, el("span", { class: "quiet" }, "To mend it: "), fault.remedy),
       el("p", { class: "about" }, separated([
-        where, fault.level, `owner: ${fault.owner}`, fault.functions.length > 1 && plural(fault.functions.length, "function"),
-        example === true && code(fault.id),
+        where, !isCheck && fault.level, `owner: ${fault.owner}`, example === true && code(fault.id),
       ], " · "))),
     gainOf(fault));
 }
@@ -66,9 +69,14 @@ function faultSections(some, options = {}) {
   ];
 }
 
-function mentions(fault, word) {
-  const text = [fault.id, fault.title, fault.trigger, fault.owner, fault.reason].join(" ");
-  return text.toLowerCase().includes(word.toLowerCase());
+// A word such as "all" or "sign" names a function, and occurs by chance in many other faults.
+function concerns(word) {
+  const [{ exact }, lower] = [functionsCalled(word), word.toLowerCase()];
+  if (exact.length) {
+    return (fault) => fault.functions.some((name) => exact.includes(name)) || fault.title.toLowerCase().split(/[ ,:]/).includes(lower);
+  }
+  return (fault) => [fault.id, fault.title, fault.trigger, fault.owner, fault.reason, fault.status, ...fault.functions]
+    .some((text) => text.toLowerCase().includes(lower));
 }
 
 function hasStatus(status, wanted) {
@@ -76,19 +84,14 @@ function hasStatus(status, wanted) {
   return wanted === "silent" ? FAILURES.slice(0, 2).includes(status) : !wanted || status === wanted;
 }
 
-function faultsMatching(text = "") {
-  return wordsOf(text).reduce((left, word) => {
-    const { exact } = functionsCalled(word);
-    return left.filter((fault) => mentions(fault, word) || fault.functions.some((name) => exact.includes(name)));
-  }, faults);
-}
+const faultsMatching = (text = "") => wordsOf(text).reduce((left, word) => left.filter(concerns(word)), faults);
 
 function faultsView() {
   const controls = [
     textFilter("Function or words"),
     targets.length > 1 && choice("of", "Target", targets.map((target) => target.name)),
     choice("status", "Status", [["silent", "any silent"], ...FAILURES]),
-    choice("level", "Level", LEVELS),
+    !isCheck && choice("level", "Level", LEVELS),
     choice("owner", "Owner", distinct(faults.map((fault) => fault.owner)).sort()),
   ];
   const body = filtered(controls, (now) => {

@@ -14,28 +14,35 @@ function supportCell(name, dtype, target, checks, notes) {
     words: ["yes", "partly", "no"].includes(counts.verdict) && VERDICTS[counts.verdict],
     below: numbers.slice(0, NOTES_IN_A_CELL).join(",") + (numbers.length > NOTES_IN_A_CELL ? "…" : ""),
     label: `${name}, ${dtypeWords(dtype)}, on ${target.name}: ${tallyWords(counts)}`,
-    subject: { ...NO_CHECK_FILTERS, results: name, on: target.name, in: dtype },
+    subject: { results: name, on: target.name, in: dtype, unfiltered: "1" },
   });
 }
 
-function supportTable(name, columns, onlyDtypes = []) {
-  const all = checksOf(name);
-  const checks = onlyDtypes.length ? all.filter((check) => onlyDtypes.includes(check.dtype)) : all;
-  if (!checks.length) return empty(code(name), ` has no check in ${onlyDtypes.join(" or ") || "this scorecard"}.`);
+// A row for each dtype of each of the checks' functions. `headOf` takes the name and the dtype.
+function supportTable(label, corner, checks, columns, headOf, kind) {
   const notes = alikeTogether(silentFirst(columns.flatMap((target) => faultsIn(target, checks))));
-  const byDtype = groupBy(checks, (check) => check.dtype);
-  const rows = dtypesOf(checks).map((dtype) => el("tr", { "data-dtype": dtype, class: dtype === state().dtype && "chosen" },
-    rowHead(dtypeWords(dtype)), columns.map((target) => supportCell(name, dtype, target, byDtype.get(dtype), notes))));
+  const rows = [...groupBy(checks, (check) => check.name)].map(([name, own]) => {
+    const byDtype = groupBy(own, (check) => check.dtype);
+    return dtypesOf(own).map((dtype) => el("tr", { class: dtype === state().dtype && "chosen" },
+      rowHead(headOf(name, dtype)), columns.map((target) => supportCell(name, dtype, target, byDtype.get(dtype), notes))));
+  });
   const numbered = (group) => {
     const row = faultRow(group, { example: reasonAmong(group[0], checks) });
     row.prepend(el("span", { class: "number" }, notes.indexOf(group) + 1));
     return row;
   };
   return [
-    targetTable(`${name} by dtype and target`, "Dtype", columns, rows, "short"),
+    targetTable(label, corner, columns, rows, kind),
     legend(),
     notes.length > 0 && [el("h3", {}, "Faults, by their number in the table"), pagedList("notes", notes, 25, numbered)],
   ];
+}
+
+function dtypeTable(name, columns, onlyDtypes = []) {
+  const all = checksOf(name);
+  const checks = onlyDtypes.length ? all.filter((check) => onlyDtypes.includes(check.dtype)) : all;
+  if (!checks.length) return empty(code(name), ` has no check in ${onlyDtypes.join(" or ") || "this scorecard"}.`);
+  return supportTable(`${name} by dtype and target`, "Dtype", checks, columns, (_, dtype) => dtypeWords(dtype), "short");
 }
 
 function functionLead({ name, section: part, link, parameters }) {
@@ -44,7 +51,7 @@ function functionLead({ name, section: part, link, parameters }) {
   return separated([
     parameters && code(`${name}(${parameters.join(", ")})`),
     symbol && ["the operator ", code(symbol)],
-    card.kind !== "check" && sectionTitle(part),
+    !isCheck && sectionTitle(part),
     functions.has(twin) && ["see also ", functionLink(twin)],
     standardLink(link),
   ].map((words) => words && el("span", {}, words)), " · ");
@@ -52,8 +59,8 @@ function functionLead({ name, section: part, link, parameters }) {
 
 function functionView(name) {
   if (!functions.has(name)) return null;
-  const body = card.kind === "search"
+  const body = isSearch
     ? faultSections(faults.filter((fault) => fault.functions.includes(name)))
-    : filtered([columnChoice()], () => supportTable(name, shownTargets()));
+    : filtered([columnChoice()], () => dtypeTable(name, shownTargets()));
   return { title: name, lead: functionLead(functions.get(name)), body };
 }

@@ -46,13 +46,13 @@ function faultChart(versions) {
 
 // A fault that the newest version lacks has no page, so its row says all that is known.
 function changeRow(life) {
-  return el("li", { class: "fault" }, statusBadge(life.status),
+  return el("li", { class: "fault" }, life.fixed ? badge(`${SYMBOLS.yes} fixed`, "yes") : statusBadge(life.status),
     el("div", {},
       life.present ? el("a", { class: "title", href: subjectAddress({ fault: life.id }) }, life.title) : el("span", { class: "title" }, life.title),
       life.where && el("p", { class: "example" }, `In ${life.where.join(", ")}`),
       triggerLine(life),
       life.reason && el("p", { class: "example" }, life.reason),
-      el("p", { class: "about" }, separated([life.level, `owner: ${life.owner}`, `seen in ${life.versions.join(", ")}`], " · "))));
+      el("p", { class: "about" }, separated([life.level, `owner: ${life.owner}`, `${life.status} in ${life.versions.join(", ")}`, code(life.id)], " · "))));
 }
 
 function changes({ target, versions, lives }) {

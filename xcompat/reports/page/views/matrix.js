@@ -1,5 +1,6 @@
 // Every function on every target, with filters.
-const NO_CHECK_FILTERS = { level: "", status: "", fails: "", passes: "" };
+// The overview of a check is its matrix.
+const listOfFunctions = isCheck ? "" : "matrix";
 
 // "any" stands for any of the columns, and "rest" for all of them that do not have to fail.
 function comparison({ fails, passes }) {
@@ -50,6 +51,7 @@ function matrix(now) {
     const checks = checksOf(name).filter(keep);
     const own = columns.map((target) => (now.status ? checks.filter(statusFilter(target, now)) : checks));
     if (!own.some((some) => some.length)) continue;
+    if (now.answer && !columns.some((target, i) => tally(target, own[i])?.verdict === now.answer)) continue;
     cells.set(name, own);
     checkCount += checks.length;
     resultCount += sum(own, (some) => some.length);
@@ -66,7 +68,7 @@ function matrix(now) {
 }
 
 function matrixView() {
-  const names = targets.map((target) => target.name);
+  const names = targets.map((target) => [target.name, `${target.family} ${variantOf(target)}`]);
   const sections = bySection([...functions.keys()]).map(([name]) => [name, sectionTitle(name)]);
   const controls = [
     textFilter("Function"),
@@ -74,6 +76,7 @@ function matrixView() {
     dtypeChoice(results().checks),
     choice("level", "Level", LEVELS),
     choice("status", "Status", [["failure", "any failure"], ["silent", "any silent"], ...FAILURES, "pass", "skipped"]),
+    choice("answer", "Answer", Object.entries(VERDICTS).map(([verdict, words]) => [verdict, words.toLowerCase()])),
     targets.length > 1 && [
       select("fails", "Fails on", [["", "–"], ["any", "any column"], ...names]),
       select("passes", "Passes on", [["", "–"], ["any", "any column"], ["rest", "all other columns"], ...names]),

@@ -10,5 +10,8 @@ function methodView() {
       file("scorecard.csv", "A line for each result"),
       file("scorecard.md", "A summary in Markdown"),
     ]));
-  return { title: "Method and data", body: el("div", { class: "prose" }, byId("method").content.cloneNode(true), data) };
+  const search = isSearch && section("This search", el("p", {},
+    "A search generates calls and short programs at random, judges them as below, and shrinks each failure. "
+    + "It keeps only what fails, so it has no score, and a function that is not listed may not have been tried."));
+  return { title: "Method and data", body: el("div", { class: "prose" }, search, byId(isCheck ? "method-of-a-check" : "method").content.cloneNode(true), data) };
 }

@@ -29,7 +29,8 @@ function targetRow(target) {
   const silent = target.faults.filter((fault) => fault.silent).length;
   return el("tr", {}, head,
     isRun && el("td", { class: "score" }, el("b", {}, target.figures.must), meter(target.scores.must?.percent)),
-    card.kind === "search" && el("td", {}, number(target.programs)),
+    isSearch && el("td", {}, number(target.programs)),
+    isCheck && el("td", {}, workingFunctions(target)),
     el("td", {}, number(target.faults.length)),
     el("td", {}, silent ? badge(number(silent), "silent") : "0"),
     isRun && OTHER_FIGURES.map((name) => el("td", { class: "wide quiet" }, target.figures[name])));
@@ -39,7 +40,8 @@ function targetsTable(some) {
   const head = (words, title, kind) => el("th", { scope: "col", title, class: kind }, words);
   const heads = el("tr", {}, head("Target"),
     isRun && head("Score", FIGURE_MEANINGS.must, "score"),
-    card.kind === "search" && head("Programs"),
+    isSearch && head("Programs"),
+    isCheck && head("Working", "functions that pass in every dtype"),
     head("Faults", "root causes"), head("Silent", "faults that give a wrong answer, with no exception"),
     isRun && OTHER_FIGURES.map((name) => head(FIGURE_NAMES[name], FIGURE_MEANINGS[name], "wide")));
   return el("table", { class: "plain targets", "aria-label": "Targets" },
@@ -68,30 +70,36 @@ function originRow({ function: name, dtype, subject, axis, answers, workaround }
     el("div", {}, answers.map(answer), workaround && el("p", { class: "about" }, `Workaround: ${workaround}`)));
 }
 
-function overview() {
-  const standard = standardLink(`https://data-apis.org/array-api/${card.standard}/`, `Array API standard ${card.standard}`);
+function sources() {
   const date = measuredOn(allTargets);
-  const sources = [date && `${date}. `, viewLink("method", {}, "Method and data"), "."];
-  const problems = card.problems.length > 0 && section("Problems of the run",
-    quiet("These are in a case or in xcompat, not in a library."),
-    el("ul", { class: "rows" }, card.problems.map((problem) => el("li", {}, problem))));
-  if (card.kind === "search") {
+  return [date && `${date}. `, viewLink("method", {}, "Method and data"), "."];
+}
+
+const problemsSection = () => card.problems.length > 0 && section("Problems of the run",
+  quiet("These are in a case or in xcompat, not in a library."),
+  el("ul", { class: "rows" }, card.problems.map((problem) => el("li", {}, problem))));
+
+function overview() {
+  if (isCheck) return checkOverview();
+  const standard = standardLink(`https://data-apis.org/array-api/${card.standard}/`, `Array API standard ${card.standard}`);
+  if (isSearch) {
     return {
       title: "Faults found by search",
-      lead: ["Generated calls and programs, judged by the ", standard, ". A search has no score. ", sources],
-      body: [targetsTable(allTargets), leadingFaults(), !faults.length && empty("The search found no fault."), problems],
+      lead: ["Generated calls and programs, judged by the ", standard, ". A search has no score. ", sources()],
+      body: [targetsTable(allTargets), leadingFaults(), !faults.length && empty("The search found no fault."), problemsSection()],
     };
   }
+  const families = distinct(allTargets.map((target) => target.family));
   return {
-    title: "How well array libraries follow the standard",
-    lead: [`${plural(functions.size, "function")} on ${plural(targets.length, "target")}, checked against the `, standard, ". ", sources],
+    title: `How well ${families.length === 1 ? `${families[0]} follows` : "array libraries follow"} the standard`,
+    lead: [`${plural(functions.size, "function")} on ${plural(targets.length, "target")}, checked against the `, standard, ". ", sources()],
     body: [
       targetsTable(allTargets),
       quiet(el("b", {}, "Score"), ` is ${FIGURE_MEANINGS.must}, each function weighing the same. A `,
         el("b", {}, "fault"), " is one root cause. Open a target for its faults and its other figures."),
       leadingFaults(),
       card.origins.length > 0 && section("The bug reports that xcompat began with", el("ul", { class: "rows" }, card.origins.map(originRow))),
-      problems,
+      problemsSection(),
     ],
   };
 }

@@ -1,5 +1,7 @@
 // A list of results, and one result with its call, its rule and its reproducer.
 const ruleOf = ({ rule, link }) => separated([rule, standardLink(link)], " ");
+const verdictLine = (status, level, target) =>
+  [statusBadge(status), !isCheck && [" ", badge(level)], " on ", targetLink(target.name), `: ${target.description}`];
 
 function resultList(target, checks, first) {
   const order = Object.keys(STATUS).filter(isFailure).join("") + "juasp";
@@ -7,7 +9,7 @@ function resultList(target, checks, first) {
   const row = (check) => el("li", { class: "result" }, statusBadge(STATUS[letterOf(target, check)]),
     el("div", {}, subjectLink({ result: resultId(target, check) }, code(check.key)),
       el("p", { class: "about" }, resultDetail(target, check).reason)),
-    el("small", {}, check.level));
+    !isCheck && el("small", {}, check.level));
   return pagedList("results", checks.filter((check) => rank(check) >= 0).sort((a, b) => rank(a) - rank(b)), first, row);
 }
 
@@ -16,9 +18,9 @@ function resultsView(name, now) {
   const target = targetNamed(now.on);
   if (!target || !functions.has(name)) return null;
   const all = checksOf(name).filter((check) => letterOf(target, check) !== "." && (!now.in || check.dtype === now.in));
-  const checks = all.filter(checkFilter({ ...now, dtype: "" })).filter(statusFilter(target, now));
+  const checks = now.unfiltered ? all : all.filter(checkFilter({ ...now, dtype: "" })).filter(statusFilter(target, now));
   const own = silentFirst(faultsIn(target, checks));
-  const unfiltered = subjectLink({ ...NO_CHECK_FILTERS, results: name, on: now.on, in: now.in }, `Show all ${number(all.length)}`);
+  const unfiltered = subjectLink({ results: name, on: now.on, in: now.in, unfiltered: "1" }, `Show all ${number(all.length)}`);
   return {
     title: `${name}${now.in ? `, ${dtypeWords(now.in)},` : ""} on ${target.name}`,
     lead: [functionLink(name), " on ", targetLink(target.name), `: ${target.description}`],
@@ -70,13 +72,13 @@ function resultView(id) {
       el("p", { class: "about" }, resultDetail(other, check).reason)));
   return {
     title: check.key,
-    lead: [statusBadge(STATUS[letter]), " ", badge(check.level), " on ", targetLink(target.name), `: ${target.description}`],
+    lead: verdictLine(STATUS[letter], check.level, target),
     body: [
       facts([
         ["Function", functionLink(check.name)],
         ["Rule", ruleOf(detail)],
         ["Fault", faultsIn(target, [check]).map((fault) => el("div", {}, subjectLink({ fault: fault.id }, fault.title)))],
-        ["Skipped", STATUS[letter] === "skipped" && capitalised(detail.reason)],
+        [letter === "p" ? "Note" : "Skipped", !isFailure(letter) && detail.reason],
         ["Newer standard", isNewer && `It would not fail under ${target.claims}, which the library claims.`],
         ["Accuracy", accuracy && accuracyWords(accuracy)],
         ["Worst input", accuracy?.worstInput && code(accuracy.worstInput)],

@@ -16,17 +16,19 @@ function understood(text) {
   return query;
 }
 
+// `best` is the function to show in full, if the words are about one.
 function functionsFound(terms) {
   // "triangular solve" is one name, and "sum mean" two.
   const joined = functionsCalled(terms.join("_"));
   const found = terms.length > 1 && !joined.exact.length ? terms.map(functionsCalled) : [joined];
-  const exact = distinct(found.flatMap((one) => one.exact));
-  return { exact, all: distinct([...exact, ...found.flatMap((one) => one.similar)]) };
+  const all = distinct([...found.flatMap((one) => one.exact), ...joined.similar]);
+  const isAboutOne = found.every((one) => one.exact.length) || (all.length === 1 && terms.length === 1);
+  // Who searches for "NaN" or "inf" wants faults, and not the constant.
+  return { all, best: isAboutOne && functions.get(all[0]).section !== "constants" && all[0] };
 }
 
 function faultsFound({ dtypes, targets: named, terms }) {
-  const inDtype = (fault) =>
-    dtypes.some((dtype) => mentions(fault, dtype) || checksOfFault(fault).some((check) => check.dtype === dtype));
+  const inDtype = (fault) => checksOfFault(fault).some((check) => dtypes.some((dtype) => check.dtypes.includes(dtype)));
   const found = faultsMatching(terms.join(" ")).filter((fault) =>
     (!named || named.some((target) => target.name === fault.target)) && (!dtypes.length || inDtype(fault)));
   return silentFirst(found);
@@ -40,12 +42,12 @@ function dtypeSection(dtype, columns, named) {
   const row = (verdict) => el("tr", {}, rowHead(VERDICTS[verdict]), columns.map((target) => {
     const count = verdicts.get(target).filter((one) => one === verdict).length;
     const label = `${dtype} on ${target.name}: ${VERDICTS[verdict]} for ${plural(count, "function")}`;
-    const subject = { q: "", view: "matrix", dtype, columns: target.name };
+    const subject = { q: "", view: listOfFunctions, dtype, answer: verdict, columns: target.name };
     return count ? cell({ tone: verdict, words: number(count), label, subject }) : el("td", {});
   }));
   const filters = { dtype, columns: named?.map((target) => target.name).join() };
   const table = targetTable(`Functions in ${dtype}`, "Functions", columns, ["yes", "partly", "no", "absent"].map(row), "figures short");
-  return section(viewLink("matrix", filters, `${dtype} in every function ›`), table);
+  return section(viewLink(listOfFunctions, filters, `${dtype} in every function ›`), table);
 }
 
 function noMatch(text) {
@@ -61,28 +63,28 @@ function noMatch(text) {
 function searchSections(text) {
   const query = understood(text);
   const columns = (query.targets ?? targets).filter((target) => !target.unavailable);
-  const { exact, all } = query.terms.length ? functionsFound(query.terms) : { exact: [], all: [] };
-  const hasTables = card.kind !== "search" && columns.length > 0;
-  const best = hasTables && (exact[0] ?? (all.length === 1 && all[0]));
+  const hasTables = !isSearch && columns.length > 0;
+  const { all, best: named } = functionsFound(query.terms);
+  const best = hasTables && named;
   const others = all.filter((name) => name !== best);
   const bestChecks = best ? checksOf(best) : [];
   const noted = new Set(columns.flatMap((target) => (best ? faultsIn(target, bestChecks) : [])));
-  const found = faultsFound(query).filter((fault) => !noted.has(fault));
+  const found = alikeTogether(faultsFound(query).filter((fault) => !noted.has(fault)));
   const chips = el("p", { class: "shortcuts" }, others.map(functionLink));
   return [
     best && section(functionLink(best), el("p", { class: "quiet" }, functionLead(functions.get(best))),
-      others.length > 0 && chips, supportTable(best, columns, query.dtypes)),
+      others.length > 0 && chips, dtypeTable(best, columns, query.dtypes)),
     !best && others.length > 0 && section("Functions", chips),
     hasTables && !query.terms.length && query.dtypes.map((dtype) => dtypeSection(dtype, columns, query.targets)),
     query.targets && !query.terms.length && !query.dtypes.length && section("Targets", targetsTable(query.targets)),
     found.length > 0 && section(`${noted.size ? "Other faults" : "Faults"} (${number(found.length)})`,
-      faultList("faults", alikeTogether(found), { example: true }, 10)),
+      faultList("faults", found, { example: true }, 10)),
   ];
 }
 
 function searchView({ q }) {
   const text = q.trim();
-  const isResult = text.split("/").length === 4 && resultView(text);
-  const sections = present(isResult ? [section("Result", subjectLink({ result: text }, code(text)))] : searchSections(text));
+  const sections = present(searchSections(text));
+  if (!sections.length && resultView(text)) sections.push(section("Result", subjectLink({ result: text }, code(text))));
   return { title: `Search: ${text}`, body: sections.length ? sections : noMatch(text) };
 }

@@ -12,7 +12,7 @@ function figureTiles(target) {
 function targetShortcuts(target) {
   const eager = targetNamed(target.name.replace(/\w+$/, "eager"));
   const links = [
-    card.kind !== "search" && viewLink("matrix", { columns: target.name }, "Every function"),
+    !isSearch && viewLink(listOfFunctions, { columns: target.name }, "Every function"),
     target.faults.length > 0 && viewLink("faults", { of: target.name }, "Filter its faults"),
     isRun && eager && eager !== target && !eager.unavailable && viewLink("matrix",
       { columns: `${eager.name},${target.name}`, fails: target.name, passes: eager.name }, "Fails here, passes in eager mode"),
