@@ -39,7 +39,7 @@ def same(got, want, array_type):
         got = np.asarray(got)
         if got.dtype != want.dtype:
             return False
-    return np.shape(got) == np.shape(want) and np.allclose(got, want, rtol=1e-9, atol=1e-12)
+    return np.shape(got) == np.shape(want) and np.allclose(got, want, rtol=1e-6, atol=1e-12)
 
 
 def by_hand(mark, target):

@@ -122,6 +122,10 @@ class Adapter(ABC):
         decorator = pkgutil.resolve_name(self.modes[self.target.mode])
         return compile_for_arrays(decorator, self.is_array, function)
 
+    def compiled_nothing(self) -> bool:
+        """Whether the function that was last given to `compile` has run with no compiled code."""
+        return False
+
     def intercept_indexing(
         self, wrap: Callable[[str, Function], Function]
     ) -> contextlib.AbstractContextManager[Any]:

@@ -119,8 +119,14 @@ class TorchAdapter(Adapter):
             return function
         # Dynamo runs a code object eagerly after its eighth compilation, unless it is reset.
         self.native.compiler.reset()
+        self.native._dynamo.utils.counters.clear()
         compiled: Function = self.native.compile(function, backend=_BACKENDS[self.target.mode])
         return compiled
+
+    def compiled_nothing(self) -> bool:
+        return (
+            bool(self.compiler) and not self.native._dynamo.utils.counters["stats"]["unique_graphs"]
+        )
 
     def intercept_indexing(
         self, wrap: Callable[[str, Function], Function]

@@ -19,6 +19,7 @@ from xcompat.runner.checking.tracing import Site, Traced
 from xcompat.runner.executor import raised
 from xcompat.scorecard.faults.check import UNDETERMINED
 from xcompat.scorecard.faults.symptoms import MISROUNDED, WRONG_ZERO
+from xcompat.scorecard.model import Status
 from xcompat.standard import names
 
 #: Functions with several right answers: signs of vectors, and the order of values or of ties.
@@ -28,12 +29,17 @@ _OPEN_CHOICES = frozenset(
 )
 #: Each suspect costs a run, and each call that is compiled alone a compilation.
 _MOST_SUSPECTS, _MOST_COMPILED = 12, 30
+_ENDINGS = {"timeout": "it does not return", "crash": "it ends the process"}
 
 
 class Excused(NamedTuple):
     """The result differs from NumPy's in a way that is no failure."""
 
     note: str = ""
+
+
+def unexplained(status: Status, line: Line) -> Cause:
+    return Cause(_ENDINGS.get(status, "it fails, and could not be traced"), line, "", UNDETERMINED)
 
 
 class _Suspect(NamedTuple):
@@ -149,6 +155,10 @@ class Diagnosis:
             found = judging.violation(traced, call)
             assert found is not None
             return self._blame.library(traced, call, found)
+        if self._blame.executor.capabilities.immutable and re.search(
+            r"^[\w.]+\[.*\] *[-+*/]?= ", line.source
+        ):
+            return cause_of(portability.ASSIGNMENT, line)
         if traced and (limit := self._blame.no_half_kernel(traced)):
             return limit
         earlier = self._by_repair(run)
@@ -184,9 +194,9 @@ class Diagnosis:
         title = "another result than NumPy's, though no call of the standard was found wrong"
         return Cause(title, run.last_line, owner=UNDETERMINED)
 
-    def _of_crash(self, run: Run) -> Cause:
+    def _of_crash(self, run: Run, status: Status) -> Cause:
         if run.fatal is None:
-            return Cause("it is still running here", run.last_line, owner=UNDETERMINED)
+            return unexplained(status, run.last_line)
         traced, failure = run.fatal
         call = self._valid(traced)
         if isinstance(call, Cause):
@@ -219,10 +229,10 @@ class Diagnosis:
         ):
             return known
         run = self._runs.watched(hangs=plain.mismatch.status == "timeout")
-        if run.stopped and plain.mismatch.status != "timeout":
-            return Cause("it is too slow to trace", self._runs.first_line, owner=UNDETERMINED)
         if run.fatal or run.stopped:
-            return self._of_crash(run)
+            ended = plain.mismatch.status in _ENDINGS
+            status = plain.mismatch.status
+            return self._of_crash(run, status) if ended else unexplained(status, plain.last_line)
         if run.mismatch is None or run.mismatch.doubt:
             if self._adapter.compiler:
                 return self._of_compiler(run, plain)

@@ -1,7 +1,7 @@
 """The ways to run one example on a target: plainly, watched, or with some calls repaired.
 
-A worker notes the number of each run before making it, and of each call in a watched run. If that
-ends the worker, the next one comes to the same number and takes the crash as given.
+A worker notes the number of each run before making it, and of each line and call of a watched run. If
+that ends the worker, the next one comes to the same number and takes the crash as given.
 """
 
 import contextlib
@@ -9,6 +9,7 @@ import functools
 import re
 import sys
 import time
+import zlib
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from types import FrameType
@@ -61,8 +62,17 @@ class _LineWatcher:
     """Follows the lines of the user's code, for what no array call shows."""
 
     def __init__(
-        self, run: Run, caller: Caller, interception: Interception, library: str, seconds: float
+        self,
+        run: Run,
+        caller: Caller,
+        interception: Interception,
+        library: str,
+        watch: Watch,
+        seconds: float,
     ) -> None:
+        self._watch = watch
+        #: The number under which the line that is running is noted.
+        self.stage: int = Stage.DIAGNOSIS
         self._run, self._caller, self._interception = run, caller, interception
         self._library, self._deadline = library, time.monotonic() + seconds
         self._outermost: FrameType | None = None
@@ -74,8 +84,11 @@ class _LineWatcher:
 
     def _look(self, frame: FrameType, event: str) -> None:
         run, place = self._run, (frame.f_code.co_filename, frame.f_lineno)
-        if time.monotonic() > self._deadline:
-            run.last_line, run.stopped = self._line(frame), True
+        running = frame.f_back if event == "return" and frame.f_back else frame
+        text = f"{running.f_code.co_filename}:{running.f_lineno}"
+        self.stage = Stage.FIRST_LINE + zlib.crc32(text.encode())
+        if self._watch.begin(self.stage) or time.monotonic() > self._deadline:
+            run.last_line, run.stopped = self._line(running), True
             raise _Stop
         if event == "return" and frame is self._outermost:
             run.last_line = self._line(frame)
@@ -137,6 +150,7 @@ class Runs:
             pass
         except BaseException as error:
             run.error, run.mismatch = error, Mismatch("error", "runs", symptom(error))
+            run.last_line = self.line_of(error)
             if not self._executor.capabilities.healthy():
                 reason = f"{symptom(error)} (the device failed from then on)"
                 failure = WorkerFailure("error", "leaves the device unusable", reason)
@@ -169,7 +183,7 @@ class Runs:
         run, caller = Run(self.first_line), self._caller()
 
         def announce(number: int, call: Traced | None) -> None:
-            failure = self._watch.begin(Stage.FIRST_CALL + number if call else Stage.DIAGNOSIS)
+            failure = self._watch.begin(Stage.FIRST_CALL + number if call else watcher.stage)
             if call and failure:
                 run.fatal = call, failure
                 raise _Stop
@@ -181,7 +195,7 @@ class Runs:
         # It may be the compiler that hangs, so then the function gets the time to finish.
         brief = hangs and not self.adapter.compiler
         seconds = min(_GLIMPSE, self._watch.limit / 2) if brief else self._watch.limit
-        watcher = _LineWatcher(run, caller, interception, self._library, seconds)
+        watcher = _LineWatcher(run, caller, interception, self._library, self._watch, seconds)
         return self._finish(run, caller, within=watcher.active())
 
     def fails_on_numpy(self) -> bool:

@@ -16,7 +16,7 @@ from xcompat.operations.record import Standard
 from xcompat.runner.checking import arguments, lines, loading
 from xcompat.runner.checking.arguments import Arguments, Inapplicable, NoDtype
 from xcompat.runner.checking.blame import Blame
-from xcompat.runner.checking.diagnosis import Diagnosis, Excused
+from xcompat.runner.checking.diagnosis import Diagnosis, Excused, unexplained
 from xcompat.runner.checking.examples import Mark
 from xcompat.runner.checking.expectation import Expectation, Oracle
 from xcompat.runner.checking.messages import NUMPY, Answer, Cause, Trial
@@ -26,7 +26,6 @@ from xcompat.runner.executor import Executor
 from xcompat.runner.protocol import Progress, Settings, Task
 from xcompat.runner.tasks import Mark as Heartbeat
 from xcompat.runner.trying import Trier
-from xcompat.scorecard.faults.check import UNDETERMINED
 from xcompat.standard.dtypes import FLOATING, HALF
 
 #: Seconds to add to the time-out in a compiled mode, unless the adapter says how many.
@@ -94,9 +93,7 @@ class CheckRunner:
         if self._watch.ended_by(Stage.DIAGNOSIS):
             if plain.mismatch.doubt:
                 return Excused()
-            title = {"timeout": "it hangs", "crash": "it ends the process"}
-            line = runs.line_of(plain.error) if plain.error else runs.first_line
-            return Cause(title.get(plain.mismatch.status, "it fails"), line, owner=UNDETERMINED)
+            return unexplained(plain.mismatch.status, plain.last_line)
         standard = Standard(self._settings.api_version, self._executor.capabilities.defaults)
         diagnosis = Diagnosis(runs, Blame(self._executor, self._trier, standard))
         return diagnosis.of_doubt() if plain.mismatch.doubt else diagnosis.of_failure(plain)
@@ -105,6 +102,7 @@ class CheckRunner:
         runs = Runs(self._executor, self._numpy, mark, given, self._watch)
         runs.expect(pickle.loads(self._order.expected))
         plain = runs.plain()
+        note = "no part of it was compiled" if runs.adapter.compiled_nothing() else ""
         if plain.observed and plain.mismatch and not self._watch.ended_by(Stage.ANSWER):
             # Data that the file draws at random is not the same in the worker that ran NumPy.
             with contextlib.suppress(Exception):
@@ -112,7 +110,7 @@ class CheckRunner:
                 plain.mismatch = runs.comparer.mismatch(plain.observed)
         found = self._diagnosed(runs, plain) if plain.mismatch else Excused()
         if isinstance(found, Excused):
-            return Answer(reason=found.note or runs.comparer.note())
+            return Answer(reason=found.note or runs.comparer.note() or note)
         assert plain.mismatch is not None
         status, _, reason, _ = plain.mismatch
         return Answer(status=status, signature=plain.mismatch.signature, reason=reason, cause=found)

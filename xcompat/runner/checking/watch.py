@@ -13,8 +13,9 @@ class Stage(enum.IntEnum):
     SENSITIVITY = 2
     PLAIN = 3
     DIAGNOSIS = 4
-    #: The calls of a watched run are numbered from here.
+    #: The calls of a watched run are numbered from here, and its lines by a checksum from there.
     FIRST_CALL = 5
+    FIRST_LINE = 2**40
 
 
 #: How many times the limit of one call a stage may take, and how many seconds more.
