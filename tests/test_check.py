@@ -43,6 +43,8 @@ def asarray(x, /, *, dtype=None, **keywords):
 def zeros(shape, *, dtype=None, **keywords):
     return base.zeros(shape, dtype=dtype or float32)
 
+empty = zeros
+
 def __array_namespace_info__():
     raise NotImplementedError
 
@@ -83,6 +85,12 @@ def default_dtype(x, xp):
     harmless = xp.zeros(12)
     weights = xp.linspace(0, 1, 12)  # default_dtype
     return x * weights + harmless
+
+@example(X)
+def default_of_empty(x, xp):
+    out = xp.empty(12)  # default_of_empty
+    out[:] = x
+    return out
 
 @example(X)
 def absent_name(x, xp):
@@ -174,6 +182,7 @@ def planted(tmp_path_factory):
         ("raising_call", "error", "mylib", "no tanh today"),
         ("crashing_call", "crash", "mylib", "sinh: crashes"),
         ("default_dtype", "inaccurate", "your code", "Pass dtype="),
+        ("default_of_empty", "wrong", "your code", "is float32, and on NumPy float64"),
         ("absent_name", "error", "your code", "Use xp.pow."),
         ("other_meaning", "wrong", "your code", "xp.median is outside the standard"),
         ("changes_argument", "wrong", "your code", "the argument x is changed"),

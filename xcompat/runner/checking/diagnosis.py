@@ -15,7 +15,7 @@ from xcompat.runner.checking.comparison import Mismatch
 from xcompat.runner.checking.messages import Cause, Line
 from xcompat.runner.checking.portability import Problem
 from xcompat.runner.checking.runs import Run, Runs
-from xcompat.runner.checking.tracing import Site, Traced
+from xcompat.runner.checking.tracing import OTHER_VALUES, Site, Traced
 from xcompat.runner.executor import raised
 from xcompat.scorecard.faults.check import UNDETERMINED
 from xcompat.scorecard.faults.symptoms import MISROUNDED, WRONG_ZERO
@@ -71,14 +71,15 @@ class Diagnosis:
         function, line = traced.site
         call = self._valid(traced)
         detail = f"{function.lstrip('.')} gives {traced.differs}"
+        is_choice = function in _OPEN_CHOICES and traced.differs == OTHER_VALUES
         if isinstance(call, Cause):
             call.detail = detail
-            return _Suspect(traced.site, None if function in _OPEN_CHOICES else call)
+            return _Suspect(traced.site, None if is_choice else call)
         if found := judging.violation(traced, call):
             return _Suspect(traced.site, self._blame.library(traced, call, found))
-        if function in _OPEN_CHOICES:
+        if is_choice:
             return _Suspect(traced.site, None)
-        if not traced.arguments.dtypes and "where NumPy" in traced.differs:
+        if not traced.arguments.dtypes and traced.differs != OTHER_VALUES:
             return _Suspect(
                 traced.site, cause_of(portability.default_dtype(function), line, detail)
             )

@@ -1,7 +1,7 @@
 """The ways to run one example on a target: plainly, watched, or with some calls repaired.
 
-A worker notes the number of each run before making it, and of each line and call of a watched run. If
-that ends the worker, the next one comes to the same number and takes the crash as given.
+A worker notes the number of each run before making it, and of each line and call of a watched run.
+If that ends the worker, the next one comes to the same number and takes the crash as given.
 """
 
 import contextlib

@@ -21,8 +21,6 @@ from xcompat.scorecard.assemble import assemble
 from xcompat.scorecard.model import REVISION, Fault, Result, Scorecard, Suite, Target
 from xcompat.targets import TargetName
 
-_UNJUDGED = Answer(status="skipped", skip="unjudged", reason="the example itself has an error")
-
 
 class Judged(NamedTuple):
     results: list[Result]
@@ -95,7 +93,8 @@ class Checker:
         self._wait(sum(job is not self._expected[t] for (_, t), job in outcomes.items()), on_done)
         judged = Judged([], [], [])
         for (target, trial), job in outcomes.items():
-            result, fault = results.recorded(str(target), trial, job.answer or _UNJUDGED)
+            unjudged = Answer(status="skipped", skip="unjudged", reason="; ".join(job.problems))
+            result, fault = results.recorded(str(target), trial, job.answer or unjudged)
             judged.results.append(result)
             judged.faults.extend([fault] if fault else [])
             judged.problems.extend(p for p in job.problems if p not in judged.problems)

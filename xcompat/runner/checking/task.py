@@ -89,14 +89,18 @@ class CheckRunner:
         return True
 
     def _diagnosed(self, runs: Runs, plain: Run) -> Cause | Excused:
-        assert plain.mismatch is not None
-        if self._watch.ended_by(Stage.DIAGNOSIS):
-            if plain.mismatch.doubt:
-                return Excused()
-            return unexplained(plain.mismatch.status, plain.last_line)
+        """The verdict stands even if its cause cannot be found."""
+        mismatch = plain.mismatch
+        assert mismatch is not None
         standard = Standard(self._settings.api_version, self._executor.capabilities.defaults)
         diagnosis = Diagnosis(runs, Blame(self._executor, self._trier, standard))
-        return diagnosis.of_doubt() if plain.mismatch.doubt else diagnosis.of_failure(plain)
+        if not self._watch.ended_by(Stage.DIAGNOSIS):
+            try:
+                return diagnosis.of_doubt() if mismatch.doubt else diagnosis.of_failure(plain)
+            except Exception:
+                if self._settings.verbose:
+                    traceback.print_exc()
+        return Excused() if mismatch.doubt else unexplained(mismatch.status, plain.last_line)
 
     def _judge(self, mark: Mark, given: Arguments) -> Answer:
         runs = Runs(self._executor, self._numpy, mark, given, self._watch)

@@ -29,6 +29,7 @@ from xcompat.standard.dtypes import ALL, FORMATS
 
 #: How many calls from one line are kept. A loop may make millions.
 _PER_SITE = 25
+OTHER_VALUES = "other values than NumPy's"
 
 
 class Site(NamedTuple):
@@ -92,7 +93,7 @@ def _difference(got: Any, want: Any) -> str:
         else:
             close = signs = np.array_equal(x.values, y.values)
         if not (close and signs):
-            return "other values than NumPy's"
+            return OTHER_VALUES
     return ""
 
 
