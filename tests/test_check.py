@@ -264,7 +264,7 @@ def test_dtypes_devices_and_the_gates(cli, write, tmp_path):
     required = cli(*command, "--dtype", "float32", *known, "--require", "strict:device1", status=1)
     assert "Required strict:device1:eager fails: ramp" in required.stdout
     assert "0 broke" in required.stdout
-    assert "ramp/float64" in cli(*command, *known, status=1).stdout
+    assert "1 broke" in cli(*command, *known, status=1).stdout
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,9 @@ from xcompat.runner.checking.messages import Trial
 from xcompat.runner.checking.session import Checker
 from xcompat.runner.options import Options
 from xcompat.runner.protocol import Refusal
-from xcompat.scorecard.gates.text import Baseline
-from xcompat.scorecard.model import Result
+from xcompat.scorecard.gates.text import Baseline, TextBaseline
 from xcompat.targets import TargetName
-from xcompat.testing.items import ResultItem
+from xcompat.testing.items import Finished, ResultItem
 
 
 def _has_examples(file: Path) -> bool:
@@ -67,7 +66,7 @@ class ExampleItems:
     def __init__(
         self, targets: list[TargetName], options: Options, baseline: Baseline | None
     ) -> None:
-        self.targets, self.options, self.baseline = targets, options, baseline
+        self.targets, self.options, self._baseline = targets, options, baseline
         self._checkers: dict[Path, Checker] = {}
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ExampleFile | None:
@@ -87,12 +86,15 @@ class ExampleItems:
         while self._checkers:
             self._checkers.popitem()[1].close()
 
-    def results(self, item: ExampleItem) -> tuple[list[Result], list[str]]:
+    def results(self, item: ExampleItem) -> Finished:
         if item.path not in self._checkers:
             self._close()
             self._checkers[item.path] = Checker(item.path, self.targets, self.options)
         checker = self._checkers[item.path]
         if isinstance(handshake := checker.handshakes()[item.target], Refusal):
-            return [], [f"{item.target} cannot run: {handshake.reason}"]
+            return [], [f"{item.target} cannot run: {handshake.reason}"], None
         judged = checker.judge([item.trial], [item.target])
-        return judged.results, judged.problems
+        baseline = self._baseline
+        if isinstance(baseline, TextBaseline):
+            baseline = baseline.with_faults(judged.faults)
+        return judged.results, judged.problems, baseline
