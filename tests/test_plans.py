@@ -1,10 +1,12 @@
 """Stored plans are the calls that were made, and cannot bring code with them."""
 
+from dataclasses import replace
+
 import msgspec
 import numpy as np
 import pytest
 
-from xcompat.authoring import registry
+from xcompat.authoring import Call, registry
 from xcompat.authoring.context import Traits
 from xcompat.inputs.arrays import Array
 from xcompat.paths import shipped
@@ -39,8 +41,8 @@ def plain(value):
         return list(map(plain, value))
     if isinstance(value, dict):
         return plain(list(value.items()))
-    if isinstance(value, frozenset):
-        return plain(sorted(value))
+    if isinstance(value, Call):
+        value = replace(value, written=sorted(value.written))
     if hasattr(value, "__dataclass_fields__"):
         return [
             plain(getattr(value, name)) for name in value.__dataclass_fields__ if name != "text"

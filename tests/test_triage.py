@@ -64,7 +64,8 @@ def test_each_bug_is_one_fault_that_names_its_trigger(library):
         assert (fault.owner, fault.functions) == ("mylib", [function])
         assert function in fault.example.source and fault.link and fault.rule
     assert faults["max"][0].title == "max drops a NaN with 1000 elements or more"
-    assert sorted(fault.trigger for fault in faults["flip"]) == ["empty input", "uint8"]
+    empty, unsigned = sorted(fault.trigger for fault in faults["flip"])
+    assert (empty, unsigned) == ("empty input, in any dtype but uint8 and float64", "uint8")
     assert {r.id for r in card.results if r.failed} == {r for f in card.faults for r in f.results}
 
     [trigger] = faults["argmin"][0].triggers

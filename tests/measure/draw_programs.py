@@ -39,7 +39,7 @@ ANY = None
 #: The function to file them under, what they are about, how many, and their moves.
 THEMES = [
     *(
-        (name, "view-reduction", 8, [partial(moves.through_view, function=name)])
+        (name, "view-reduction", 12, [partial(moves.through_view, function=name)])
         for name in "sum max min argmax argmin cumulative_sum sort".split()
     ),
     ("sum", "long-product", 16, [moves.long_product]),

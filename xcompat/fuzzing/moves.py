@@ -156,9 +156,10 @@ def reduction(b: Builder, x: Variable) -> Variable:
 
 def through_view(b: Builder, x: Variable, function: str = "") -> Variable:
     """A view, a pointwise step and a reduction, which a compiler makes into one loop."""
-    ndim, random = b.array(x).ndim, b.random
-    x = b.call("mT", x) if ndim > 1 and random.random() < 0.5 else view(b, x)
-    x = b.call(random.choice(_ARITHMETIC), x, b.number(b.array(x).dtype))
+    random = b.random
+    require(sum(n > 1 for n in b.array(x).shape) > 1, "a view of a vector has the same order")
+    x = b.call("mT", x) if random.random() < 0.5 else view(b, x)
+    x = b.call(random.choice(_ARITHMETIC), x, random.choice((2, 3)))
     function = function or random.choice(("sum", "max", "min", "argmax", "argmin"))
     if function in ("cumulative_sum", "sort") or random.random() < 0.5:
         return b.call(function, x, axis=_axis(b, x))

@@ -8,11 +8,14 @@ import numpy as np
 from xcompat.authoring import Call
 from xcompat.judge.claims import Equals, Raises
 from xcompat.judge.verdict import Violation
+from xcompat.program.model import Step
 from xcompat.runner.facts import facts_of, step_under_test, values_of
 from xcompat.scorecard.faults import symptoms
 from xcompat.scorecard.faults.matching import options
 from xcompat.scorecard.faults.properties import Properties, properties
 from xcompat.standard.dtypes import ALL
+
+_NAMES_DTYPE = re.compile(rf"xp\.({'|'.join(ALL)})\b").search
 
 
 def _is_part_of(small: Violation, large: Violation, pointwise: bool) -> bool:
@@ -64,7 +67,13 @@ class Observation:
     @cached_property
     def case(self) -> str:
         """Its topic as a property, if nothing else is known of it."""
-        return next((name for name in self.properties.known if name.startswith("case:")), "")
+        if self._step is None or isinstance(self.call.expected, Raises):
+            return f"case:{self.call.topic.rstrip('-0123456789')}"
+        return ""
+
+    @cached_property
+    def _step(self) -> Step | None:
+        return step_under_test(self.call.alone or self.call, self.function)
 
     @property
     def is_trivial(self) -> bool:
@@ -75,13 +84,12 @@ class Observation:
     def properties(self) -> Properties:
         """All but the classes of its values. Hand-written source is known only by its topic."""
         call = self.call.alone or self.call
-        step = step_under_test(call, self.function)
-        if step is None or isinstance(call.expected, Raises):
+        if self.case or self._step is None:
             dtypes = {x.dtype for x in call.inputs.values()}
             combined = "+".join(dtype for dtype in ALL if dtype in dtypes)
             known = {f"dtype:{dtype}" for dtype in (*dtypes, combined) if dtype}
-            return Properties(frozenset({f"case:{call.topic.rstrip('-0123456789')}", *known}))
-        facts = facts_of(step, call.inputs, self._layouts)
+            return Properties(frozenset({self.case, *known}))
+        facts = facts_of(self._step, call.inputs, self._layouts)
         return properties(facts._replace(history=self.call.alone is not None))
 
     @cached_property
@@ -92,6 +100,10 @@ class Observation:
     @cached_property
     def dtypes(self) -> str:
         """As in "int8+uint16"."""
+        call = self.call.alone or self.call
+        own = {x.dtype for x in call.inputs.values()}
+        if len(own) == 1 and not _NAMES_DTYPE(call.source):  # Most calls need no closer look.
+            return own.pop()
         named = (name[6:] for name in self.properties.known if name.startswith("dtype:"))
         return max(named, key=len, default="")
 

@@ -82,6 +82,8 @@ def listing(words: Iterable[str], conjunction: str = "and") -> str:
 def dtypes(names: Iterable[str]) -> str:
     """Such as "bool or complex dtypes"."""
     left, words = set(names), []
+    if len(spared := [name for name in dt.STANDARD if name not in left]) <= 3:
+        return f"any dtype but {listing(spared)}" if spared else "any standard dtype"
     for kind, members in _KINDS.items():
         if left.issuperset(name for name in members if name not in dt.HALF):
             left.difference_update(members)
