@@ -143,6 +143,12 @@ def test_scores_are_compared_on_the_results_that_both_runs_have():
     assert (target.scores["must"], target.shared, target.faults) == ((100, 100), 1, [])
 
 
+def test_a_new_revision_of_the_checks_fixes_no_fault():
+    old = version("1.0", sort="wrong", run={"suite": replace(SUITE, revision=1)})
+    assert kinds(old, version("1.0", sort="pass")) == [("vanished", "sort")]
+    assert kinds(old, version("2.0", sort="pass")) == [("fixed", "sort")]
+
+
 def test_diff_leads_with_the_score_and_the_faults(cli, tmp_path):
     old = version("1.0", sort="error", take="pass", tril="missing", flip="pass")
     new = version("2.0", sort="pass", take="wrong", tril="pass", flip="pass")

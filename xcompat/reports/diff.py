@@ -14,8 +14,8 @@ _HEADINGS: dict[Kind, str] = {
     "wider": "Known faults that have spread",
     "fixed": "Fixed faults",
     "narrower": "Faults that are fixed in part",
-    "appeared": "Perhaps new: the old run skipped these calls, or failed them in another way",
-    "vanished": "Perhaps fixed: the new run skips these calls, or fails them in another way",
+    "appeared": "Perhaps new: the old run judged these calls otherwise, or not at all",
+    "vanished": "Perhaps fixed: the new run judges these calls otherwise, or not at all",
 }
 _UNSURE: tuple[Kind, ...] = ("appeared", "vanished")
 #: The most faults under a heading of the unsure kinds, and the open rows of a Markdown table.

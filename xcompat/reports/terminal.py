@@ -57,9 +57,9 @@ def _score_table(card: Scorecard, width: int) -> list[str]:
         del columns["must failures"]
     if not fits():
         columns["target"] = [short(target.name) for target in targets]
-    for name in _OPTIONAL:
+    for optional in _OPTIONAL:
         if not fits():
-            del columns[name]
+            del columns[optional]
     return render()
 
 

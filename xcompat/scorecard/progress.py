@@ -70,6 +70,8 @@ def _only_in(own: _Side, other: _Side, kinds: tuple[Kind, Kind, Kind]) -> list[F
     whole, part, unsure = kinds
     failed = {name for fault in own.faults for name in fault.results}
     statuses = {n: other.results[n].status for n in failed if _is_comparable(n, own, other)}
+    if own.revision != other.revision and own.target.release == other.target.release:
+        statuses = {}  # It is xcompat that has changed, and not the library.
     run = OtherRun(own.faults, other.faults, statuses)
     found = []
     for fault in own.faults:
