@@ -11,6 +11,7 @@ import xcompat
 from xcompat.reports import formats, terminal
 from xcompat.reports.repro import lookup
 from xcompat.reports.repro.issue import issue
+from xcompat.scorecard import files
 from xcompat.scorecard.model import Example, Input
 from xcompat.standard.names import SECTION
 
@@ -111,3 +112,11 @@ def test_a_missing_function_needs_no_input(library, tmp_path):
         library(source)
         done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True)
         assert done.returncode == status
+
+
+@pytest.mark.parametrize("damage", [{"target": "other:cpu:eager"}, {"results": ["nonsense"]}])
+def test_a_fault_of_no_listed_target_is_refused(damage):
+    made = card(*failing())
+    made.faults[0] = replace(made.faults[0], **damage)
+    with pytest.raises(xcompat.XcompatError, match="is damaged"):
+        files.decode(files.encode(made), "file")

@@ -83,6 +83,10 @@ def _checked(card: Scorecard, name: object) -> Scorecard:
     for result in card.results:
         if result.target not in targets:
             raise XcompatError(f"{name} is damaged: the target of {result.id} is not listed")
+    for fault in [*card.faults, *(fault for old in card.history for fault in old.faults)]:
+        own = f"{fault.target}/"
+        if fault.target not in targets or not all(r.startswith(own) for r in fault.results):
+            raise XcompatError(f"{name} is damaged: {fault.id} is not of a listed target")
     legacy.upgrade(card)
     if not card.faults:
         card.faults = faults_of(card)
