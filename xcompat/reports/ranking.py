@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xcompat.scorecard.faults import symptoms
 from xcompat.scorecard.faults.grouping import same_fault
 from xcompat.scorecard.model import FIGURES, LEVELS, Fault, Figure, Scorecard
+from xcompat.standard.dtypes import COMPLEX
 
 
 class Entry(NamedTuple):
@@ -69,9 +70,8 @@ def _mildness(fault: Fault) -> int:
         return 2
     if example is None or example.check != "value":
         return 1
-    is_complex_special_case = example.part and any(
-        "nan" in number or "inf" in number for x in example.inputs for number in x.pattern
-    )
+    given = (number for x in example.inputs if x.dtype in COMPLEX for number in x.pattern)
+    is_complex_special_case = any("nan" in number or "inf" in number for number in given)
     return 2 if is_complex_special_case or symptoms.is_misrounded(example) else 0
 
 
