@@ -444,8 +444,9 @@ def test_the_figures_come_with_what_they_are_of(page, tmp_path):
     notes = ("1 result unjudged", "1 failure only under", "jax is not installed", "case is broken")
     for words in notes:
         expect(page.locator("main")).to_contain_text(words)
-    visit(page, url, f"result={TAKE}")
-    expect(page.locator("main")).to_contain_text("It would not fail under 2024.12")
+    for view in (f"result={TAKE}", f"fault={made.faults[0].id}"):
+        visit(page, url, view)
+        expect(fact(page, "Newer standard")).to_contain_text("It would not fail under 2024.12")
     visit(page, url, "function=sin")
     expect(page.get_by_label(f"sin, float32, on {EAGER}: Not judged")).to_be_visible()
 

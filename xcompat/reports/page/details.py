@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Hashable
 from functools import cache
+from itertools import islice
 
 import msgspec
 from msgspec.structs import replace
@@ -86,7 +87,7 @@ def details(card: Scorecard, grid: Grid) -> dict[str, object]:
         return store.failure(lookup.Subject(result.id, result, targets[result.target], None))
 
     def fault_entry(fault: Fault) -> tuple[int, ...]:
-        own = [replace(first, failures=[]) for first in grid.first_result(fault)]
+        own = [replace(first, failures=[]) for first in islice(grid.results_of(fault), 1)]
         subject = lookup.of_fault(replace(card, results=own), fault, targets[fault.target])
         return store.failure(subject)
 

@@ -14,7 +14,8 @@ function filled(node, attributes, children) {
   return node;
 }
 
-const el = (tag, attributes, ...children) => filled(document.createElement(tag), attributes, children);
+const el = (tag, attributes, ...children) =>
+  filled(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const classes = (...names) => names.filter(Boolean).join(" ");

@@ -9,29 +9,50 @@ const TABS = [
   { view: "method", name: "Method", draw: methodView, shown: true },
 ];
 const SUBJECTS = {
-  result: resultView, results: resultsView, fault: faultView, function: functionView, target: targetView,
+  result: resultView,
+  results: resultsView,
+  fault: faultView,
+  function: functionView,
+  target: targetView,
 };
 const searchBox = byId("search").elements.q;
 
 function notFound(kind, name) {
   const hint = el("a", { href: addressOf({ q: name.split("/")[1] ?? name }) }, "Search for it");
-  return { title: `No such ${kind}`, body: empty("This scorecard has no ", code(name), ". ", hint, ".") };
+  return {
+    title: `No such ${kind}`,
+    body: empty("This scorecard has no ", code(name), ". ", hint, "."),
+  };
 }
 
 function draw() {
   const now = state();
-  const tab = now.q ? { name: "Search", draw: searchView } : TABS.find(({ view }) => view === now.view) ?? TABS[0];
+  const tab = now.q
+    ? { name: "Search", draw: searchView }
+    : (TABS.find(({ view }) => view === now.view) ?? TABS[0]);
   const subject = Object.keys(SUBJECTS).find((name) => now[name]);
-  const view = subject ? SUBJECTS[subject](now[subject], now) ?? notFound(subject, now[subject]) : tab.draw(now);
+  const view = subject
+    ? (SUBJECTS[subject](now[subject], now) ?? notFound(subject, now[subject]))
+    : tab.draw(now);
   const heading = el("h1", { tabindex: -1 }, view.title);
-  byId("view").replaceChildren(...present([
-    subject && el("a", { class: "back", href: addressOf(listState()) }, `‹ ${tab.name}`),
-    el("div", { class: "heading" }, heading, copyButton("Copy link", () => location.href)),
-    view.lead && el("p", { class: "lead" }, view.lead),
-    view.body,
-  ]));
-  byId("tabs").replaceChildren(...TABS.filter(({ shown }) => shown).map((own) =>
-    el("a", { href: viewAddress(own.view), "aria-current": own === tab && "page" }, own.name)));
+  byId("view").replaceChildren(
+    ...present([
+      subject && el("a", { class: "back", href: addressOf(listState()) }, `‹ ${tab.name}`),
+      el(
+        "div",
+        { class: "heading" },
+        heading,
+        copyButton("Copy link", () => location.href),
+      ),
+      view.lead && el("p", { class: "lead" }, view.lead),
+      view.body,
+    ]),
+  );
+  byId("tabs").replaceChildren(
+    ...TABS.filter(({ shown }) => shown).map((own) =>
+      el("a", { href: viewAddress(own.view), "aria-current": own === tab && "page" }, own.name),
+    ),
+  );
   fitTables();
   document.title = `${heading.textContent} · xcompat`;
   return heading;
@@ -43,7 +64,11 @@ const scrollingTable = () => byId("view").querySelector(".scrolls");
 
 function rememberPlace(link = document.activeElement) {
   const inner = scrollingTable();
-  const place = { y: scrollY, link: linksInView().indexOf(link), inner: [inner?.scrollLeft, inner?.scrollTop] };
+  const place = {
+    y: scrollY,
+    link: linksInView().indexOf(link),
+    inner: [inner?.scrollLeft, inner?.scrollTop],
+  };
   history.replaceState(place, "");
 }
 
@@ -73,7 +98,10 @@ addEventListener("keydown", (event) => {
   searchBox.focus();
   searchBox.select();
 });
-addEventListener("click", ({ target }) => target.closest("a") && rememberPlace(target.closest("a")));
+addEventListener(
+  "click",
+  ({ target }) => target.closest("a") && rememberPlace(target.closest("a")),
+);
 addEventListener("scrollend", () => rememberPlace());
 addEventListener("resize", fitTables);
 addEventListener("hashchange", arrive);

@@ -1,6 +1,6 @@
 """The status of every result, as a grid: a row for each check and a column for each target."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 
 from xcompat.scorecard.model import Fault, Result, Scorecard
 
@@ -33,14 +33,13 @@ class Grid:
                 self.checks.append(result)
             self.columns[result.target][row] = result
 
-    def rows_of(self, ids: Iterable[str]) -> list[int]:
+    def rows_of(self, ids: Iterable[str]) -> Iterator[int]:
         rows = (self._rows.get(name.partition("/")[2]) for name in ids)
-        return [row for row in rows if row is not None]
+        return (row for row in rows if row is not None)
 
-    def first_result(self, fault: Fault) -> list[Result]:
-        """It alone, or nothing if the scorecard lacks it."""
+    def results_of(self, fault: Fault) -> Iterator[Result]:
         column = self.columns[fault.target]
-        return [column[row] for row in self.rows_of(fault.results[:1]) if row in column]
+        return (column[row] for row in self.rows_of(fault.results) if row in column)
 
 
 def _skip_letter(result: Result) -> str:
@@ -78,9 +77,14 @@ def results(card: Scorecard, grid: Grid) -> dict[str, object]:
         "words": list(words),
         "letters": [_letters(column, len(checks)) for column in grid.columns.values()],
         "accuracy": [_accuracy(column) for column in grid.columns.values()],
-        "faultRows": [grid.rows_of(fault.results) for fault in card.faults],
+        "faultRows": [list(grid.rows_of(fault.results)) for fault in card.faults],
         "findings": [
-            (finding.kind, finding.targets, grid.rows_of(finding.results), finding.float32_fix)
+            (
+                finding.kind,
+                finding.targets,
+                list(grid.rows_of(finding.results)),
+                finding.float32_fix,
+            )
             for finding in card.findings
         ],
     }

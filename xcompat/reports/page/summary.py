@@ -74,11 +74,12 @@ def _fields(fault: Fault, fields: str) -> dict[str, object]:
 
 
 def _fault(fault: Fault, grid: Grid) -> dict[str, object]:
-    reasons = (result.reason for result in grid.first_result(fault))
+    reasons = (result.reason for result in grid.results_of(fault))
     return {
         **_fields(fault, "id target title trigger owner level status silent"),
         **_fields(fault, "points gains functions rule link remedy known_as callers"),
         "reason": fault.reason or next(reasons, ""),
+        "newerStandard": all(result.newer_standard for result in grid.results_of(fault)),
         "gain": ranking.gain(fault),
         "count": len(fault.results),
     }

@@ -1,5 +1,11 @@
 // Tables with a column for each target, and the yes, partly or no of their cells.
-const VERDICTS = { yes: "Yes", partly: "Partly", no: "No", absent: "Not offered", none: "Not judged" };
+const VERDICTS = {
+  yes: "Yes",
+  partly: "Partly",
+  no: "No",
+  absent: "Not offered",
+  none: "Not judged",
+};
 const MEANINGS = {
   yes: "all checks pass",
   partly: "some fail or cannot be made; orange if most fail",
@@ -23,7 +29,11 @@ function tally(target, checks) {
     if ("ua".includes(letter)) counts.absent++;
   }
   if (!counts.all) return null;
-  return { ...counts, total: counts.passed + counts.failed + counts.unmade, verdict: verdictOf(counts) };
+  return {
+    ...counts,
+    total: counts.passed + counts.failed + counts.unmade,
+    verdict: verdictOf(counts),
+  };
 }
 
 function verdictOf({ passed, failed, unmade, absent }) {
@@ -40,36 +50,73 @@ function tallyWords({ verdict, passed, total, silent }) {
 
 // `label` has to say it all, since a narrow cell shows only the symbol.
 function cell({ tone, silent, mostlyFails, words, below, label, subject }) {
-  return el("td", { class: classes(tone, silent && "marked", mostlyFails && "mostly") },
-    el("a", { href: subjectAddress(subject), "aria-label": label, title: label },
-      el("span", { class: "symbol" }, SYMBOLS[tone]), el("span", { class: "words" }, words), below && el("small", {}, below)));
+  return el(
+    "td",
+    { class: classes(tone, silent && "marked", mostlyFails && "mostly") },
+    el(
+      "a",
+      { href: subjectAddress(subject), "aria-label": label, title: label },
+      el("span", { class: "symbol" }, SYMBOLS[tone]),
+      el("span", { class: "words" }, words),
+      below && el("small", {}, below),
+    ),
+  );
 }
 
 const legendItem = (tone, name, meaning) =>
-  el("li", {}, el("span", { class: `swatch ${tone}` }, SYMBOLS[tone]), el("b", {}, name), ` ${meaning}`);
-const legend = () => el("ul", { class: "legend", "aria-label": "Legend" },
-  Object.keys(VERDICTS).map((verdict) => legendItem(verdict, VERDICTS[verdict], MEANINGS[verdict])),
-  legendItem("marked", "Silent", "a wrong answer"));
+  el(
+    "li",
+    {},
+    el("span", { class: `swatch ${tone}` }, SYMBOLS[tone]),
+    el("b", {}, name),
+    ` ${meaning}`,
+  );
+const legend = () =>
+  el(
+    "ul",
+    { class: "legend", "aria-label": "Legend" },
+    Object.keys(VERDICTS).map((verdict) =>
+      legendItem(verdict, VERDICTS[verdict], MEANINGS[verdict]),
+    ),
+    legendItem("marked", "Silent", "a wrong answer"),
+  );
 
 // What tells a target from the others of its library, such as "cuda inductor".
 function variantOf(target) {
-  const siblings = targets.filter((other) => other.family === target.family && other.native === target.native);
+  const siblings = targets.filter(
+    (other) => other.family === target.family && other.native === target.native,
+  );
   const telling = (part, usual) => siblings.some((other) => other[part] !== usual) && target[part];
-  return present([target.native && "native", telling("device", "cpu"), telling("mode", "eager")]).join(" ");
+  return present([
+    target.native && "native",
+    telling("device", "cpu"),
+    telling("mode", "eager"),
+  ]).join(" ");
 }
 
 // As in "torch (eager, inductor), jax".
 function targetsWords(some) {
   const words = ([family, own]) => {
     const variants = own.map(variantOf);
-    return variants.some(Boolean) ? `${family} (${variants.map((one) => one || "eager").join(", ")})` : family;
+    return variants.some(Boolean)
+      ? `${family} (${variants.map((one) => one || "eager").join(", ")})`
+      : family;
   };
   return [...groupBy(some, (target) => target.family)].map(words).join(", ");
 }
 
 function targetHead(target) {
-  const link = el("a", { href: subjectAddress({ target: target.name }), "aria-label": target.name, title: target.description },
-    el("span", {}, target.family), " ", el("small", {}, variantOf(target)));
+  const link = el(
+    "a",
+    {
+      href: subjectAddress({ target: target.name }),
+      "aria-label": target.name,
+      title: target.description,
+    },
+    el("span", {}, target.family),
+    " ",
+    el("small", {}, variantOf(target)),
+  );
   return el("th", { scope: "col" }, link);
 }
 
@@ -80,8 +127,17 @@ const groupRow = (title, columns) =>
 // `kind` is a class of style.css.
 function targetTable(label, corner, columns, rows, kind) {
   const head = el("tr", {}, el("th", { scope: "col" }, corner), columns.map(targetHead));
-  const table = el("table", { role: "grid", "aria-label": label }, el("thead", {}, head), el("tbody", {}, rows));
-  return el("div", { class: classes("grid", kind), style: `--columns: ${columns.length}` }, withArrowKeys(table));
+  const table = el(
+    "table",
+    { role: "grid", "aria-label": label },
+    el("thead", {}, head),
+    el("tbody", {}, rows),
+  );
+  return el(
+    "div",
+    { class: classes("grid", kind), style: `--columns: ${columns.length}` },
+    withArrowKeys(table),
+  );
 }
 
 // Where a cell has no room for its words, it is a symbol. Where even that does not fit, or its
@@ -145,22 +201,32 @@ function linksTowards(key, table, from) {
 // The standard's functions come first, then its other names, the extensions, and what is outside it.
 const LATE_SECTIONS = ["array_object", "constants", "inspection", "linalg", "fft", "outside"];
 const SECTION_TITLES = {
-  array_object: "Array methods and operators", linalg: "linalg extension", fft: "fft extension",
+  array_object: "Array methods and operators",
+  linalg: "linalg extension",
+  fft: "fft extension",
   outside: "Outside the standard",
 };
 const sectionTitle = (name) => SECTION_TITLES[name] ?? capitalised(name.replaceAll("_", " "));
 
 function bySection(names) {
   const groups = [...groupBy(names, (name) => functions.get(name).section)];
-  return groups.sort(([a], [b]) => LATE_SECTIONS.indexOf(a) - LATE_SECTIONS.indexOf(b) || a.localeCompare(b));
+  return groups.sort(
+    ([a], [b]) => LATE_SECTIONS.indexOf(a) - LATE_SECTIONS.indexOf(b) || a.localeCompare(b),
+  );
 }
 
 // A row for each function, under the headings of their sections.
 function functionTable(label, names, columns, cellOf, kind) {
   const rows = bySection(names).map(([title, own]) => [
     groupRow(sectionTitle(title), columns),
-    own.map((name) => el("tr", { "data-function": name },
-      rowHead(functionLink(name)), columns.map((target) => cellOf(name, target) ?? el("td", {})))),
+    own.map((name) =>
+      el(
+        "tr",
+        { "data-function": name },
+        rowHead(functionLink(name)),
+        columns.map((target) => cellOf(name, target) ?? el("td", {})),
+      ),
+    ),
   ]);
   return targetTable(label, "Function", columns, rows, kind);
 }

@@ -10,17 +10,24 @@ const functionLink = (name) => subjectLink({ function: name }, code(name));
 function statusBadge(status) {
   if (status === "pass") return badge(`${SYMBOLS.yes} pass`, "yes");
   if (status === "skipped") return badge(`${SYMBOLS.none} skipped`, "none");
-  return ["wrong", "inaccurate"].includes(status) ? badge(`! ${status}`, "silent") : badge(`${SYMBOLS.no} ${status}`, "no");
+  return ["wrong", "inaccurate"].includes(status)
+    ? badge(`! ${status}`, "silent")
+    : badge(`${SYMBOLS.no} ${status}`, "no");
 }
 
 // A scorecard may come from anyone, so only a link into the standard is followed.
 const standardLink = (url, words = "Read it in the standard") =>
-  url?.startsWith("https://data-apis.org/") && el("a", { href: url, rel: "noreferrer" }, `${words} ↗`);
+  url?.startsWith("https://data-apis.org/") &&
+  el("a", { href: url, rel: "noreferrer" }, `${words} ↗`);
 
 // Takes pairs of a name and a value, and leaves out those with no value.
 function facts(pairs) {
   const given = pairs.filter(([, value]) => present([value]).length);
-  return el("dl", { class: "facts" }, given.map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]));
+  return el(
+    "dl",
+    { class: "facts" },
+    given.map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]),
+  );
 }
 
 function copyButton(label, textOf) {
@@ -38,7 +45,12 @@ function copyButton(label, textOf) {
 }
 
 const codeBlock = (text, id) =>
-  el("div", { class: "code" }, copyButton("Copy", () => text), el("pre", { id }, text));
+  el(
+    "div",
+    { class: "code" },
+    copyButton("Copy", () => text),
+    el("pre", { id }, text),
+  );
 
 // Draws the first items, and more on request. The address keeps how many are shown.
 function paged(name, items, first, container, draw) {
@@ -72,14 +84,32 @@ function select(name, label, options, chosen = state()[name] ?? "") {
   const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
   // A link may ask for what this scorecard lacks. The control still has to show the filter.
   if (!pairs.some(([value]) => value === chosen)) pairs.push([chosen, chosen]);
-  const nodes = pairs.map(([value, words]) => el("option", { value, selected: value === chosen }, words));
+  const nodes = pairs.map(([value, words]) =>
+    el("option", { value, selected: value === chosen }, words),
+  );
   return el("label", {}, el("span", {}, label), el("select", { name, "aria-label": label }, nodes));
 }
 
 const choice = (name, label, options) => select(name, label, [["", "all"], ...options]);
-const dtypeChoice = (checks) => choice("dtype", "Dtype", dtypesOf(checks).map((dtype) => [dtype, dtypeWords(dtype)]));
-const textFilter = (label) => el("label", { class: "grow" }, el("span", {}, label),
-  el("input", { type: "text", name: "name", value: state().name, autocomplete: "off", autocapitalize: "off" }));
+const dtypeChoice = (checks) =>
+  choice(
+    "dtype",
+    "Dtype",
+    dtypesOf(checks).map((dtype) => [dtype, dtypeWords(dtype)]),
+  );
+const textFilter = (label) =>
+  el(
+    "label",
+    { class: "grow" },
+    el("span", {}, label),
+    el("input", {
+      type: "text",
+      name: "name",
+      value: state().name,
+      autocomplete: "off",
+      autocapitalize: "off",
+    }),
+  );
 
 function shownTargets() {
   const names = state().columns?.split(",") ?? [];
@@ -90,15 +120,34 @@ function shownTargets() {
 function columnChoice() {
   if (targets.length < 2) return null;
   const shown = state().columns ? shownTargets() : [];
-  const boxes = targets.map((target) => el("label", {},
-    el("input", { type: "checkbox", name: "columns", value: target.name, checked: shown.includes(target) }), target.name));
-  return el("details", { class: "columns", open: shown.length > 0 },
-    el("summary", {}, "Choose columns"), el("div", {}, boxes));
+  const boxes = targets.map((target) =>
+    el(
+      "label",
+      {},
+      el("input", {
+        type: "checkbox",
+        name: "columns",
+        value: target.name,
+        checked: shown.includes(target),
+      }),
+      target.name,
+    ),
+  );
+  return el(
+    "details",
+    { class: "columns", open: shown.length > 0 },
+    el("summary", {}, "Choose columns"),
+    el("div", {}, boxes),
+  );
 }
 
 // A form of filters over a body, which is drawn again when one of them changes.
 function filtered(controls, draw) {
-  const form = el("form", { class: "filters", onsubmit: (event) => event.preventDefault() }, controls);
+  const form = el(
+    "form",
+    { class: "filters", onsubmit: (event) => event.preventDefault() },
+    controls,
+  );
   const body = el("div", {}, draw(state()));
   form.oninput = ({ target: { name } }) => {
     amendAddress({ [name]: new FormData(form).getAll(name).join(",") });
@@ -110,4 +159,8 @@ function filtered(controls, draw) {
 
 const tallyLine = (...children) => el("p", { class: "quiet", role: "status" }, children);
 const nothingPasses = (view) =>
-  empty("Nothing matches these filters. ", viewLink(view, { columns: "" }, "Clear the filters"), ".");
+  empty(
+    "Nothing matches these filters. ",
+    viewLink(view, { columns: "" }, "Clear the filters"),
+    ".",
+  );

@@ -8,9 +8,12 @@ function functionLinks(names) {
 }
 
 function gainWords(fault) {
-  const others = Object.entries(fault.gains).filter(([name, gain]) => gain > 0 && name !== "must")
+  const others = Object.entries(fault.gains)
+    .filter(([name, gain]) => gain > 0 && name !== "must")
     .map(([name, gain]) => `${points(gain)} on ${name}`);
-  return present([fault.points > 0 && `${points(fault.points)} points of the score`, others]).join(", ");
+  return present([fault.points > 0 && `${points(fault.points)} points of the score`, others]).join(
+    ", ",
+  );
 }
 
 // Another library may fail the same checks for a reason of its own, so its faults are named.
@@ -19,14 +22,28 @@ function sameChecksElsewhere(fault) {
   const others = targets.filter((target) => target.name !== fault.target && tally(target, checks));
   const row = (target) => {
     const counts = tally(target, checks);
-    const own = faultsIn(target, checks).sort((a, b) => fault.group.includes(b) - fault.group.includes(a));
-    const links = own.slice(0, 3).map((other) => el("div", {}, subjectLink({ fault: other.id }, other.title)));
-    const words = counts.failed ? `${number(counts.failed)} of ${number(checks.length)} fail` : tallyWords(counts).replace(/^\w+, /, "");
-    return el("li", { class: "elsewhere" }, targetLink(target.name), badge(`${SYMBOLS[counts.verdict]} ${words}`, counts.verdict),
-      el("div", {}, links, own.length > 3 && el("small", {}, `and ${own.length - 3} more`)));
+    const own = faultsIn(target, checks).sort(
+      (a, b) => fault.group.includes(b) - fault.group.includes(a),
+    );
+    const links = own
+      .slice(0, 3)
+      .map((other) => el("div", {}, subjectLink({ fault: other.id }, other.title)));
+    const words = counts.failed
+      ? `${number(counts.failed)} of ${number(checks.length)} fail`
+      : tallyWords(counts).replace(/^\w+, /, "");
+    return el(
+      "li",
+      { class: "elsewhere" },
+      targetLink(target.name),
+      badge(`${SYMBOLS[counts.verdict]} ${words}`, counts.verdict),
+      el("div", {}, links, own.length > 3 && el("small", {}, `and ${own.length - 3} more`)),
+    );
   };
   others.sort((a, b) => tally(b, checks).failed - tally(a, checks).failed);
-  return others.length > 0 && section("The same checks on other targets", el("ul", { class: "rows" }, others.map(row)));
+  return (
+    others.length > 0 &&
+    section("The same checks on other targets", el("ul", { class: "rows" }, others.map(row)))
+  );
 }
 
 function faultView(id) {
@@ -45,8 +62,17 @@ function faultView(id) {
         ["Functions", functionLinks(fault.functions)],
         ["Owner", fault.owner],
         ["Rule", ruleOf({ rule: fault.rule || detail.rule, link: fault.link || detail.link })],
+        ["Newer standard", fault.newerStandard && newerStandardWords(target)],
         ["A fix gains", gainWords(fault)],
-        ["Also on", separated(fault.group.filter((other) => other !== fault).map((other) => subjectLink({ fault: other.id }, code(other.target))), ", ")],
+        [
+          "Also on",
+          separated(
+            fault.group
+              .filter((other) => other !== fault)
+              .map((other) => subjectLink({ fault: other.id }, code(other.target))),
+            ", ",
+          ),
+        ],
         ["Versions", faultVersions(fault)],
         ["Known as", fault.known_as && code(fault.known_as)],
         ["Id", code(fault.id)],
@@ -54,7 +80,10 @@ function faultView(id) {
       exampleSection({ ...detail, reason: fault.reason }),
       reproducerSection(fault.id, target, detail),
       sameChecksElsewhere(fault),
-      section(`Failing results (${number(fault.count)})`, resultList(target, checksOfFault(fault), 8)),
+      section(
+        `Failing results (${number(fault.count)})`,
+        resultList(target, checksOfFault(fault), 8),
+      ),
     ],
   };
 }

@@ -5,29 +5,42 @@ const listOfFunctions = isCheck ? "" : "matrix";
 // "any" stands for any of the columns, and "rest" for all of them that do not have to fail.
 function comparison({ fails, passes }) {
   const columns = shownTargets();
-  const side = (name) => (["any", "rest"].includes(name) ? columns : targets.filter((target) => target.name === name));
+  const side = (name) =>
+    ["any", "rest"].includes(name) ? columns : targets.filter((target) => target.name === name);
   const failing = side(fails || "any");
   const passing = side(passes).filter((target) => target.name !== fails);
   return (check) => {
     if (fails && !failing.some((target) => isFailure(letterOf(target, check)))) return false;
     if (!passes) return true;
     const letters = passing.map((target) => letterOf(target, check));
-    return letters.includes("p") && (passes !== "rest" || letters.filter(isFailure).length <= (fails === "any" ? 1 : 0));
+    return (
+      letters.includes("p") &&
+      (passes !== "rest" || letters.filter(isFailure).length <= (fails === "any" ? 1 : 0))
+    );
   };
 }
 
 function checkFilter(now) {
   const compares = comparison(now);
-  return (check) => (!now.dtype || check.dtype === now.dtype) && (!now.level || check.level === now.level) && compares(check);
+  return (check) =>
+    (!now.dtype || check.dtype === now.dtype) &&
+    (!now.level || check.level === now.level) &&
+    compares(check);
 }
 
-const statusFilter = (target, { status }) => (check) =>
-  letterOf(target, check) !== "." && hasStatus(STATUS[letterOf(target, check)], status);
+const statusFilter =
+  (target, { status }) =>
+  (check) =>
+    letterOf(target, check) !== "." && hasStatus(STATUS[letterOf(target, check)], status);
 
 function matrixCell(name, target, checks, now) {
   const counts = tally(target, checks);
   if (!counts) return null;
-  const shares = { yes: number(counts.passed), partly: `${counts.passed}/${counts.total}`, no: `0/${counts.total}` };
+  const shares = {
+    yes: number(counts.passed),
+    partly: `${counts.passed}/${counts.total}`,
+    no: `0/${counts.total}`,
+  };
   return cell({
     tone: counts.verdict,
     silent: counts.silent,
@@ -49,17 +62,23 @@ function matrix(now) {
   for (const name of functionsMatching(now.name)) {
     if (now.section && functions.get(name).section !== now.section) continue;
     const checks = checksOf(name).filter(keep);
-    const own = columns.map((target) => (now.status ? checks.filter(statusFilter(target, now)) : checks));
+    const own = columns.map((target) =>
+      now.status ? checks.filter(statusFilter(target, now)) : checks,
+    );
     if (!own.some((some) => some.length)) continue;
-    if (now.answer && !columns.some((target, i) => tally(target, own[i])?.verdict === now.answer)) continue;
+    if (now.answer && !columns.some((target, i) => tally(target, own[i])?.verdict === now.answer))
+      continue;
     cells.set(name, own);
     checkCount += checks.length;
     resultCount += sum(own, (some) => some.length);
   }
   const counted = now.status ? statusCount(resultCount, now.status) : plural(checkCount, "check");
-  const meaning = now.status ? "A cell counts only those." : "A cell says how many pass, and opens them.";
+  const meaning = now.status
+    ? "A cell counts only those."
+    : "A cell says how many pass, and opens them.";
   if (!cells.size) return [tallyLine("0 functions"), nothingPasses("matrix")];
-  const cellOf = (name, target) => matrixCell(name, target, cells.get(name)[columns.indexOf(target)], now);
+  const cellOf = (name, target) =>
+    matrixCell(name, target, cells.get(name)[columns.indexOf(target)], now);
   return [
     tallyLine(`${plural(cells.size, "function")}, ${counted}. ${meaning}`),
     legend(),
@@ -75,11 +94,26 @@ function matrixView() {
     sections.length > 1 && choice("section", "Section", sections),
     dtypeChoice(results().checks),
     choice("level", "Level", LEVELS),
-    choice("status", "Status", [["failure", "any failure"], ["silent", "any silent"], ...FAILURES, "pass", "skipped"]),
-    choice("answer", "Answer", Object.entries(VERDICTS).map(([verdict, words]) => [verdict, words.toLowerCase()])),
+    choice("status", "Status", [
+      ["failure", "any failure"],
+      ["silent", "any silent"],
+      ...FAILURES,
+      "pass",
+      "skipped",
+    ]),
+    choice(
+      "answer",
+      "Answer",
+      Object.entries(VERDICTS).map(([verdict, words]) => [verdict, words.toLowerCase()]),
+    ),
     targets.length > 1 && [
       select("fails", "Fails on", [["", "–"], ["any", "any column"], ...names]),
-      select("passes", "Passes on", [["", "–"], ["any", "any column"], ["rest", "all other columns"], ...names]),
+      select("passes", "Passes on", [
+        ["", "–"],
+        ["any", "any column"],
+        ["rest", "all other columns"],
+        ...names,
+      ]),
     ],
     columnChoice(),
   ];
