@@ -1,5 +1,7 @@
 """Stored plans are the calls that were made, and cannot bring code with them."""
 
+import os
+import time
 from dataclasses import replace
 
 import msgspec
@@ -11,6 +13,7 @@ from xcompat.authoring.context import Traits
 from xcompat.inputs.arrays import Array
 from xcompat.paths import shipped
 from xcompat.reference import cache
+from xcompat.runner import pruning
 from xcompat.runner.plans.planner import Planner
 from xcompat.runner.protocol import Settings, Task
 from xcompat.standard.names import LATEST
@@ -71,3 +74,20 @@ def test_source_in_a_stored_plan_is_never_used(plan, tmp_path, place):
         step[at] = [code, ["tuple", ["Variable", code]], {code: 1}, code][at]
     cache.write(path, msgspec.msgpack.encode((tables, turns)))
     assert [call.source for call in plan("flip")] == sources
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_the_oldest_files_go_but_only_from_a_folder_of_our_own(tmp_path, shared):
+    if shared:
+        (tmp_path / "thesis.tex").touch()
+    pruning.claim(tmp_path, is_default=False)
+    (tmp_path / "plans").mkdir()
+    for name, age in {"oldest": 9, "old": 5, "in use": 0}.items():
+        (tmp_path / "plans" / name).write_bytes(bytes(100))
+        os.utime(tmp_path / "plans" / name, (time.time() - 3600 * age,) * 2)
+    for limit, left in ((250, {"old", "in use"}), (0, {"in use"})):
+        for tag in tmp_path.glob("*.TAG"):
+            os.utime(tag, (0, 0))
+        pruning.prune(tmp_path, limit)
+        names = {path.name for path in (tmp_path / "plans").iterdir()}
+        assert names == ({"oldest", "old", "in use"} if shared else left)

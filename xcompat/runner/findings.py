@@ -11,9 +11,10 @@ from xcompat.judge.verdict import Violation
 from xcompat.machine import publishable
 from xcompat.runner import examples
 from xcompat.scorecard.faults import search as faults
+from xcompat.scorecard.faults.rules import rule
 from xcompat.scorecard.model import LEVELS, Failure, Fault, Level, Result
 from xcompat.standard.dtypes import HALF
-from xcompat.standard.names import section_of
+from xcompat.standard.names import link, section_of
 
 
 def symptom(violation: Violation) -> str:
@@ -38,7 +39,12 @@ def _functions(trial: Trial) -> list[str]:
 
 
 def described(
-    adapter: Adapter, failing: Failing, specific: Trial, needs_wrapper: bool
+    adapter: Adapter,
+    failing: Failing,
+    specific: Trial,
+    needs_wrapper: bool,
+    owner: str,
+    version: str,
 ) -> tuple[Fault, Result]:
     """``specific`` is the trial before its functions and dtypes were made the plainest."""
     trial, call, violation = failing
@@ -69,12 +75,16 @@ def described(
         target=target,
         title=f"{', then '.join(functions)}: {violation.cause}",
         trigger=faults.trigger(own),
-        owner=adapter.target.family,
+        owner=owner,
         level=result.level,
         status=violation.status,
         points=0.0,
         functions=sorted({*functions, *(_functions(specific) if steps == 1 else ())}),
         results=[result.id],
+        rule=rule(result.function, result.level, result.section, example),
+        link=link(result.function, result.section, version) or "",
+        reason=result.reason,
+        example=example,
         kind=kind,
         features=own,
         steps=steps,

@@ -1,5 +1,6 @@
 """Keeps workers busy with tasks, and replaces those that crash."""
 
+import os
 import queue
 import tempfile
 import time
@@ -12,6 +13,7 @@ from typing import Self
 
 from xcompat import machine
 from xcompat.paths import cache_dir
+from xcompat.runner import pruning
 from xcompat.runner.checking.messages import Answer
 from xcompat.runner.journal import Finished
 from xcompat.runner.process import Worker
@@ -123,7 +125,8 @@ def _usable_cache(scratch: Path) -> Path:
     """The cache folder, or a temporary one if that cannot be written to."""
     for folder in (cache_dir(), scratch):
         try:
-            (folder / "tmp").mkdir(parents=True, exist_ok=True)
+            pruning.claim(folder, is_default=not os.environ.get("XCOMPAT_CACHE_DIR"))
+            (folder / "tmp").mkdir(exist_ok=True)
             tempfile.TemporaryFile(dir=folder / "tmp").close()
         except OSError:
             continue
@@ -166,6 +169,7 @@ class Pool:
         for worker in list(self._workers):
             self._dismiss(worker)
         self._scratch.cleanup()
+        pruning.prune(self._cache)
 
     def open(self, targets: list[TargetName], *, spares: bool = False) -> None:
         """Begin to start a worker for each target; with ``spares``, one for every core."""

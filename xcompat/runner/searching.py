@@ -1,6 +1,7 @@
 """Runs one batch of a search in a worker: generate, try, shrink, confirm, describe."""
 
 from collections.abc import Iterator
+from functools import partial
 from random import Random
 
 from xcompat.adapters.probes import left_out
@@ -8,7 +9,7 @@ from xcompat.authoring import Call
 from xcompat.fuzzing import edits
 from xcompat.fuzzing.features import features
 from xcompat.fuzzing.generate import generate
-from xcompat.fuzzing.shrinking import Failing, Shrinker
+from xcompat.fuzzing.shrinking import Candidate, Failing, Shrinker
 from xcompat.fuzzing.trials import Scope, Trial, as_call
 from xcompat.judge.verdict import Violation
 from xcompat.operations.record import Standard
@@ -17,6 +18,7 @@ from xcompat.runner.executor import Executor
 from xcompat.runner.findings import symptom
 from xcompat.runner.protocol import Batch, Found, Pattern, Progress, Settings, Task
 from xcompat.runner.tasks import Mark
+from xcompat.runner.triage import owners
 from xcompat.runner.trying import Trier, Verdict
 from xcompat.standard import names
 
@@ -64,6 +66,14 @@ def _alike(failing: Failing, verdict: Verdict) -> Violation | None:
         if as_bad and symptom(new) == symptom(old):
             return new
     return None
+
+
+def _to_keep(failing: Failing, candidate: Candidate, verdict: Verdict) -> Violation | None:
+    """A call that gives the wrong dtype or shape on its own spoils the program in any way."""
+    cut_to_one_call = candidate.trial.program.only_step and not failing.trial.program.only_step
+    if verdict and cut_to_one_call and verdict[0].check in ("dtype", "shape"):
+        return verdict[0]
+    return _alike(failing, verdict)
 
 
 class SearchRunner:
@@ -152,7 +162,9 @@ class SearchRunner:
         usable = [c for c in calls if self._trier.applies(c) and not self._trier.fails_eagerly(c)]
         verdicts = dict(zip(map(id, usable), self._trier.together(usable), strict=True))
         for shrinker, own in offered.items():
-            shrinker.report([(c, _alike(shrinker.best, verdicts.get(id(c.call)))) for c in own])
+            shrinker.report(
+                [(c, _to_keep(shrinker.best, c, verdicts.get(id(c.call)))) for c in own]
+            )
         return [shrinker for shrinker, own in offered.items() if not own]
 
     def _on_its_own(self, failing: Failing) -> Failing | None:
@@ -174,8 +186,17 @@ class SearchRunner:
         specific, kind = shrinker.specific.trial, symptom(confirmed.violation)
         patterns = [Pattern(kind, features(trial)) for trial in (confirmed.trial, specific)]
         wrapped = self._needs_wrapper(confirmed)
-        fault, result = findings.described(self._executor.adapter, confirmed, specific, wrapped)
+        adapter, version = self._executor.adapter, self._scope.standard.version
+        owner = self._owner(confirmed)
+        fault, result = findings.described(adapter, confirmed, specific, wrapped, owner, version)
         return Found(fault, result, list(dict.fromkeys(patterns)))
+
+    def _owner(self, failing: Failing) -> str:
+        adapter = self._executor.adapter
+        *earlier, own = owners.stages(adapter)
+        showing = (m for m in earlier if _alike(failing, self._trier.alone(failing.call, mode=m)))
+        eagerly = partial(self._trier.alone, mode="eager")
+        return owners.owner(adapter, next(showing, own), failing.call, failing.violation, eagerly)
 
     def _needs_wrapper(self, failing: Failing) -> bool:
         """Whether a reproducer needs array-api-compat, or the library alone does just the same."""

@@ -21,7 +21,8 @@ class JaxCompiler:
     screens_eagerly = False
     generates_code = True
     reports_unsupported = True
-    takes_other_arrays = takes_numbers = False
+    takes_other_arrays = True
+    takes_numbers = False
 
     def __init__(self, jax: Any) -> None:
         self._jax = jax
@@ -40,13 +41,13 @@ class JaxCompiler:
         def calls(arguments: list[list[Any]]) -> list[Any]:
             return [f(*given) for f, given in zip(functions, arguments, strict=True)]
 
-        executable: list[Function] = []
+        jitted, executable = self._jax.jit(calls), list[Function]()
 
         def run(arguments: list[list[Any]]) -> list[Ran]:
-            if not executable:
+            if dynamic or not executable:
                 # An executable compiled ahead of time cannot fall back to running eagerly.
                 try:
-                    executable.append(self._jax.jit(calls).lower(arguments).compile())
+                    executable[:] = [jitted.lower(arguments).compile()]
                 except self._needs_values as error:
                     reason = f"needs values while tracing ({type(error).__name__})"
                     raise Unsupported(reason) from error
