@@ -14,6 +14,7 @@ from xcompat.runner.facts import checksum_of
 from xcompat.runner.graphs import Announce, Graphs
 from xcompat.runner.protocol import Phase, Task
 from xcompat.runner.tasks import Mark
+from xcompat.runner.triage import owners
 from xcompat.scorecard.model import SEVERITY
 
 #: A graph of a search is small, so a compiler that takes longer than this many seconds hangs.
@@ -60,17 +61,20 @@ class Trier:
             skips.absent_dtype(executor.capabilities, call) or skips.before_calling(executor, call)
         )
 
-    def alone(self, call: Call, *, eagerly: bool = False) -> Verdict:
-        if generated_excluded(call, str(self._executor.adapter.target)):
+    def alone(self, call: Call, *, mode: str = "") -> Verdict:
+        """In the target's own mode, unless an earlier one is given."""
+        adapter = self._executor.adapter
+        if generated_excluded(call, str(adapter.target)):
             return None
-        checksum = checksum_of(f"alone {eagerly}", [call])
+        compiler = owners.stages(adapter)[mode] if mode not in ("", "eager") else adapter.compiler
+        checksum = checksum_of(f"alone {mode}", [call])
         if failure := self._failures.get(checksum):
             self.crashes += 1
             return [Violation(failure.status, failure.check, failure.cause, failure.reason)]
         announce = self._announcing(checksum)
         announce([], False)
-        if self._graphs and not eagerly:
-            outcome = self._graphs.alone(call, announce)
+        if compiler and mode != "eager":
+            outcome = Graphs(self._executor, compiler).alone(call, announce)
         else:
             outcome = self._executor.eagerly(call)
         self._left_library()
@@ -80,7 +84,7 @@ class Trier:
         """Whether a cheap try shows that the fault is none of the compiler's."""
         if not self._graphs or not self._graphs.compiler.screens_eagerly:
             return False
-        return self.alone(call, eagerly=True) != []
+        return self.alone(call, mode="eager") != []
 
     def transfers_work(self, call: Call) -> bool:
         checksum = checksum_of("transfer", [call])

@@ -85,8 +85,8 @@ def _unpacked(value: Any) -> Any:
 #: A function, its arguments and keywords, the name of its result, and its form.
 _Step = tuple[str, Any, dict[Name, Any], Name, Form]
 #: Positions in `Tables.values` for ``want``, ``tolerance``, ``where``, ``also``, ``signed`` and
-#: ``unit``; then the subject's place in a tuple, the grade, and the rule's last three fields.
-_Rule = tuple[int, int, int, list[int], int | bool, int, int | None, int, bool, bool, int]
+#: ``unit``; then the subject's place in a tuple, the grade, and the rule's two flags.
+_Rule = tuple[int, int, int, list[int], int | bool, int, int | None, int, bool, bool]
 #: The fields of a call that are plain data, in the order of `_FIELDS`.
 _Fields = tuple[str, Level, str, Need, tuple[Name, ...], bool, bool, str, bool, bool, bool]
 _FIELDS = "topic level section needs written eager_only pointwise hard isolated costly evaluated"
@@ -191,7 +191,8 @@ class Packer:
             values(rule.unit),
             subject[1] and int(subject[1]),
             self._row(self.tables.grades, rule.grade, tuple, rule.grade),
-            *rule[-3:],
+            rule.is_complex,
+            rule.exhaustive,
         )
 
     def _expectation_row(self, expected: Expectation | None) -> Any:
@@ -260,9 +261,10 @@ def _expectation(
             "result" if part is None else f"result[{part}]",
             grades[grade],
             values[unit],
-            *rest,
+            is_complex,
+            every,
         )
-        for want, tolerance, where, also, signed, unit, part, grade, *rest in row.rules
+        for want, tolerance, where, also, signed, unit, part, grade, is_complex, every in row.rules
     ]
     return Returns(row.outputs, tuple(rules), *row.rest)
 
@@ -283,7 +285,9 @@ def unpack(tables: Tables) -> list[Call]:
             arrays[-1].base = arrays[base]
     programs = [_program(*row) for row in tables.steps]
     expectations = [_expectation(row, values, tables.grades) for row in tables.expectations]
-    fields = [dict(zip(_FIELDS.split(), row, strict=True)) for row in tables.fields]
+    fields: list[dict[str, Any]] = [
+        dict(zip(_FIELDS.split(), row, strict=True)) for row in tables.fields
+    ]
     calls: list[Call] = []
     for steps, inputs, expected, own, alone in tables.calls:
         program = programs[steps].with_inputs({name: arrays[at] for name, at in inputs.items()})

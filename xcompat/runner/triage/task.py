@@ -103,7 +103,10 @@ class TaskTriage:
         start, mode = self._origins[done]
         recorded, violation = self._example(start, done.best, symptom), done.best.violation(symptom)
         assert violation is not None and recorded.example is not None
-        eagerly = partial(self._retry, self._planned[start], compiler=None)
+
+        def eagerly(call: Call) -> list[Violation] | None:
+            return self._retry(self._planned[start], call, None)
+
         owner = owners.owner(self._adapter, mode, done.best.call, violation, eagerly)
         # A function outside the standard may come from another package, such as SciPy.
         packages = [name.partition(".")[0] for name in imports(recorded.example.setup)]

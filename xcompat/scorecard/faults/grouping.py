@@ -146,7 +146,7 @@ def _common_keys(trigger: Trigger) -> Iterator[Hashable]:
         for kind in _kinds(trigger):
             yield _stage(trigger), kind, symptoms.family(trigger.symptom), detail
         if (example := trigger.example) and example.check == "dtype":
-            yield _stage(trigger), example.got, *example.expected, form(trigger)
+            yield _stage(trigger), example.got, tuple(example.expected), form(trigger)
 
 
 def _is_clear(trigger: Trigger) -> bool:
@@ -247,7 +247,7 @@ def _ids(target: str, trigger: Trigger) -> list[str]:
     identity = _stage(trigger), family, own
     named = f"{_slug(function)}-{_slug(family)}"
     return [
-        _id(target, _slug(family), *identity),
+        _id(target, _slug(" ".join([_slug(family), *map(class_of, own)])), *identity),
         _id(target, named, *identity, function),
         _id(target, named, *identity, function, _kinds(trigger), _condition(trigger, "values")),
     ]

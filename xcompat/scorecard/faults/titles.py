@@ -61,7 +61,7 @@ def _of_values(triggers: list[Trigger]) -> tuple[str, str]:
     values = {name for t in triggers for c in t.conditions for name in options(c) if "values:" in c}
     if seen == {symptoms.WRONG_SPECIAL} and examples:
         if all("nan" in example.expected[0] for example in examples):
-            return ("drop", "a NaN") if "values:NaN" in values else ("give", "a number for NaN")
+            return ("drop", "a NaN") if "values:NaN" in values else ("fail", "to give NaN")
         if all("nan" in example.got for example in examples) and "values:NaN" not in values:
             return "give", "NaN"
     if len(seen) > 1:
