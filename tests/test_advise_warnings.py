@@ -264,6 +264,20 @@ def test_each_function_of_a_package_gets_a_verdict(ask, tmp_path):
     assert summary.endswith("Lines to change: 2 for jax, 2 for jax:cpu:jit.")
 
 
+def test_a_helper_that_gets_an_array_from_one_caller_fails_only_that_one(ask):
+    source = """
+        def _power(x, n):
+            return x if n == 1 else x**n
+        def square(x, xp):
+            return _power(xp.abs(x), 2)
+        def any_power(x, n, xp):
+            return _power(xp.abs(x), xp.asarray(n))
+    """
+    advice = ask(source, required=[JIT], status=1)
+    assert (warned(advice), warned(advice, certain=False)[JIT]) == ({}, ["code.py:3"])
+    assert [own["verdicts"][JIT] for own in advice["own_functions"]] == ["fails", "works"]
+
+
 def test_a_baseline_survives_moved_lines_and_admits_no_new_one(ask, tmp_path):
     known = tmp_path / "known.txt"
     ask(function("y[0] = 1"), baseline=known, update_baseline=True, required=["jax"])
@@ -310,21 +324,29 @@ def test_a_recording_knows_arguments_data_and_guards(ask, pytester):
             xp.var(x, axis=axis)
             x[0, 0] = 1
             x[0, 1] = 1  # xcompat: ignore
+        def either_way(x):
+            if is_lazy_array(x):
+                return _assign(x)
+            return _assign(x + 1)
+        def _assign(x):
+            x[0, 0] = 1
         """,
         test_package="""
-        from package import guarded, work
+        from package import either_way, guarded, work
         def test_it(xp):
             x = xp.ones((8, 8), dtype=xp.float32)
             assert xp.all(x > 0) and guarded(x)
             work(x, "cos", ())
+            either_way(x)
         """,
     )
     pytester.runpytest_subprocess("--xcompat-record=usage.json").assert_outcomes(passed=1)
     advice = ask("", str(pytester.path / "usage.json"))
     assert {target: sorted(places) for target, places in warned(advice).items()} == {
         TORCH: ["package.py:11", "package.py:12", "package.py:8"],
-        **{target: ["package.py:13"] for target in IMMUTABLE},
+        **{target: ["package.py:13", "package.py:20"] for target in IMMUTABLE},
     }
     assert not warned(advice, certain=False)
     verdicts = {own["name"]: own["verdicts"][JIT] for own in advice["own_functions"]}
-    assert verdicts == {"package.guarded": "works", "package.work": "fails"}
+    assert [name for name in verdicts if verdicts[name] == "works"] == ["package.guarded"]
+    assert verdicts["package.work"] == "fails"

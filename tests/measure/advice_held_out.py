@@ -1,9 +1,8 @@
-"""More functions of scikit-learn and SciPy, which advice was not developed against."""
+"""Functions of scikit-learn and SciPy that advice was not developed against."""
 
 from downstream_examples import BINARY, GUESSES, LABELS, POSITIVE, PROBABILITY, WAVE, A, B, X, Y
-from scipy import fft, integrate, signal, stats
-from scipy.spatial import transform
-from sklearn import linear_model, metrics, mixture, naive_bayes, preprocessing
+from scipy import cluster, optimize, signal, stats
+from sklearn import linear_model, metrics, preprocessing
 from sklearn.metrics import pairwise
 from sklearn.utils import extmath
 
@@ -11,225 +10,175 @@ from xcompat.testing import example
 
 
 @example(LABELS, GUESSES)
-def precision_score(y, guess):
-    return metrics.precision_score(y, guess, average="weighted")
+def recall_score(y, guess):
+    return metrics.recall_score(y, guess, average=None)
 
 
 @example(LABELS, GUESSES)
-def balanced_accuracy_score(y, guess):
-    return metrics.balanced_accuracy_score(y, guess)
-
-
-@example(LABELS, GUESSES)
-def cohen_kappa_score(y, guess):
-    return metrics.cohen_kappa_score(y, guess)
-
-
-@example(LABELS, GUESSES)
-def hamming_loss(y, guess):
-    return metrics.hamming_loss(y, guess)
-
-
-@example(LABELS, GUESSES)
-def jaccard_score(y, guess):
-    return metrics.jaccard_score(y, guess, average="micro")
+def multilabel_confusion_matrix(y, guess):
+    return metrics.multilabel_confusion_matrix(y, guess)
 
 
 @example(BINARY, PROBABILITY)
-def precision_recall_curve(y, p):
-    return metrics.precision_recall_curve(y, p)
-
-
-@example(BINARY, PROBABILITY)
-def det_curve(y, p):
-    return metrics.det_curve(y, p)
+def d2_brier_score(y, p):
+    return metrics.d2_brier_score(y, p)
 
 
 @example(A, B)
-def mean_pinball_loss(a, b):
-    return metrics.mean_pinball_loss(a, b)
+def d2_absolute_error_score(a, b):
+    return metrics.d2_absolute_error_score(a, b)
 
 
 @example(A, B)
-def d2_tweedie_score(a, b):
-    return metrics.d2_tweedie_score(a, b, power=1)
-
-
-@example(A, B)
-def mean_squared_log_error(a, b):
-    return metrics.mean_squared_log_error(a, b)
-
-
-@example(X)
-def cosine_distances(x):
-    return pairwise.cosine_distances(x)
-
-
-@example(X, Y)
-def manhattan_distances(x, y):
-    return pairwise.manhattan_distances(x, y)
-
-
-@example(X, POSITIVE)
-def paired_euclidean_distances(x, y):
-    return pairwise.paired_euclidean_distances(x, y)
-
-
-@example(X, Y)
-def sigmoid_kernel(x, y):
-    return pairwise.sigmoid_kernel(x, y)
-
-
-@example(X)
-def max_abs_scaler(x):
-    return preprocessing.MaxAbsScaler().fit_transform(x)
-
-
-@example(X)
-def kernel_centerer(x):
-    return preprocessing.KernelCenterer().fit_transform(x @ x.T)
-
-
-@example(LABELS)
-def label_binarize(y):
-    return preprocessing.label_binarize(y, classes=[0, 1, 2])
+def mean_gamma_deviance(a, b):
+    return metrics.mean_gamma_deviance(a, b)
 
 
 @example(X, LABELS)
-def gaussian_nb(x, y):
-    return naive_bayes.GaussianNB().fit(x, y).predict_proba(x)
-
-
-@example(X)
-def gaussian_mixture(x):
-    return mixture.GaussianMixture(2, init_params="random", random_state=0).fit(x).score(x)
+def calinski_harabasz_score(x, y):
+    return metrics.calinski_harabasz_score(x, y)
 
 
 @example(X, LABELS)
-def ridge_classifier(x, y):
-    return linear_model.RidgeClassifier(solver="svd").fit(x, y).predict(x)
+def davies_bouldin_score(x, y):
+    return metrics.davies_bouldin_score(x, y)
 
 
-@example(X)
-def randomized_svd(x):
-    return extmath.randomized_svd(x, 2, power_iteration_normalizer="QR", random_state=0)
-
-
-@example(X)
-def kurtosis(x):
-    return stats.kurtosis(x, bias=False)
-
-
-@example(X)
-def sem(x):
-    return stats.sem(x)
-
-
-@example(X)
-def describe(x):
-    return stats.describe(x)
-
-
-@example(A)
-def tmean(a):
-    return stats.tmean(a, (0.7, 1.8))
+@example(X, Y)
+def laplacian_kernel(x, y):
+    return pairwise.laplacian_kernel(x, y)
 
 
 @example(POSITIVE)
-def hmean(x):
-    return stats.hmean(x)
-
-
-@example(A)
-def circmean(a):
-    return stats.circmean(a)
-
-
-@example(LABELS)
-def mode(y):
-    return stats.mode(y)
-
-
-@example(A)
-def skewtest(a):
-    return stats.skewtest(a)
-
-
-@example(A, B)
-def bartlett(a, b):
-    return stats.bartlett(a, b)
-
-
-@example(PROBABILITY)
-def combine_pvalues(p):
-    return stats.combine_pvalues(p)
-
-
-@example(A)
-def differential_entropy(a):
-    return stats.differential_entropy(a)
-
-
-@example(A, B)
-def mannwhitneyu(a, b):
-    return stats.mannwhitneyu(a, b)
-
-
-@example(A)
-def boxcox_llf(a):
-    return stats.boxcox_llf(0.5, a)
-
-
-@example(A)
-def lmoment(a):
-    return stats.lmoment(a)
-
-
-@example(WAVE)
-def cumulative_simpson(x):
-    return integrate.cumulative_simpson(x, dx=0.5)
-
-
-@example(WAVE)
-def romb(x):
-    return integrate.romb(x[:17])
-
-
-@example(WAVE)
-def resample(x):
-    return signal.resample(x, 20)
-
-
-@example(WAVE)
-def envelope(x):
-    return signal.envelope(x)
-
-
-@example(WAVE, A)
-def correlate(x, a):
-    return signal.correlate(x, a, method="fft")
-
-
-@example(WAVE, A)
-def oaconvolve(x, a):
-    return signal.oaconvolve(x, a)
-
-
-@example(A, B)
-def lp2hp(a, b):
-    return signal.lp2hp(a[:3], b[:4])
-
-
-@example(A, B)
-def bilinear_zpk(a, b):
-    return signal.bilinear_zpk(-a[:2], -b[:3], 1.0, fs=2.0)
-
-
-@example(WAVE)
-def fht(x):
-    return fft.fht(x, 0.1, 0.5)
+def additive_chi2_kernel(x):
+    return pairwise.additive_chi2_kernel(x)
 
 
 @example(X)
-def rotation(x):
-    return transform.Rotation.from_quat(x).as_rotvec()
+def self_distances(x):
+    return pairwise.euclidean_distances(x)
+
+
+@example(X)
+def normalizer(x):
+    return preprocessing.Normalizer("max").fit_transform(x)
+
+
+@example(X, A)
+def ridge_cv(x, a):
+    return linear_model.RidgeCV().fit(x, a).predict(x)
+
+
+@example(X, Y)
+def svd_flip(u, v):
+    return extmath.svd_flip(u, v[:4, :])
+
+
+@example(X)
+def moment(x):
+    return stats.moment(x, 3)
+
+
+@example(A)
+def tvar(a):
+    return stats.tvar(a, (0.7, 1.8))
+
+
+@example(A)
+def tmax(a):
+    return stats.tmax(a, 1.8)
+
+
+@example(POSITIVE)
+def pmean(x):
+    return stats.pmean(x, 2)
+
+
+@example(POSITIVE)
+def gstd(x):
+    return stats.gstd(x)
+
+
+@example(A)
+def kstat(a):
+    return stats.kstat(a, 3)
+
+
+@example(A)
+def jarque_bera(a):
+    return stats.jarque_bera(a)
+
+
+@example(A)
+def chisquare(a):
+    return stats.chisquare(a)
+
+
+@example(A, B)
+def levene(a, b):
+    return stats.levene(a, b)
+
+
+@example(A, B)
+def kruskal(a, b):
+    return stats.kruskal(a, b)
+
+
+@example(A, B)
+def wilcoxon(a, b):
+    return stats.wilcoxon(a, b, method="asymptotic")
+
+
+@example(A)
+def iqr(a):
+    return stats.iqr(a)
+
+
+@example(A)
+def yeojohnson_llf(a):
+    return stats.yeojohnson_llf(0.5, a)
+
+
+@example(X)
+def directional_stats(x):
+    return stats.directional_stats(x).mean_direction
+
+
+@example(X)
+def hilbert2(x):
+    return signal.hilbert2(x)
+
+
+@example(A, B)
+def lp2bp(a, b):
+    return signal.lp2bp(a[:3], b[:4])
+
+
+@example(A)
+def freqz(a):
+    return signal.freqz(a, worN=8)
+
+
+@example(A, B)
+def zpk2tf(a, b):
+    return signal.zpk2tf(a[:2], b[:3], 1.0)
+
+
+@example(A)
+def vectorstrength(a):
+    return signal.vectorstrength(a, 0.5)
+
+
+@example(WAVE)
+def savgol_filter(x):
+    return signal.savgol_filter(x, 5, 2)
+
+
+@example(A)
+def rosen_der(a):
+    return optimize.rosen_der(a)
+
+
+@example(X, Y)
+def vq(x, y):
+    return cluster.vq.vq(x, y)

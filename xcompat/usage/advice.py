@@ -127,7 +127,7 @@ def _verdicts(exposure: Exposure, unchecked: list[Use]) -> dict[str, tuple[int, 
     fails, partly, not_checked = map(VERDICTS.index, ("fails", "partly", "unchecked"))
     causes = [(not_checked, use) for use in unchecked]
     for hazard, uses, gates in exposure.touches:
-        if gates and hazard.certain:
+        if gates and (hazard.certain or uses[0].on_array == "sometimes"):
             causes += [(partly if use.in_branch else fails, use) for use in uses]
         elif gates or hazard.kind == "limit":
             causes += [(partly, use) for use in uses]

@@ -34,7 +34,7 @@ from xcompat.usage.values import (
 )
 
 MENTION = re.compile(r"xp\b(?<![^\W_]xp)|_namespace|array_api|get_array_module")
-_CALLED = re.compile(r"\b(\w+(?:\.\w+)?)\(")
+_CALLED = re.compile(r"\b(\w++(?:\.\w++)?)\(")
 _ARRAY_ANNOTATION = re.compile(r"(\w+\.)*Array( \| None)?")
 #: After this many sets of arguments for one function, constants no longer tell sets apart.
 _MAX_VARIANTS = 4
@@ -172,17 +172,24 @@ class Analysis:
                     found.append(function)
         self._array_code.update(found)
         others = [f for m in self.package.modules for f in m.functions if f not in self._array_code]
-        found += [f for f in others if not self._array_code.isdisjoint(self._callees(f))]
+        callable_names = {function.node.name for function in found}
+        found += [
+            function
+            for function in others
+            if not self._array_code.isdisjoint(self._callees(function, callable_names))
+        ]
         self._array_code.update(found)
         return found
 
     def _global(self, module: Module, name: str) -> Value | None:
         return self.package.global_name(module, name)
 
-    def _callees(self, function: Function) -> Iterator[object]:
-        """The package's functions whose names its text calls."""
+    def _callees(self, function: Function, names: set[str]) -> Iterator[object]:
+        """The package's functions of these names that its text calls."""
         for name in set(_CALLED.findall(function.text)):
             first, _, second = name.partition(".")
+            if (second or first) not in names:
+                continue
             if first == "self" and function.owner:
                 value = self.package.member(Instance(function.owner), second)
             else:
@@ -237,7 +244,7 @@ class Analysis:
     def _attempt(
         self, function: Function, given: Variables, outer: Frame | None, not_namespaces: set[str]
     ) -> Frame:
-        summary = Summary(function.name, function.module)
+        summary = Summary(function.name, function.module, given)
         variables = _parameters(function, given, not_namespaces)
         frame = Frame(self.package, summary, self._follow, variables, function.owner, outer)
         frame.not_namespaces |= not_namespaces

@@ -62,6 +62,7 @@ class Summary:
 
     name: str
     module: Module
+    given: Variables = field(default_factory=dict)
     found: list[Found] = field(default_factory=list)
     calls: list[tuple["Summary", Path]] = field(default_factory=list)
     result: Value | None = None

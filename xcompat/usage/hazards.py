@@ -12,15 +12,19 @@ from xcompat.standard.dtypes import ALL
 from xcompat.usage.arguments import ANY_CALL, Argument, Call
 from xcompat.usage.comments import silences
 from xcompat.usage.limits import IMMUTABLE, Limit, Limits
-from xcompat.usage.model import Use
+from xcompat.usage.model import OnArray, Use
 from xcompat.usage.triggers import Hit, Question, Triggers
 
 #: Uses by their function and their arguments, and then by whether those are known to be arrays.
-Calls = dict[tuple[str, Call | None, bool], list[Use]]
+Calls = dict[tuple[str, Call | None, OnArray], list[Use]]
 
 _EXCEPTION = re.compile(r"\w+(?=:)")
 _PARENTS = {"NotImplementedError": "RuntimeError", "IndexError": "LookupError"}
-_IF_AN_ARRAY = "an operand that is an array"
+_IF_AN_ARRAY = {
+    "always": "",
+    "sometimes": "an array there, which only some callers pass",
+    "perhaps": "an operand that is an array",
+}
 
 
 class Hazard(Struct, kw_only=True):
@@ -81,8 +85,8 @@ def _raised(hit: Hit) -> tuple[str, ...]:
     return (found[0],) if found else ()
 
 
-def _of_limit(function: str, limit: Limit, on_array: bool) -> Hazard:
-    condition = limit.condition or ("" if on_array else _IF_AN_ARRAY)
+def _of_limit(function: str, limit: Limit, on_array: OnArray) -> Hazard:
+    condition = limit.condition or _IF_AN_ARRAY[on_array]
     return Hazard(
         function=function,
         kind="limit",
@@ -107,8 +111,8 @@ def _workaround(hit: Hit, results: list[Result]) -> str:
     return next((workaround(r) for r in tried if set(r.dtypes) & set(hit.dtypes)), "")
 
 
-def _of_hit(hit: Hit, on_array: bool) -> Hazard:
-    trigger, certain = hit.trigger, hit.certain and on_array
+def _of_hit(hit: Hit, on_array: OnArray) -> Hazard:
+    trigger, certain = hit.trigger, hit.certain and on_array == "always"
     return Hazard(
         function=trigger.function,
         kind="fault",
@@ -117,7 +121,7 @@ def _of_hit(hit: Hit, on_array: bool) -> Hazard:
         cause=hit.fault.title,
         certain=certain,
         blocker=certain and trigger.status not in SILENT,
-        condition=hit.condition or ("" if on_array else _IF_AN_ARRAY),
+        condition=hit.condition or _IF_AN_ARRAY[on_array],
         unusual=hit.unusual,
         dtypes=list(hit.dtypes),
         reason=trigger.reason or hit.fault.reason,
@@ -176,7 +180,9 @@ class Exposure:
             if recorded and stated and uses[0].dtypes and set(stated).isdisjoint(uses[0].dtypes):
                 continue
             if limit := self.limits.of_dtypes(function, call, list(stated)):
-                self._add(_of_limit(function, limit, on_array), uses, (), gates=on_array)
+                self._add(
+                    _of_limit(function, limit, on_array), uses, (), gates=on_array != "perhaps"
+                )
             self._add_faults(function, call or ANY_CALL, on_array, uses)
         for touch in self._found.values():
             touch.uses.sort(key=lambda use: use.position)
@@ -184,7 +190,9 @@ class Exposure:
             touch.hazard.dtypes.sort(key=lambda name: ALL.index(name) if name in ALL else len(ALL))
         self.touches = sorted(self._found.values(), key=_urgency)
 
-    def _add_limit(self, function: str, call: Call | None, on_array: bool, uses: list[Use]) -> bool:
+    def _add_limit(
+        self, function: str, call: Call | None, on_array: OnArray, uses: list[Use]
+    ) -> bool:
         """Returns whether the call is certain to be refused, so that no fault of it matters."""
         limit = self.limits.of_call(function, call)
         if limit is None:
@@ -193,10 +201,10 @@ class Exposure:
         if self.limits.breaks_graphs and limit is not IMMUTABLE and not limit.condition:
             self.graph_breaks += filter(self.runs, uses)
             return False
-        self._add(hazard, uses, limit.raises, gates=hazard.certain)
+        self._add(hazard, uses, limit.raises, gates=not limit.condition and on_array != "perhaps")
         return hazard.certain
 
-    def _add_faults(self, function: str, call: Call, on_array: bool, uses: list[Use]) -> None:
+    def _add_faults(self, function: str, call: Call, on_array: OnArray, uses: list[Use]) -> None:
         seen = set()
         hits = self._triggers.hits(function, call)
         for hit in sorted(hits, key=lambda hit: (not hit.certain, hit.unusual)):
@@ -205,8 +213,8 @@ class Exposure:
             seen.add(hit.fault.id)
             hazard = _of_hit(hit, on_array)
             # A scorecard without experiments can rule out no call in a dtype that fails.
-            is_established = hazard.certain or (self._triggers.untested and hit.as_far_as_known)
-            gates = is_established and hazard.level != "should"
+            is_established = hit.certain or (self._triggers.untested and hit.as_far_as_known)
+            gates = is_established and on_array != "perhaps" and hazard.level != "should"
             if self._add(hazard, uses, _raised(hit), gates=gates):
                 hazard.workaround = _workaround(hit, self._results.get(function, []))
 

@@ -13,6 +13,7 @@ from xcompat.usage.guards import EVERY, Backends
 
 #: Stands for the conversion of an array to NumPy's, which is not a name of the standard.
 TO_NUMPY = "__array__"
+OnArray = Literal["always", "sometimes", "perhaps"]
 
 
 def place(file: str, cell: int, line: int) -> str:
@@ -44,8 +45,8 @@ class Use(Struct, omit_defaults=True):
         The exceptions that the code handles here.
     ignored : tuple of str
         The targets for which a comment silences the line; "" stands for all.
-    on_array : bool
-        False if a scan cannot tell whether the operand is an array.
+    on_array : {"always", "sometimes", "perhaps"}
+        Whether the operand is an array: for every caller, for some, or a scan cannot tell.
     in_branch : bool
         Whether a call of the function around it may well not get here.
     """
@@ -61,7 +62,7 @@ class Use(Struct, omit_defaults=True):
     backends: Backends = EVERY
     caught: frozenset[str] = frozenset()
     ignored: tuple[str, ...] = ()
-    on_array: bool = True
+    on_array: OnArray = "always"
     in_branch: bool = False
     callers: tuple[Caller, ...] = ()
 

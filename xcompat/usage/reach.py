@@ -5,8 +5,9 @@ from collections import defaultdict
 from xcompat.usage.comments import ignored_lines
 from xcompat.usage.frame import Path, Summary
 from xcompat.usage.guards import EVERY, NONE
-from xcompat.usage.model import Caller, Routine, Usage, Use, place
+from xcompat.usage.model import Caller, OnArray, Routine, Usage, Use, place
 from xcompat.usage.modules import Function
+from xcompat.usage.values import Array, Constant
 
 #: A summary, and the exceptions that its callers handle.
 _Reached = tuple[Summary, frozenset[str]]
@@ -32,11 +33,30 @@ def _reached(entry: Summary) -> dict[_Reached, Path]:
     return paths
 
 
-def _add_uses(usage: Usage, reached: _Reached, callers: tuple[Caller, ...]) -> None:
+def _only_for_some_callers(summary: Summary, variants: list[Summary]) -> set[tuple[str, int]]:
+    """The names and lines that drop out where a caller passes a number in place of an array."""
+    arrays = [name for name, value in summary.given.items() if isinstance(value, Array)]
+    found: set[tuple[str, int]] = set()
+    for other in variants:
+        given = (other.given.get(name) for name in arrays)
+        if any(isinstance(value, Constant) and value.kind in (int, float) for value in given):
+            found |= _lines(summary) - _lines(other)
+    return found
+
+
+def _lines(summary: Summary) -> set[tuple[str, int]]:
+    return {(found.name, found.line) for found in summary.found}
+
+
+def _add_uses(
+    usage: Usage, reached: _Reached, callers: tuple[Caller, ...], variants: list[Summary]
+) -> None:
     summary, caught = reached
     module, backends = summary.module, NONE.union(*{caller.backends for caller in callers})
     ignored = ignored_lines(module)
+    partial = _only_for_some_callers(summary, variants)
     for found in summary.found:
+        on_array: OnArray = "sometimes" if (found.name, found.line) in partial else "always"
         cell, line = module.origin(found.line)
         use = Use(
             function=found.name,
@@ -49,7 +69,7 @@ def _add_uses(usage: Usage, reached: _Reached, callers: tuple[Caller, ...]) -> N
             backends=found.path.backends & backends,
             caught=found.path.caught | caught,
             ignored=ignored.get(found.line, ()),
-            on_array=found.on_array,
+            on_array=on_array if found.on_array else "perhaps",
             in_branch=found.path.in_branch,
             callers=callers,
         )
@@ -67,8 +87,11 @@ def collect(entries: list[tuple[Function | None, Summary]]) -> Usage:
             where = place(entry.module.label, *entry.module.origin(function.node.lineno))
             refuses = EVERY - entry.returns_on if entry.returns_on else NONE
             usage.routines.append(Routine(entry.name, where, refuses))
+    variants = defaultdict(list)
+    for summary, _ in callers:
+        variants[summary.name].append(summary)
     for reached, own in callers.items():
-        _add_uses(usage, reached, tuple(own))
+        _add_uses(usage, reached, tuple(own), variants[reached[0].name])
     for uses in (usage.uses, usage.outside, usage.methods, usage.unseen):
         uses.sort(key=lambda use: (use.function, use.file, use.cell, use.line))
     return usage

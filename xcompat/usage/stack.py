@@ -7,6 +7,8 @@ on the stack tells for which backends its line runs.
 import functools
 import re
 import sysconfig
+from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path as FilePath
 from types import CodeType, FrameType
 from typing import NamedTuple
@@ -26,6 +28,7 @@ _PLUMBING = re.compile(r"[/\\]array_api_(strict|compat)[/\\][^/\\]*([/\\][^/\\]*
 _OTHER_LIBRARIES = ("numpy", "operator", "functools", "copy")
 #: Code that does the right thing on each backend, in ways that no guard shows.
 _PORTABLE = re.compile(r"array_api_extra[/\\]_lib[/\\]_(at|lazy)\.py$")
+_CALLED = re.compile(r"(\w+)\(")
 _RUNNERS = ("_pytest", "pluggy", "runpy", "unittest", "xcompat")
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _NEEDS_VALUES = {*BUILTIN_OF, TO_NUMPY} - {"__abs__"}
@@ -55,16 +58,41 @@ def _module(file: str) -> Module | None:
 
 
 @functools.cache
-def _guarded_lines(file: str) -> dict[int, Path]:
-    """The lines of a file that only some backends get to, or whose exceptions are handled."""
-    lines: dict[int, Path] = {}
+def _regions(file: str) -> dict[int, list[Path]]:
+    """For each line, the guards and handlers around it or around a part of it."""
+    lines = defaultdict(list)
     module = _module(file)
-    if module is None or not flow.MENTION.search(module.source):
-        return lines
-    for first, last, path in flow.Analysis(Package([module])).regions(module):
-        for line in range(first, last + 1) if "strict" in path.backends else ():
-            lines[line] = lines.get(line, Path()).then(path._replace(in_branch=False))
-    return lines
+    if module and flow.MENTION.search(module.source):
+        for first, last, path in flow.Analysis(Package([module])).regions(module):
+            for line in range(first, last + 1):
+                lines[line].append(path._replace(in_branch=False))
+    return dict(lines)
+
+
+@functools.cache
+def _path_to(file: str, line: int) -> Path:
+    """The circumstances of a line that array-api-strict has got to."""
+    taken = (path for path in _regions(file).get(line, ()) if "strict" in path.backends)
+    return functools.reduce(Path.then, taken, Path())
+
+
+@functools.cache
+def _path_through(file: str, code: CodeType, line: int, callee: str) -> Path:
+    """The same for a call. Other backends may get to its callee from another branch."""
+    path, module = _path_to(file, line), _module(file)
+    if path.backends == EVERY or module is None:
+        return path
+    own = {number for _, _, number in code.co_lines() if number and number <= len(module.lines)}
+    calls = {number: set(_CALLED.findall(module.lines[number - 1])) for number in own}
+    # A decorator calls its function through a variable, and not always through the same one.
+    variables = {*code.co_varnames, *code.co_freevars, *code.co_cellvars}
+    names = variables if variables & calls.get(line, set()) else {callee}
+    backends = path.backends
+    for number in own - {line}:
+        if calls[number] & names:
+            paths = _regions(file).get(number, [Path()])
+            backends |= min((other.backends for other in paths), key=len)
+    return path._replace(backends=backends)
 
 
 def _package_of(frame: FrameType) -> str:
@@ -97,18 +125,21 @@ class Stacks:
         """Where a call is, and the public functions that led to it; None if it is no concern."""
         if _package_of(innermost) in ("array_api_strict", "xcompat"):
             return None  # Their own business, such as printing an array or setting up a fixture.
+        if innermost.f_code.co_name == "is_lazy_array":
+            return None  # It tries to get a value, in order to find out whether it can.
         frames = self._own_frames(innermost)
         if not frames or _PORTABLE.search(frames[0].f_code.co_filename):
             return None
         # A test may look at values, by itself or through an assertion that it calls.
         if function in _NEEDS_VALUES and all(_is_test(frame.f_code) for frame in frames[-2:]):
             return None
-        path = Path()
-        # What a test guards against or catches around a call is no merit of the package.
-        for frame in frames[:-1] if _is_test(frames[-1].f_code) and frames[1:] else frames:
-            if guarded := _guarded_lines(frame.f_code.co_filename).get(frame.f_lineno):
-                path = path.then(guarded)
         own = frames[0]
+        path = _path_to(own.f_code.co_filename, own.f_lineno)
+        for callee, frame in pairwise(frames):
+            # What a test guards against or catches around a call is no merit of the package.
+            if not (frame is frames[-1] and _is_test(frame.f_code)):
+                code, name = frame.f_code, callee.f_code.co_name
+                path = path.then(_path_through(code.co_filename, code, frame.f_lineno, name))
         location = Location(own.f_code.co_filename, _scope(own), own.f_lineno, path)
         return location, self._routines(frames)
 

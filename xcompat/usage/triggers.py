@@ -1,11 +1,12 @@
 """Holds a call, which may be known only in part, against the triggers of a target's faults."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
 from xcompat.scorecard.faults import wording
 from xcompat.scorecard.faults.grouping import canonical
-from xcompat.scorecard.faults.matching import Match, class_of, match, options
+from xcompat.scorecard.faults.matching import Match, class_of, match, meets, options
 from xcompat.scorecard.faults.properties import Properties, of_number, properties
 from xcompat.scorecard.model import SILENT, Fault, Result, Trigger
 from xcompat.standard.dtypes import HALF, REAL
@@ -50,7 +51,6 @@ class Hit(NamedTuple):
     as_far_as_known: bool
 
 
-@lru_cache(maxsize=2**16)
 def _properties(function: str, call: Call, data: str | None, integer: str) -> Properties:
     """Those of a call, if its arrays of unknown dtype have the dtype ``data``."""
     dtypes: dict[str | None, str] = {DEFAULT_INTEGER: integer, "int64": integer}
@@ -120,9 +120,13 @@ def _is_obscure(trigger: Trigger, results: list[Result]) -> bool:
         return trigger.status in SILENT
     if trigger.certain or section_of(canonical(trigger.function)) == "elementwise_functions":
         return False
-    dtypes = {result.dtypes for result in results if result.id in trigger.results}
+    failing = set(trigger.results)
+    dtypes = {result.dtypes for result in results if result.id in failing}
     passed = sum(result.status == "pass" and result.dtypes in dtypes for result in results)
     return passed > _MOSTLY * len(trigger.results)
+
+
+_words = lru_cache(maxsize=2**12)(wording.conditions)
 
 
 def _condition(found: Match, only_in: list[str]) -> str:
@@ -130,7 +134,7 @@ def _condition(found: Match, only_in: list[str]) -> str:
     if only_in:
         conditions.append(f"dtype:{'|'.join(only_in)}")
     unless = [text for text in found.unless if class_of(text) != "history"]
-    words = wording.conditions(conditions, unless)
+    words = _words(tuple(conditions), tuple(unless))
     if found.trigger.certain or any(class_of(text) == "values" for text in conditions):
         return words
     return f"some values, with {words}" if words else "some values"
@@ -147,6 +151,39 @@ def _applies(trigger: Trigger, dtypes: tuple[str, ...]) -> bool:
     return bool(own.intersection(HALF, dtypes))
 
 
+class _Candidate(NamedTuple):
+    """``signs`` are the conditions that a call has to be known to meet, or the hit is unusual."""
+
+    fault: Fault
+    trigger: Trigger
+    is_obscure: bool
+    signs: list[str]
+
+
+class _Known(NamedTuple):
+    """A call's properties: as they stand, and for each dtype that its data is assumed to have."""
+
+    call: Call
+    plain: Properties
+    assumed: dict[str, Properties]
+    dtypes: tuple[str, ...]
+
+
+@lru_cache(maxsize=2**16)
+def _known(function: str, call: Call, data: tuple[str, ...], integer: str) -> _Known:
+    plain = _properties(function, call, None, integer)
+    is_open = "dtype" in plain.undecided
+    assumed = {dtype: _properties(function, call, dtype, integer) for dtype in data if is_open}
+    named = dict.fromkeys(argument.dtype for argument in call.flattened() if argument.dtype)
+    dtypes = tuple(integer if name == DEFAULT_INTEGER else name for name in named)
+    return _Known(call, plain, assumed, dtypes)
+
+
+def _signs(trigger: Trigger) -> list[str]:
+    others = (text for text in trigger.conditions if class_of(text) not in ("dtype", "promotion"))
+    return [text for text in others if not _is_ordinary(text)]
+
+
 class Triggers:
     """Those of one target. ``absent_dtypes`` are left to its limits."""
 
@@ -158,54 +195,50 @@ class Triggers:
         question: Question,
     ) -> None:
         self._question = question
-        self._obscure: set[int] = set()
         self._integer = "int32" if "int64" in absent_dtypes else "int64"
-        self._by_function: dict[str, list[tuple[Fault, Trigger]]] = {}
+        self._candidates: dict[str, list[_Candidate]] = defaultdict(list)
         absent = {f"no {dtype}" for dtype in absent_dtypes}
         for fault in faults:
             for trigger in fault.triggers or _of_search(fault):
-                if trigger.symptom not in absent and _applies(trigger, question.dtypes):
-                    self._by_function.setdefault(trigger.function, []).append((fault, trigger))
-                    if _is_obscure(trigger, results.get(trigger.function, [])):
-                        self._obscure.add(id(trigger))
+                own = results.get(trigger.function)
+                if own and trigger.symptom not in absent and _applies(trigger, question.dtypes):
+                    candidate = _Candidate(
+                        fault, trigger, _is_obscure(trigger, own), _signs(trigger)
+                    )
+                    self._candidates[trigger.function].append(candidate)
         #: Whether the scorecard tells only in which dtypes a function fails, as the first ones do.
         self.untested = all(trigger.untested for fault in faults for trigger in fault.triggers)
 
     def hits(self, function: str, call: Call) -> list[Hit]:
-        own = self._by_function.get(function, ())
-        if not own:
+        candidates = self._candidates.get(function)
+        if not candidates:
             return []
-        named = dict.fromkeys(argument.dtype for argument in call.flattened() if argument.dtype)
-        dtypes = tuple(self._integer if name == DEFAULT_INTEGER else name for name in named)
-        found = (self._hit(fault, trigger, call, dtypes) for fault, trigger in own)
-        return [hit for hit in found if hit]
+        known = _known(function, call, self._question.dtypes or USUAL_DTYPES, self._integer)
+        if not self._question.everything:
+            candidates = [
+                candidate
+                for candidate in candidates
+                if not candidate.is_obscure and all(meets(known.plain, s) for s in candidate.signs)
+            ]
+        return [hit for candidate in candidates if (hit := self._hit(candidate, known))]
 
-    def _hit(
-        self, fault: Fault, trigger: Trigger, call: Call, named: tuple[str, ...]
-    ) -> Hit | None:
-        question, function = self._question, trigger.function
-        is_obscure = id(trigger) in self._obscure
-        unassumed = _properties(function, call, None, self._integer)
-        is_open = "dtype" in unassumed.undecided
-        if not (possible := _match(trigger, call, unassumed)):
+    def _hit(self, candidate: _Candidate, known: _Known) -> Hit | None:
+        fault, trigger, is_obscure, _ = candidate
+        if not (possible := _match(trigger, known.call, known.plain)):
             return None
-        if is_obscure and not question.everything:
-            return None
-        assumed = (question.dtypes or USUAL_DTYPES) if is_open else ()
-        matches = {
-            dtype: found
-            for dtype in assumed
-            if (found := _match(trigger, call, _properties(function, call, dtype, self._integer)))
-        }
-        if is_open and not matches:
-            return self._in_other_dtypes(fault, possible, named)
+        tried = ((dtype, _match(trigger, known.call, own)) for dtype, own in known.assumed.items())
+        matches = {dtype: found for dtype, found in tried if found}
+        if known.assumed and not matches:
+            return self._in_other_dtypes(fault, possible, known.dtypes)
         found = next(iter(matches.values()), possible)
-        if (unusual := is_obscure or _is_unusual(found)) and not question.everything:
+        unusual = is_obscure or _is_unusual(found)
+        if unusual and not self._question.everything:
             return None
-        only_in = [*matches] if len(matches) < len(assumed) and not question.dtypes else []
+        in_all = len(matches) == len(known.assumed) or self._question.dtypes
+        only_in = [] if in_all else list(matches)
         certain = found.certain and not only_in and not is_obscure
-        dtypes = (*matches,) or named
         condition = "" if certain else _condition(found, only_in) or "some uses"
+        dtypes = tuple(matches) or known.dtypes
         return Hit(fault, trigger, certain, condition, dtypes, unusual, not found.undecided)
 
     def _in_other_dtypes(self, fault: Fault, found: Match, named: tuple[str, ...]) -> Hit | None:
