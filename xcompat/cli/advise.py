@@ -1,5 +1,6 @@
 """The arguments of `advise`."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -62,4 +63,6 @@ def advise(
         update_baseline=update_baseline,
     )
     form = "json" if json else "markdown" if markdown else "terminal"
-    raise typer.Exit(command.advise(source, scorecard or [], wanted, form))
+    status = command.advise(source, scorecard or [], wanted, form)
+    gc.freeze()  # Or Python would go through every syntax tree as it exits.
+    raise typer.Exit(status)

@@ -113,6 +113,7 @@ class Analysis:
         self._summaries: dict[tuple[Function, tuple[Value, ...]], Summary] = {}
         self._variants = Counter[Function]()
         self._active: list[ast.AST] = []
+        self._walked: set[ast.AST] = set()
         self._array_code: set[Function] = set()
 
     def entries(self) -> Iterator[tuple[Function | None, Summary]]:
@@ -237,7 +238,7 @@ class Analysis:
             given = given | dict.fromkeys(arrays, ARRAY)
             frame = self._attempt(function, given, outer, not_namespaces)
             frame.summary.arrays |= arrays
-        self._active.pop()
+        self._walked.add(self._active.pop())
         frame.summary.result = _returned(frame.summary.result)
         return frame.summary
 
@@ -248,6 +249,7 @@ class Analysis:
         variables = _parameters(function, given, not_namespaces)
         frame = Frame(self.package, summary, self._follow, variables, function.owner, outer)
         frame.not_namespaces |= not_namespaces
+        frame.is_first_walk = function.node not in self._walked
         self._walk(frame, function.node.body)
         for nested, is_called in list(frame.nested.items()):
             if not is_called:

@@ -57,7 +57,8 @@ class Summary:
     """What one function does, given one set of arguments.
 
     ``returns_on`` are the backends on which it can return. ``arrays`` are the parameters that it
-    turned out to treat as arrays, and ``regions`` the ranges of lines that are guarded.
+    turned out to treat as arrays, ``skipped`` the lines that its arguments rule out, and
+    ``regions`` the ranges of lines that are guarded.
     """
 
     name: str
@@ -68,6 +69,7 @@ class Summary:
     result: Value | None = None
     returns_on: Backends = NONE
     arrays: set[str] = field(default_factory=set)
+    skipped: set[int] = field(default_factory=set)
     regions: list[tuple[int, int, Path]] = field(default_factory=list)
 
 
@@ -92,6 +94,7 @@ class Frame:
     variables: Variables
     owner: Class | None = None
     outer: "Frame | None" = None
+    is_first_walk: bool = True
     path: Path = field(default_factory=Path)
     used_blindly: set[str] = field(default_factory=set)
     not_namespaces: set[str] = field(default_factory=set)

@@ -40,7 +40,8 @@ def _only_for_some_callers(summary: Summary, variants: list[Summary]) -> set[tup
     for other in variants:
         given = (other.given.get(name) for name in arrays)
         if any(isinstance(value, Constant) and value.kind in (int, float) for value in given):
-            found |= _lines(summary) - _lines(other)
+            absent = _lines(summary) - _lines(other)
+            found.update((name, line) for name, line in absent if line not in other.skipped)
     return found
 
 

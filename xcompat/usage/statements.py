@@ -27,8 +27,11 @@ _USUALLY = Test(usual=True)
 
 
 def walk(frame: Frame, body: list[ast.stmt]) -> None:
-    """Code that no backend reaches is walked too, since its names count as used."""
+    """Code that no backend reaches is walked once too, since its names count as used."""
     for node in body:
+        if not frame.path.backends and not frame.is_first_walk:
+            frame.summary.skipped.update(range(node.lineno, (body[-1].end_lineno or 0) + 1))
+            return
         inner = getattr(node, "body", None)
         frame.mark_region(node.lineno, inner[0].lineno - 1 if inner else node.end_lineno)
         _HANDLERS.get(type(node), _other)(frame, node)
