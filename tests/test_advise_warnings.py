@@ -51,6 +51,7 @@ def scorecard(tmp_path_factory):
         results.append(result(f"{TORCH}/{function}/float32/planted", status))
         about = function, function, "torch", "must", status, [results[-1].id], conditions
         triggers.append(Trigger(*about, certain=certain, reason="ValueError: planted"))
+        triggers[-1].unless = ["shape:empty"]
         if not certain:
             inputs = [Input("x", "float32", [], 1, [text]) for text in ("-inf", "0.5")]
             triggers[-1].example = Example("x1 ** x2", inputs, "value")

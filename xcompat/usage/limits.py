@@ -57,8 +57,10 @@ _LEFT_OUT = Limit("the library declines this call", "")
 
 def _is_declined(results: list[Result]) -> bool:
     """Whether most of these results were skipped for the lack of an optional feature."""
-    declined = sum(r.skip == "unsupported" and r.lacks not in ALL for r in results)
-    return declined > sum(r.status != "skipped" and bool(r.dtypes) for r in results)
+    declined = len([r for r in results if r.skip == "unsupported" and r.lacks not in ALL])
+    return declined > 0 and declined > sum(
+        r.status != "skipped" and bool(r.dtypes) for r in results
+    )
 
 
 def _absent_dtypes(target: Target, results: list[Result]) -> set[str]:

@@ -17,9 +17,11 @@ from xcompat.usage.arguments import DEFAULT_INTEGER, Call, facts
 USUAL_DTYPES = ("float32", "float64")
 #: What ordinary data may well have. Any other condition that the code gives no sign of is unusual.
 _ORDINARY_CLASSES = ("size", "length", "rank")
-_ORDINARY_VALUES = frozenset(
-    f"values:{name}" for name in ("NaN", "infinite", "zero", "negative", "tie", "repeated")
+_ORDINARY = frozenset(
+    "broadcast:any values:NaN values:infinite values:negative values:repeated values:tie "
+    "values:zero".split()
 )
+_UNUSUAL_CLASSES = ("shape", "layout", "sharing", "history", "promotion")
 #: The conditions on a parameter that an array of unknown dtype or shape may meet.
 _OF_AN_ARRAY = ("mask", "empty array")
 
@@ -76,6 +78,10 @@ def _match(trigger: Trigger, call: Call, known: Properties) -> Match | None:
         for condition in found.undecided:
             if class_of(condition).endswith("=") and not condition.endswith(_OF_AN_ARRAY):
                 return None
+    if found and found.unless:
+        # That an empty array would escape a fault does not make it doubtful.
+        likely = [text for text in found.unless if class_of(text) not in _UNUSUAL_CLASSES]
+        return found._replace(unless=likely)
     return found
 
 
@@ -103,7 +109,7 @@ def _has_unknown(call: Call) -> bool:
 
 def _is_ordinary(condition: str) -> bool:
     is_about_size = class_of(condition) in _ORDINARY_CLASSES
-    return is_about_size or not _ORDINARY_VALUES.isdisjoint(options(condition))
+    return is_about_size or not _ORDINARY.isdisjoint(options(condition))
 
 
 def _is_unusual(found: Match) -> bool:
@@ -133,8 +139,7 @@ def _condition(found: Match, only_in: list[str]) -> str:
     conditions = [text for text in found.undecided if class_of(text) != "dtype" or not only_in]
     if only_in:
         conditions.append(f"dtype:{'|'.join(only_in)}")
-    unless = [text for text in found.unless if class_of(text) != "history"]
-    words = _words(tuple(conditions), tuple(unless))
+    words = _words(tuple(conditions), tuple(found.unless))
     if found.trigger.certain or any(class_of(text) == "values" for text in conditions):
         return words
     return f"some values, with {words}" if words else "some values"
