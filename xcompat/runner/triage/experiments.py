@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Callable, Hashable
-from functools import partial
 
 from xcompat.authoring import Call
 from xcompat.authoring.calls import completed
@@ -16,6 +15,7 @@ from xcompat.runner.facts import step_under_test
 from xcompat.runner.triage import variations
 from xcompat.runner.triage.observations import Observation, question
 from xcompat.scorecard.model import LEVELS
+from xcompat.standard.dtypes import INTEGER
 
 #: Makes a call; None if it could not be made or judged.
 Attempt = Callable[[Call], Observation | None]
@@ -132,10 +132,10 @@ class Experiments:
                 self._bisect(length)
         return True
 
-    def with_another_axis(self) -> Observation | None:
-        return self.observe(partial(variations.with_another_axis, self.best.call.program))
+    def in_dtype(self, dtype: str, *, keeps_values: bool) -> Observation | None:
+        def make() -> Program:
+            program = edits.retyped(self.best.call.program, {self.best.dtypes: dtype})
+            truncated = dtype in INTEGER and self.best.dtypes not in INTEGER
+            return variations.plain_values(program) if truncated and not keeps_values else program
 
-    def in_dtype(self, dtype: str) -> Observation | None:
-        return self.observe(
-            partial(edits.retyped, self.best.call.program, {self.best.dtypes: dtype})
-        )
+        return self.observe(make)

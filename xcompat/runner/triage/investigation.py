@@ -148,12 +148,17 @@ class _Inquiry:
         others = set(self._passing) - {seen.dtypes for seen in self._failing} - failing - {""}
         passing = {dtypes for dtypes in others if self._passes(dtypes, required, unless or [])}
         taken = OPERATIONS[best.function].dtypes if self._varied else ()
+        by_luck = not self._by_element and self._symptom in symptoms.ABOUT_VALUES
         if best.dtypes not in taken:
-            return symptoms.culprits(failing, passing)
-        if unless is None and not self._by_element:  # Those calls may have passed by luck.
+            is_doubtful = (by_luck or unless is None) and len(passing) < len(failing)
+            return symptoms.culprits(failing, set() if is_doubtful else passing)
+        if by_luck:
             passing = set()
+        keeps_values = self._by_element or any(name.startswith("values:") for name in required)
         for dtype in (name for name in taken if name in others - passing and name not in HALF):
-            seen = self._done.in_dtype(dtype)
+            if by_luck and dtype == "bool":  # With two values, a wrong element is often right.
+                continue
+            seen = self._done.in_dtype(dtype, keeps_values=keeps_values)
             if seen and seen.meets(required) and self._symptom in seen.symptoms:
                 failing.add(dtype)
             elif seen and seen.meets(required) and not seen.symptoms:

@@ -140,8 +140,12 @@ def _without_class(name: str, x: Array) -> Any:
     return np.where(mask, array(_plain_numbers(x), x.dtype).values, x.values)
 
 
+def plain_values(program: Program) -> Program:
+    return _with_operands(program, _plain_numbers)
+
+
 def _of_values(program: Program) -> Iterator[Variation]:
-    yield "plain values", partial(_with_operands, program, _plain_numbers)
+    yield "plain values", partial(plain_values, program)
     present = frozenset().union(*(classes.classes_of(x) for x in program.inputs.values()))
     for name in (*classes.SPECIAL, *classes.ORDINARY):
         if name in present:
@@ -230,7 +234,3 @@ def plainer(program: Program, position: int | None) -> Iterator[Variation]:
     yield from _of_arguments(program)
     yield from _of_shapes(program)
     yield from _of_values(program)
-
-
-def with_another_axis(program: Program) -> Program:
-    return _with_operands(program, lambda x: np.stack([x.values] * 2) if x.ndim else x.values)

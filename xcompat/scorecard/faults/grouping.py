@@ -72,12 +72,6 @@ def _stage(trigger: Trigger) -> str:
     return trigger.owner.partition(" ")[2]
 
 
-def _magnitude(trigger: Trigger) -> int:
-    """Roughly, the size that it needs."""
-    least = (_condition(trigger, "size") or _condition(trigger, "length")).rpartition(":")[2]
-    return int(least).bit_length() if least.isdecimal() else 0
-
-
 def _is_elementwise(trigger: Trigger) -> bool:
     return section_of(canonical(trigger.function)) == "elementwise_functions"
 
@@ -110,21 +104,27 @@ def _within_function(trigger: Trigger) -> Iterator[Hashable]:
                 yield place, kind, _condition(trigger, "values")
 
 
+def _exact(trigger: Trigger) -> frozenset[str]:
+    """Its conditions besides dtypes, with any layout for one and a rough size for an exact one."""
+    found = set()
+    for text in trigger.conditions:
+        kind, _, value = text.partition(":")
+        if kind in ("size", "length") and value.isdecimal():
+            found.add(f"size:{int(value).bit_length()}")
+        elif kind != "dtype":
+            found.add(kind if kind == "layout" else text)
+    return frozenset(found)
+
+
 def _among_related(trigger: Trigger) -> Iterator[Hashable]:
-    stage, own, family = _stage(trigger), form(trigger), symptoms.family(trigger.symptom)
-    section = section_of(canonical(trigger.function))
-    values, dtypes = _condition(trigger, "values"), _condition(trigger, "dtype")
+    stage, dtypes = _stage(trigger), _condition(trigger, "dtype")
     if trigger.symptom not in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
         yield from ((stage, trigger.symptom, asked) for asked in trigger.fingerprint.split())
-    if len(own) > 1:
-        yield stage, own, trigger.status in SILENT
-    for kind in _kinds(trigger) if len(own) <= 1 else ():
-        if own:
-            yield stage, kind, own, family, section, _magnitude(trigger)
-        elif trigger.fingerprint:
-            yield stage, kind, trigger.symptom, trigger.fingerprint
-        elif not _is_elementwise(trigger) and (values or (dtypes and trigger.certain)):
-            yield stage, values, dtypes, family, section
+    elif trigger.fingerprint:
+        yield stage, trigger.symptom, trigger.fingerprint, _exact(trigger), *_kinds(trigger)
+    if not _is_elementwise(trigger) and (_exact(trigger) or (dtypes and trigger.certain)):
+        family, section = symptoms.family(trigger.symptom), section_of(canonical(trigger.function))
+        yield stage, section, family, _exact(trigger), *_kinds(trigger)
 
 
 def _keys(trigger: Trigger, *, is_secondary: bool) -> Iterator[Hashable]:
@@ -141,19 +141,24 @@ def _keys(trigger: Trigger, *, is_secondary: bool) -> Iterator[Hashable]:
 
 def _common_keys(trigger: Trigger) -> Iterator[Hashable]:
     """Keys that count only if many functions show them clearly."""
-    if trigger.status not in ("error", "missing"):
-        detail = form(trigger) or _condition(trigger, "values")
-        for kind in _kinds(trigger):
-            yield _stage(trigger), kind, symptoms.family(trigger.symptom), detail
-        if (example := trigger.example) and example.check == "dtype":
-            yield _stage(trigger), example.got, tuple(example.expected), form(trigger)
+    for kind in _kinds(trigger):
+        yield _stage(trigger), kind, symptoms.family(trigger.symptom), _exact(trigger)
+    if (example := trigger.example) and example.check == "dtype":
+        yield _stage(trigger), example.got, tuple(example.expected), form(trigger)
+
+
+def _rough_key(trigger: Trigger) -> Hashable:
+    """A key that counts only if a great many functions are known to share the fault."""
+    own = form(trigger)
+    family = "" if len(own) > 1 and trigger.status in SILENT else symptoms.family(trigger.symptom)
+    return _stage(trigger), family, own - {"rank"} or (_exact(trigger), *_kinds(trigger))
 
 
 def _is_clear(trigger: Trigger) -> bool:
     """Whether it says enough to be told from another fault with the same symptom."""
-    if trigger.symptom in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
-        return trigger.widespread or bool(form(trigger))
-    return bool(trigger.conditions) or (trigger.certain and _is_elementwise(trigger))
+    if _is_elementwise(trigger):
+        return trigger.widespread or trigger.certain
+    return bool(form(trigger)) or (trigger.certain and bool(trigger.conditions))
 
 
 def _is_special_case(narrow: Trigger, wide: Trigger) -> bool:
@@ -197,34 +202,63 @@ def _order(trigger: Trigger) -> tuple[object, ...]:
     )
 
 
+def _by_key(keys: Iterable[Iterable[Hashable]]) -> Iterable[list[int]]:
+    """For each key, the positions of the triggers that give it."""
+    members: dict[Hashable, list[int]] = defaultdict(list)
+    for at, own in enumerate(keys):
+        for key in own:
+            members[key].append(at)
+    return members.values()
+
+
+def _join_alike(groups: _Groups, triggers: list[Trigger]) -> None:
+    leading: dict[tuple[str, str], Trigger] = {}
+    for trigger in triggers:
+        leading.setdefault((canonical(trigger.function), trigger.status), trigger)
+    for members in _by_key(
+        _keys(t, is_secondary=t.level != leading[canonical(t.function), t.status].level)
+        for t in triggers
+    ):
+        groups.join(members)
+
+
+def _join_special_cases(groups: _Groups, triggers: list[Trigger]) -> None:
+    def comparable(trigger: Trigger) -> Iterator[Hashable]:
+        if trigger.symptom.startswith("raises "):
+            yield trigger.symptom
+        elif trigger.status == "wrong" and not _is_elementwise(trigger):
+            yield _stage(trigger), trigger.function, symptoms.family(trigger.symptom)
+
+    for members in _by_key(map(comparable, triggers)):
+        for at in members:
+            wide = (other for other in members if _is_special_case(triggers[at], triggers[other]))
+            groups.join([at, next(wide, at)])
+
+
+def _join_widespread(groups: _Groups, triggers: list[Trigger]) -> None:
+    """An exception's message tells as much by itself, and what is missing is missing on its own."""
+
+    def functions(members: Iterable[int]) -> int:
+        return len({canonical(triggers[at].function) for at in members})
+
+    usable = [trigger.status not in ("error", "missing") for trigger in triggers]
+    established: set[int] = set()
+    for members in _by_key(_common_keys(t) if usable[at] else () for at, t in enumerate(triggers)):
+        clear = functions(at for at in members if _is_clear(triggers[at]))
+        if clear >= _MANY and 3 * clear >= functions(members):
+            groups.join(members)
+            established.update(members)
+    for members in _by_key([_rough_key(t)] if usable[at] else () for at, t in enumerate(triggers)):
+        if functions(established.intersection(members)) >= 2 * _MANY:
+            groups.join(members)
+
+
 def group(triggers: Iterable[Trigger]) -> list[list[Trigger]]:
     """The triggers of one target, by cause. Their order does not matter."""
     ordered = sorted(triggers, key=_order)
     groups = _Groups(len(ordered))
-    sharing: dict[Hashable, list[int]] = defaultdict(list)
-    common: dict[Hashable, list[int]] = defaultdict(list)
-    leading: dict[tuple[str, str], Trigger] = {}
-    alike: dict[Hashable, list[int]] = defaultdict(list)
-    for at, trigger in enumerate(ordered):
-        if trigger.symptom.startswith("raises "):
-            alike[trigger.symptom].append(at)
-        elif trigger.status == "wrong" and not _is_elementwise(trigger):
-            alike[_stage(trigger), trigger.function, symptoms.family(trigger.symptom)].append(at)
-        first = leading.setdefault((canonical(trigger.function), trigger.status), trigger)
-        for key in _keys(trigger, is_secondary=trigger.level != first.level):
-            sharing[key].append(at)
-        for key in _common_keys(trigger):
-            common[key].append(at)
-    for members in sharing.values():
-        groups.join(members)
-    for members in common.values():
-        clear = {canonical(ordered[at].function) for at in members if _is_clear(ordered[at])}
-        if len(clear) >= _MANY and 3 * len(clear) >= len({ordered[at].function for at in members}):
-            groups.join(members)
-    for members in alike.values():
-        for at in members:
-            wide = (other for other in members if _is_special_case(ordered[at], ordered[other]))
-            groups.join([at, next(wide, at)])
+    for join in (_join_alike, _join_special_cases, _join_widespread):
+        join(groups, ordered)
     found: dict[int, list[Trigger]] = defaultdict(list)
     for at, trigger in enumerate(ordered):
         found[groups.root(at)].append(trigger)
