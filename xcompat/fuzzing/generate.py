@@ -3,45 +3,46 @@
 import contextlib
 from dataclasses import replace
 from random import Random
-from typing import Any
 
 import numpy as np
 
+from xcompat.authoring import history
 from xcompat.authoring.context import program_of
 from xcompat.fuzzing import edits
 from xcompat.fuzzing.builder import Builder
 from xcompat.fuzzing.chance import RandomDraw, random_shape
 from xcompat.fuzzing.moves import MOVES, from_record
+from xcompat.fuzzing.mutations import mutated
 from xcompat.fuzzing.trials import INVALID, Scope, Trial, as_call, steps_of
 from xcompat.inputs.arrays import Array, array
 from xcompat.operations import OPERATIONS
-from xcompat.program.model import Program, map_leaves
+from xcompat.program.model import Program
 
 #: How often each dtype leads a program, if not once.
 _DTYPE_WEIGHTS = {"float32": 16, "int64": 9, "int32": 6, "float64": 5, "int8": 2}
 #: The share of single calls. A compiler goes wrong across calls, and an eager library within one.
 _SINGLE_EAGER, _SINGLE_COMPILED = 0.75, 0.1
 _MOST_STEPS = 8
-
-
-def _another_number(random: Random, value: Any) -> Any:
-    """At times, another integer. The reference refuses the call if it is not a valid one."""
-    if type(value) is not int or random.random() < 0.8:
-        return value
-    return random.choice((random.randint(-4, 4), value + random.choice((-1, 1)), -value, 2 * value))
+_AFTER_ANOTHER = 0.15
 
 
 def _single_call(scope: Scope, random: Random) -> Program:
+    """At times it follows a call that is much like it, of which a library may keep something."""
     operation = OPERATIONS[random.choice(scope.wanted_functions)]
     valid = operation.dtypes_in(scope.standard.version)
     dtype = random.choice([d for d in valid if d in scope.wanted_dtypes]) if valid else ""
-    args, keywords, form = operation.domain(RandomDraw(operation, scope, random, dtype, None))
-
-    def varied(value: Any) -> Any:
-        return map_leaves(lambda leaf: _another_number(random, leaf), value)
-
-    keywords = {name: varied(value) for name, value in keywords.items()}
-    return program_of(operation.name, varied(args), keywords, form)
+    draw = RandomDraw(operation, scope, random, dtype, None)
+    given = mutated(random, operation.domain(draw))
+    program = program_of(operation.name, *given)
+    if scope.compiled or random.random() > _AFTER_ANOTHER or operation.name == "__setitem__":
+        return program
+    other = operation.domain(RandomDraw(operation, scope, random, dtype, None))
+    if random.random() < 0.5:
+        other = given._replace(keywords=other.keywords)
+    else:
+        other = other._replace(keywords=given.keywords)
+    earlier = program_of(operation.name, *other[:2])
+    return history.after(earlier, program, scope.standard).program
 
 
 def _several_steps(scope: Scope, random: Random, *, dynamic: bool) -> Program:

@@ -117,7 +117,7 @@ def _of_several_steps(program: Program, scope: Scope) -> Call:
 def _of_one_step(program: Program, scope: Scope) -> Call:
     call = completed(Call(_TOPIC, program, isolated=True), scope.standard)
     require(call.level != "extra", "the standard does not define it")
-    is_assignment = steps_of(program)[0].function == "__setitem__"
+    is_assignment = steps_of(program)[-1].function == "__setitem__"
     require(call.level == "must" or not is_assignment, "the order of the copy is open")
     if isinstance(call.expected, Returns):
         rules = tuple(claim for claim in call.expected.rules if claim.grade.level != "extra")
@@ -128,10 +128,17 @@ def _of_one_step(program: Program, scope: Scope) -> Call:
     return call
 
 
+def _is_about_one_call(program: Program) -> bool:
+    """Whether the last step is the result, and any before it only came first."""
+    *earlier, last = steps_of(program)
+    apart = not any(step.writes or step.result in last.variables() for step in earlier)
+    return apart and not program.returns
+
+
 def as_call(trial: Trial, scope: Scope) -> Call | None:
     """The call that tries a program; None if the program is not valid, or cannot be judged."""
     program = trial.program
-    judge = _of_one_step if program.only_step and not program.returns else _of_several_steps
+    judge = _of_one_step if _is_about_one_call(program) else _of_several_steps
     try:
         with np.errstate(all="ignore"):
             for earlier in trial.earlier:
