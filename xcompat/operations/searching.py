@@ -102,6 +102,10 @@ def searchsorted(
     wanted = as_operand(x2, x1.dtype, standard)
     promoted(x1.dtype, wanted.dtype)
     require_normal(x1, wanted)
+    if sorter:
+        require_dtype(sorter, dt.INTEGER)
+        is_order = np.array_equal(np.sort(sorter.values, None), np.arange(x1.size))
+        require(is_order and sorter.shape == x1.shape, "the sorter has to be a permutation")
     items = x1.pick(sorter.values).values if sorter else x1.values
     require(x1.ndim == 1 and (items[:-1] <= items[1:]).all(), "x1 has to be a sorted vector")
     both = np.concatenate([items.astype(float), wanted.values.astype(float).ravel()])

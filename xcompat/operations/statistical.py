@@ -160,7 +160,7 @@ def _multiplied(want: Values, dtype: str, x: Array, axis: Axes) -> Returns:
     """Expect products along ``axis``. Only a factor other than 1 or -1 can round."""
     if dtype not in dt.FLOATING:
         return fitting(want, dtype)
-    if x.dtype in dt.COMPLEX:
+    if dtype in dt.COMPLEX:
         require(np.isfinite(x.wide).all(), "complex products of infinities are open")
     sizes = _sizes(x).values
     exponents = np.abs(np.log2(np.where(np.isfinite(sizes) & (sizes > 0), sizes, 1)))

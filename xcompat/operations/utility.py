@@ -107,6 +107,8 @@ def diff(
     require_axes(axis, x.ndim)
     parts = [part for part in (prepend, x, append) if part is not None]
     require(all(part.dtype == x.dtype for part in parts), "the ends have to be of the dtype of x")
+    across = {(part.ndim, *np.delete(part.shape, axis).tolist()) for part in parts}
+    require(len(across) == 1, "the ends have to have the shape of x, but for the axis")
     flat = Array(np.concatenate([part.values.ravel() for part in parts]), x.dtype)
     whole = flat.pick(positions.concat([part.shape for part in parts], axis))
     require(0 <= n <= whole.shape[axis], "there are too few elements")
