@@ -100,7 +100,7 @@ def fewer_axes(random: Random, given: Arguments) -> Arguments:
 
 def swapped(random: Random, given: Arguments) -> Arguments:
     if all(isinstance(value, Array | DType | float | complex) for value in given.args):
-        return given._replace(args=tuple(random.sample(given.args, len(given.args))))
+        return Arguments(tuple(random.sample(given.args, len(given.args))), given.keywords)
     return given
 
 

@@ -11,6 +11,7 @@ from xcompat.operations import intervals
 from xcompat.operations.evaluate import Evaluator
 from xcompat.operations.record import Standard, Unspecified, require
 from xcompat.program.model import Program, Step, Variable
+from xcompat.standard.dtypes import FORMATS
 
 #: What a reference raises for arguments that make no valid call.
 INVALID = (Unspecified, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -114,6 +115,13 @@ def _of_several_steps(program: Program, scope: Scope) -> Call:
     )
 
 
+def _overflows(expected: Returns) -> bool:
+    limits = [FORMATS[d].max for output in expected.outputs for d in output.dtypes if d in FORMATS]
+    inexact = (claim.want for claim in expected.rules if claim.tolerance is not None)
+    largest = max((np.abs(want[np.isfinite(want)]).max(initial=0) for want in inexact), default=0)
+    return bool(limits) and bool(largest > min(limits) / 2)
+
+
 def _of_one_step(program: Program, scope: Scope) -> Call:
     call = completed(Call(_TOPIC, program, isolated=True), scope.standard)
     require(call.level != "extra", "the standard does not define it")
@@ -122,6 +130,7 @@ def _of_one_step(program: Program, scope: Scope) -> Call:
     if isinstance(call.expected, Returns):
         rules = tuple(claim for claim in call.expected.rules if claim.grade.level != "extra")
         call.expected = call.expected._replace(rules=rules)
+        require(call.pointwise or not _overflows(call.expected), "the result is too large")
         if scope.mutable and not call.expected.container:
             evaluator = followed(program, scope.standard)
             call.fresh = _fresh(evaluator, program)

@@ -226,6 +226,8 @@ class Evaluator:
     def run(self, step: Step, *, is_result: bool = False) -> None:
         """Judge the next step. If it ``is_result``, no later one can read it."""
         read = {name: self.read(name) for name in step.variables()}
+        if step.keywords.get("copy") is False:
+            require(read.keys() <= self._arguments.keys(), "the layout of a result is open")
         with np.errstate(all="ignore"):
             if all(interval.is_point for interval in read.values()):
                 value = self._of_exact(step, read, is_result=is_result)
