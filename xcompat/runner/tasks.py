@@ -88,13 +88,25 @@ class TaskRunner:
         else:
             yield from self._run_eagerly(groups)
         results = [result for group in groups for result in group.results.build()]
+        try:
+            triggers = self._triage.triggers()
+        except Exception as error:  # The verdicts stand without them.
+            triggers = []
+            self._report(error, f"finding the triggers of {self._task.function}")
         yield Progress(
             results=results,
-            triggers=self._triage.triggers(),
+            triggers=triggers,
             transfers=list(self._transfers.values()),
             problems=[*self._problems, *(p for group in groups for p in group.problems)],
             last=True,
         )
+
+    def _report(self, error: Exception, doing: str) -> None:
+        if self._planner.settings.verbose:
+            traceback.print_exception(error)
+        found = raised(error)
+        problem = f"error in xcompat, {doing}: {found.types[0]}: {found.message}"
+        self._problems.append(publishable(problem))
 
     def _run_eagerly(self, groups: list[Group]) -> Iterator[Progress]:
         """Triage needs every call, so after a crash the next worker starts from the beginning."""
@@ -191,11 +203,7 @@ class TaskRunner:
         try:
             verdict = judge(expected, outcome, call.inputs, by_kind=call.pointwise)
         except Exception as error:
-            if self._planner.settings.verbose:
-                traceback.print_exc()
-            found = raised(error)
-            problem = f"error in xcompat, judging {call.source}: {found.types[0]}: {found.message}"
-            self._problems.append(publishable(problem))
+            self._report(error, f"judging {call.source}")
             return Skipped("unjudged", self._problems[-1])
         if isinstance(outcome, Raised) and verdict.violations:
             return skips.after_raising(self._executor, call, outcome) or verdict
