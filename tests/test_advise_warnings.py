@@ -261,8 +261,8 @@ def test_each_function_of_a_package_gets_a_verdict(ask, tmp_path):
     }
     assert {own["verdicts"][NUMPY] for own in advice["own_functions"]} == {"works"}
     summary = " ".join(ask("", "pkg", form="terminal").split())
-    assert "Use numpy, torch or torch:cpu:inductor: nothing is known to block" in summary
-    assert summary.endswith("Lines to change: 2 for jax, 2 for jax:cpu:jit.")
+    assert "Use numpy, torch, torch:cpu:inductor or lazy: nothing is known to block" in summary
+    assert "Lines to change: 2 for jax, 2 for jax:cpu:jit, 2 for jax-native." in summary
 
 
 def test_a_helper_that_gets_an_array_from_one_caller_fails_only_that_one(ask):

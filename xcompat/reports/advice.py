@@ -13,7 +13,7 @@ from xcompat.usage.hazards import Hazard
 
 #: The summary aims at this many lines, and is this wide.
 _HEIGHT, _WIDTH = 40, 100
-_FEW_FUNCTIONS = 4
+_FEW_FUNCTIONS, _FEW_TARGETS = 4, 8
 _NUMBERS = range(2, 7)
 _ON = {
     "refuses": "refuses",
@@ -53,6 +53,12 @@ def _short(target: str) -> str:
 def _is_main(target: str) -> bool:
     """Whether it is a built-in library as downstream packages get it."""
     return target.partition(":")[0] in BUILT_IN
+
+
+def _leading(advice: Advice) -> list[Suitability]:
+    """The targets that a summary speaks of first: all of a few, or else the main ones."""
+    main = [s for s in advice.targets if _is_main(s.target)]
+    return main if main and len(advice.targets) > _FEW_TARGETS else advice.targets
 
 
 def _opening(advice: Advice) -> str:
@@ -133,8 +139,9 @@ def _causes(s: Suitability) -> dict[str, list[Hazard]]:
 def _main_warnings(advice: Advice, room: int) -> Section:
     """Each target's worst cause in turn, with the other targets that share it."""
     causes = {s.target: _causes(s) for s in advice.targets}
+    leading = {s.target for s in _leading(advice)}
     turns = [
-        (not _is_main(target), not causes[target][headline][0].certain, headline)
+        (target not in leading, not causes[target][headline][0].certain, headline)
         for row in zip_longest(*causes.values())
         for target, headline in zip(causes, row, strict=True)
         if headline
@@ -192,7 +199,7 @@ def recommendation(advice: Advice) -> str:
     refused = {
         t for f in advice.own_functions for t, found in f.verdicts.items() if found == "refuses"
     }
-    ranked = [s for s in advice.targets if _is_main(s.target)] or advice.targets
+    ranked = _leading(advice)
     unblocked = [s for s in ranked if not s.lines_to_change]
     clear = [s for s in unblocked if s.is_checked and s.target not in refused]
     blocked = [s for s in ranked if s.lines_to_change]
