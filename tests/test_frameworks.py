@@ -51,12 +51,21 @@ def test_the_reported_cases(eager):
     assert "array_api_compat" not in eager.targets[3].versions
 
 
-def test_their_reproducers_run(eager):
-    targets = {target.name: target for target in eager.targets}
-    failures = {
-        (r.target, r.function): r for r in eager.results if r.failed and "native" not in r.target
-    }
-    assert not [found for r in failures.values() if (found := discrepancy(r, targets[r.target]))]
+def test_reproducers_run_on_each_library(tmp_path):
+    (tmp_path / "mine.py").write_text("""
+from xcompat.authoring import case, exactly
+
+@case("take", "uint16")
+def mistaken(t):
+    x, at = t.array([[1, 2], [3, 4]]), t.array([1], "int64")
+    yield t.call("value", x, at, axis=0).expect(exactly([[3, 5]], t.dtype), isolated=True)
+    yield t.call("axis", x, at, axis=5).expect(exactly([[3, 4]], t.dtype), isolated=True)
+""")
+    card = xcompat.run(["numpy", "torch", "jax"], cases=tmp_path)
+    targets = {target.name: target for target in card.targets}
+    failures = [r for r in card.results if r.failed]
+    assert len(failures) == 6
+    assert not [found for r in failures if (found := discrepancy(r, targets[r.target]))]
 
 
 def test_jax_without_64_bits_misses_those_dtypes_only():
@@ -68,11 +77,11 @@ def test_jax_without_64_bits_misses_those_dtypes_only():
 def test_take_under_every_mode_even_with_dynamo_switched_off(monkeypatch):
     monkeypatch.setenv("TORCHDYNAMO_DISABLE", "1")
     card = xcompat.run(MODES, functions="take", dtypes="uint16")
-    eager_fails = "error" in statuses(card, target="torch:cpu:eager").values()
     compiled = [r for r in card.results if r.target == MODES[-1] and r.skip != "inapplicable"]
     assert {r.status for r in compiled} == {"pass"}
-    pattern = "take, uint16: raises in eager, dynamo and aot_eager; works in inductor"
-    assert [finding.summary for finding in card.findings] == [pattern] * eager_fails
+    eager = {r.key: r.status for r in card.results if r.target == "torch:cpu:eager"}
+    traced = [r for r in card.results if r.target in MODES[1:3] and r.skip != "inapplicable"]
+    assert traced and all(r.status == eager[r.key] for r in traced)
 
 
 def test_what_makes_no_graph_is_no_compiled_pass():
@@ -139,13 +148,22 @@ def add(t):
         }
 
 
-def test_programs_survive_a_compilers_crash():
-    card = xcompat.run("jax:cpu:jit", functions="sum", dtypes="float32")
-    crashes = [r for r in card.results if r.status == "crash"]
-    assert not card.problems
-    assert {r.level for r in card.results if r.topic.startswith("program-")} == {"extra"}
+def test_a_crash_of_a_program_costs_only_its_own_result(library):
+    name = library("""
+        from xcompat.adapters.generic import GenericAdapter
+
+        def fuse(function):
+            crashes = lambda arrays: len(arrays) == 2 and arrays[0].ndim == 7
+            return lambda *arrays: ctypes.string_at(0) if crashes(arrays) else function(*arrays)
+
+        class ADAPTER(GenericAdapter):
+            modes = {"fused": "mylib.fuse"}
+    """)
+    card = xcompat.run(f"{name}:cpu:fused", functions="sum", dtypes="float32")
+    [fault] = [fault for fault in card.faults if fault.status == "crash"]
+    assert (fault.level, fault.owner) == ("extra", "mylib fused")
+    assert all("/program-" in name for name in fault.results)
     assert card.targets[0].scores["must"].percent == 100
-    assert not crashes or not discrepancy(crashes[0], card.targets[0])
 
 
 def test_other_devices(monkeypatch):
