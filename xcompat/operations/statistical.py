@@ -239,6 +239,7 @@ def _spread(
     spec, finite = dt.FORMATS[x.dtype], np.abs(x.wide[np.isfinite(x.wide)])
     largest = finite.max(initial=0)
     require(largest < spec.max**0.5, "the squares overflow")
+    require(0 <= correction < 2**31, "the correction has to be a count, or near one")
     variance = partial(reductions.variance, correction=correction)
     want = reduced(variance, x, axis, keepdims).astype(float)
     squares = reduced(reductions.mean, Array(x.wide**2, "float64"), axis, keepdims).astype(float)

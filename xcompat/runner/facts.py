@@ -8,7 +8,7 @@ from typing import Any
 from xcompat.authoring import Call
 from xcompat.inputs.arrays import LAYOUTS, Array
 from xcompat.inputs.classes import classes_of
-from xcompat.program.model import Code, DType, Step, Variable
+from xcompat.program.model import DEVICE, Code, DType, Source, Step, Variable, leaves
 from xcompat.program.parse import NotAProgram, parse
 from xcompat.scorecard.faults.properties import ArrayFacts, CallFacts, NamedDtype
 
@@ -52,7 +52,10 @@ def step_under_test(call: Call, function: str) -> Step | None:
         with contextlib.suppress(NotAProgram, SyntaxError, LookupError, TypeError):
             program = parse(code.text, program.inputs, [function])
     step = program.only_step
-    return step if step and step.function == function else None
+    if step is None or step.function != function:
+        return None
+    given = leaves((*step.args, *step.keywords.values()))
+    return None if any(isinstance(leaf, Source) and leaf != DEVICE for leaf in given) else step
 
 
 def checksum_of(purpose: str, calls: list[Call]) -> int:
