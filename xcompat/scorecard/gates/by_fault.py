@@ -20,6 +20,13 @@ from xcompat.scorecard.model import Fault, Result
 
 #: From so many on, the missing functions of a target share one line.
 _SHARED_FROM = 3
+#: With more lines of faults than this, those that the standard does not require share lines too.
+_MOST_LINES = 85
+_SHARED_TITLES = {
+    "missing": "functions that are missing",
+    "extra": "faults outside the standard",
+    "should": "faults in what the standard only recommends",
+}
 _SKIP_TITLES = {
     "unsupported": "optional features that the library lacks",
     "unobservable": "answers that the library gives no way to see",
@@ -52,6 +59,18 @@ def _signatures(result: Result, fault: Fault, holders: list[Fault]) -> tuple[str
 
 def _is_missing_function(fault: Fault) -> bool:
     return {trigger.symptom for trigger in fault.triggers} == {"missing"}
+
+
+def _shared_lines(faults: list[Fault]) -> list[str]:
+    """For each fault, the line that it shares with others; "" if it has its own."""
+    lines = ["missing" if _is_missing_function(fault) else "" for fault in faults]
+    if lines.count("missing") < _SHARED_FROM:
+        lines = [""] * len(faults)
+    for level in ("extra", "should"):
+        if lines.count("") > _MOST_LINES:
+            pairs = zip(faults, lines, strict=True)
+            lines = [line or (level if fault.level == level else "") for fault, line in pairs]
+    return lines
 
 
 class FaultLines:
@@ -107,18 +126,17 @@ class FaultLines:
         for fault in self._faults:
             for name in fault.results:
                 holders[name].append(fault)
-        missing = _Group("missing", "functions that are missing")
-        shared = sum(map(_is_missing_function, self._faults)) >= _SHARED_FROM
-        for fault in self._faults:
+        shared = {name: _Group(name, title) for name, title in _SHARED_TITLES.items()}
+        for fault, line in zip(self._faults, _shared_lines(self._faults), strict=True):
             group = _Group(fault.id.partition("/")[2], fault.title, ids=ids_of(fault))
             for result in filter(None, map(by_id.get, fault.results)):
                 signatures = _signatures(result, fault, holders[result.id])
                 group.records.add(Record(Key.of(result), signatures))
-            if shared and _is_missing_function(fault):
-                missing.records |= group.records
+            if line:
+                shared[line].records |= group.records
             else:
                 yield group
-        yield missing
+        yield from shared.values()
         for kind, title in _SKIP_TITLES.items():
             keys = (
                 key for key, r in needed.items() if not r.failed and (r.skip or "unjudged") == kind

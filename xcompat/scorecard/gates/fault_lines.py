@@ -17,8 +17,8 @@ from xcompat.scorecard.gates.entries import Entry, parse_entry
 from xcompat.scorecard.model import Fault
 from xcompat.targets import parse_target
 
-#: Besides a fault's id, a line may be named for all missing functions, or for a kind of skip.
-_NAME = re.compile(r"([^/\s]+)/(fault/[\w.+-]+|missing|skipped/[a-z]+)", re.ASCII)
+#: Besides a fault's id, a line may be named for all missing functions, a level or a kind of skip.
+_NAME = re.compile(r"([^/\s]+)/(fault/[\w.+-]+|missing|extra|should|skipped/[a-z]+)", re.ASCII)
 #: Starts the comment that an update writes, and may replace. The next "#" starts the user's.
 TITLE_MARK = "## "
 _EXTENT = re.compile(r"#\s*extent:([^#]*)", re.IGNORECASE)
