@@ -59,12 +59,12 @@ def _classes(trigger: Trigger) -> frozenset[str]:
     return frozenset(map(class_of, form(trigger)))
 
 
-def _kinds(trigger: Trigger) -> list[str]:
+def _kinds(trigger: Trigger) -> tuple[str, ...]:
     """The kinds of dtype in which it fails."""
     named = {name[6:] for name in options(_condition(trigger, "dtype"))} - {""}
     listed = named or {name.split("/")[2] for name in trigger.results}
     dtypes = {dtype for text in listed for dtype in text.split("+")}
-    return [kind for kind, own in _KINDS.items() if dtypes.intersection(own)] or ["any"]
+    return tuple(kind for kind, own in _KINDS.items() if dtypes.intersection(own)) or ("any",)
 
 
 def _stage(trigger: Trigger) -> str:
@@ -121,10 +121,10 @@ def _among_related(trigger: Trigger) -> Iterator[Hashable]:
     if trigger.symptom not in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
         yield from ((stage, trigger.symptom, asked) for asked in trigger.fingerprint.split())
     elif trigger.fingerprint:
-        yield stage, trigger.symptom, trigger.fingerprint, _exact(trigger), *_kinds(trigger)
+        yield stage, trigger.symptom, trigger.fingerprint, _exact(trigger), _kinds(trigger)
     if not _is_elementwise(trigger) and (_exact(trigger) or (dtypes and trigger.certain)):
         family, section = symptoms.family(trigger.symptom), section_of(canonical(trigger.function))
-        yield stage, section, family, _exact(trigger), *_kinds(trigger)
+        yield stage, section, family, _exact(trigger), _kinds(trigger)
 
 
 def _keys(trigger: Trigger, *, is_secondary: bool) -> Iterator[Hashable]:
@@ -151,7 +151,7 @@ def _rough_key(trigger: Trigger) -> Hashable:
     """A key that counts only if a great many functions are known to share the fault."""
     own = form(trigger)
     family = "" if len(own) > 1 and trigger.status in SILENT else symptoms.family(trigger.symptom)
-    return _stage(trigger), family, own - {"rank"} or (_exact(trigger), *_kinds(trigger))
+    return _stage(trigger), family, own - {"rank"} or (_exact(trigger), _kinds(trigger))
 
 
 def _is_clear(trigger: Trigger) -> bool:
