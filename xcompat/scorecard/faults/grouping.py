@@ -24,6 +24,9 @@ _FUNCTION_OF = {method: name for name, (method, _) in OPERATORS.items()} | {"__m
 _BY_CLASS = {"length": "size", "rank": "rank", "size": "size"} | {
     name: name for name in ("broadcast", "layout", "promotion", "scalar", "sharing")
 }
+_NAMES_A_TYPE = re.compile(
+    r"(?i)type|int\d|float|complex|bool|half|'(byte|char|short|int|long|double)'"
+).search
 _OF_SHAPES = ("broadcast", "rank", "shape", "size")
 _KINDS = {"bool": dt.BOOL, "integer": dt.INTEGER, "real": dt.REAL_FLOAT, "complex": dt.COMPLEX}
 
@@ -77,17 +80,23 @@ def _is_elementwise(trigger: Trigger) -> bool:
 
 
 def _is_about_a_dtype(trigger: Trigger) -> bool:
-    return trigger.symptom.startswith("no ") and trigger.symptom != NO_KERNEL
+    """A library says "not implemented" of much else, so the message has to name a type."""
+    if trigger.symptom.startswith(NO_KERNEL):
+        return trigger.symptom != NO_KERNEL and bool(_NAMES_A_TYPE(trigger.reason))
+    return trigger.symptom.startswith("no ")
 
 
 def _of_exception(trigger: Trigger) -> Iterator[Hashable]:
     own = form(trigger)
-    yield trigger.owner, trigger.symptom, canonical(trigger.function), _classes(trigger)
+    symptom = NO_KERNEL if trigger.symptom.startswith(NO_KERNEL) else trigger.symptom
+    yield trigger.owner, symptom, canonical(trigger.function), _classes(trigger)
     # What a function does not provide for may end in other messages for other shapes.
     if unexpected := frozenset(text for text in own if class_of(text) not in _OF_SHAPES):
         yield trigger.owner, trigger.function, unexpected
-    if own or trigger.symptom != NO_KERNEL:
+    if not trigger.symptom.startswith(NO_KERNEL):
         yield trigger.owner, trigger.symptom, own
+    elif trigger.conditions and trigger.certain:
+        yield trigger.owner, NO_KERNEL, tuple(trigger.conditions)
 
 
 def _within_function(trigger: Trigger) -> Iterator[Hashable]:
