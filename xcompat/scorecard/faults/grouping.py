@@ -79,7 +79,7 @@ def _is_elementwise(trigger: Trigger) -> bool:
     return section_of(canonical(trigger.function)) == "elementwise_functions"
 
 
-def _is_about_a_dtype(trigger: Trigger) -> bool:
+def is_about_a_dtype(trigger: Trigger) -> bool:
     """A library says "not implemented" of much else, so the message has to name a type."""
     if trigger.symptom.startswith(NO_KERNEL):
         return trigger.symptom != NO_KERNEL and bool(_NAMES_A_TYPE(trigger.reason))
@@ -95,7 +95,9 @@ def _of_exception(trigger: Trigger) -> Iterator[Hashable]:
         yield trigger.owner, trigger.function, unexpected
     if not trigger.symptom.startswith(NO_KERNEL):
         yield trigger.owner, trigger.symptom, own
-    elif trigger.conditions and trigger.certain:
+        return
+    yield trigger.owner, trigger.function, trigger.reason
+    if trigger.conditions and trigger.certain:
         yield trigger.owner, NO_KERNEL, tuple(trigger.conditions)
 
 
@@ -138,7 +140,7 @@ def _among_related(trigger: Trigger) -> Iterator[Hashable]:
 
 def _keys(trigger: Trigger, *, is_secondary: bool) -> Iterator[Hashable]:
     """A lesser failure that comes with a function's fault does not tie that to another's."""
-    if _is_about_a_dtype(trigger):
+    if is_about_a_dtype(trigger):
         yield _stage(trigger), trigger.symptom
     elif trigger.status == "error":
         yield from _of_exception(trigger)
@@ -286,7 +288,7 @@ def _id(target: str, words: str, *identity: object) -> str:
 def _ids(target: str, trigger: Trigger) -> list[str]:
     """The ids that a trigger can give its fault, from the most general to the most particular."""
     family, function = symptoms.family(trigger.symptom), canonical(trigger.function)
-    own = [] if _is_about_a_dtype(trigger) else sorted(form(trigger))
+    own = [] if is_about_a_dtype(trigger) else sorted(form(trigger))
     identity = _stage(trigger), family, own
     named = f"{_slug(function)}-{_slug(family)}"
     return [
@@ -301,7 +303,7 @@ def ids(target: str, groups: list[list[Trigger]]) -> list[str]:
     offered = []
     for triggers in groups:
         functions = {canonical(trigger.function) for trigger in triggers}
-        is_general = len(functions) >= _MANY or _is_about_a_dtype(triggers[0])
+        is_general = len(functions) >= _MANY or is_about_a_dtype(triggers[0])
         offered.append(_ids(target, triggers[0])[0 if is_general else 1 :])
     taken: dict[str, int] = {}
     for at in sorted(range(len(groups)), key=lambda at: -len(groups[at])):

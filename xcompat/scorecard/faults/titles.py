@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 
 from xcompat.scorecard.faults import symptoms, wording
-from xcompat.scorecard.faults.grouping import canonical, form
+from xcompat.scorecard.faults.grouping import canonical, form, is_about_a_dtype
 from xcompat.scorecard.faults.matching import class_of, options
 from xcompat.scorecard.model import NO_KERNEL, Trigger
+from xcompat.standard.dtypes import STANDARD
 from xcompat.standard.names import BUILTIN_OF, SYMBOL_OF, is_attribute, section_of
 
 _NAMED = 3
@@ -20,7 +21,7 @@ _PREDICATES = {
     "wrong shape": ("return", "the wrong shape"),
     "wrong device": ("return", "an array on the wrong device"),
     "wrong type of result": ("return", "the wrong type"),
-    "wrong field names": ("return", "the wrong field names"),
+    "wrong field names": ("return", "a tuple without the standard's field names"),
     "wrong answer": ("give", "a wrong answer"),
     "wrong type of exception": ("raise", "the wrong exception"),
     "does not raise": ("accept", "an invalid call"),
@@ -82,7 +83,7 @@ def _predicate(triggers: list[Trigger]) -> tuple[str, str]:
         return _of_values([t for t in triggers if t.symptom in symptoms.ABOUT_VALUES])
     if symptom == symptoms.INACCURATE and example and example.got.lstrip("-") in ("nan", "inf"):
         return "overflow", ""
-    if example and example.expected and example.check in ("dtype", "type"):
+    if example and example.expected and symptom in ("wrong dtype", "wrong type of result"):
         outcomes = {(t.example.got, *t.example.expected) for t in triggers if t.example}
         got, expected = (text.split(" of ")[0] for text in (example.got, example.expected[0]))
         if len(outcomes) == 1 and got != expected:
@@ -90,7 +91,7 @@ def _predicate(triggers: list[Trigger]) -> tuple[str, str]:
     if symptom in _PREDICATES:
         return _PREDICATES[symptom]
     if symptom.startswith(NO_KERNEL):
-        return "have", NO_KERNEL
+        return ("have", NO_KERNEL) if is_about_a_dtype(first) else _PREDICATES[NO_KERNEL]
     verb, _, rest = symptom.partition(" ")
     return "crash" if verb == "crashes" else verb.removesuffix("s"), rest.partition(":")[0]
 
@@ -124,7 +125,9 @@ def _joined(triggers: list[Trigger]) -> list[str]:
         if len(own) > 1:
             joined += own
         elif kind == "dtype":
-            joined += symptoms.dtype_condition(_usual_dtypes(alike))
+            usual_dtypes = _usual_dtypes(alike)
+            if not set(usual_dtypes).issuperset(STANDARD):
+                joined += symptoms.dtype_condition(usual_dtypes)
         elif all(value.isdecimal() for value in values):
             joined.append(f"{kind}:{min(values, key=int)}")
         elif general := next((v for v in ("0-d", "any", "given") if v in values), None):
