@@ -106,8 +106,9 @@ def _within_function(trigger: Trigger) -> Iterator[Hashable]:
     if trigger.status not in SILENT:
         yield place, trigger.symptom
     elif form(trigger):
-        telling = _classes(trigger).difference(_OF_SHAPES)
-        yield from ((place, kind) for kind in telling or _classes(trigger))
+        yield place, _classes(trigger)
+        for kind in _classes(trigger).difference(_OF_SHAPES) or _classes(trigger):
+            yield place, symptoms.family(trigger.symptom), kind
     else:
         for kind in _kinds(trigger):
             yield place, kind, symptoms.family(trigger.symptom)
