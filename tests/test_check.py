@@ -316,7 +316,6 @@ def test_a_hang_costs_one_result(write):
 
 
 def test_immutable_arrays_and_a_compiler(write):
-    pytest.importorskip("jax")
     file = write("""
         @example(X)
         def assigns(x, xp):
