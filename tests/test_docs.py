@@ -75,7 +75,8 @@ def test_built_in_cases_use_only_what_is_documented():
     assert [name for name in authoring.__all__ if not re.search(rf"`@?{name}\b", manual)] == []
     for file in ROOT.glob("cases/*.py"):
         imported = re.findall(r"(?m)^\s*(?:from|import) (xcompat\S*)", file.read_text("utf-8"))
-        assert set(imported) == {"xcompat.authoring"}, file.name
+        drawn = {"xcompat.fuzzing"} if file.name == "programs.py" else set()
+        assert set(imported) == {"xcompat.authoring", *drawn}, file.name
 
 
 def test_the_api_and_the_fixture(examples):

@@ -260,7 +260,6 @@ def test_examples_are_items(pytester, library):
 
 
 def test_a_function_is_compiled_in_the_targets_mode(pytester):
-    pytest.importorskip("jax")
     pytester.makepyfile(
         """
         from xcompat.testing import assert_matches

@@ -118,8 +118,9 @@ def test_it_repeats_exactly_and_shards_merge(cli, library, tmp_path):
         cli("search", *options, "--shard", f"{shard}/2", "--out", f"shard-{shard}")
     cli("report", "shard-1", "shard-2", "--out", "merged")
     merged = xcompat.load(tmp_path / "merged")
-    assert [fault.functions for fault in merged.faults] == [["roll"]]
-    assert len(merged.results) == 1
+    # NumPy's own faults at other levels may turn up too.
+    assert [fault.functions for fault in merged.faults if fault.level == "must"] == [["roll"]]
+    assert len(merged.results) == len(merged.faults)
     assert sum(run.programs for run in merged.targets[0].runs) == 600
     assert "absent" in cli("report", "shard-1", "--baseline", "merged", status=2).stderr
 

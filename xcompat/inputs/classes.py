@@ -9,6 +9,7 @@ from xcompat.standard import dtypes as dt
 #: These are rare enough that a fault which needs one is told by it.
 SPECIAL = ("NaN", "infinite", "negative zero", "very large", "very small", "imaginary")
 ORDINARY = ("zero", "tie", "negative", "repeated")
+_MOST = 2**17
 
 
 def _of_reals(values: Values, dtype: str) -> dict[str, Values]:
@@ -43,6 +44,8 @@ def masks(x: Array) -> dict[str, Values]:
 
 
 def classes_of(x: Array) -> frozenset[str]:
+    if x.size > _MOST:  # Long data repeats.
+        x = x.pick(np.arange(_MOST))
     with np.errstate(invalid="ignore"):
         found = {name for name, mask in masks(x).items() if mask.any()}
     if x.dtype != "bool" and np.unique(x.values).size < x.size:

@@ -21,6 +21,8 @@ from xcompat.standard.dtypes import INTEGER
 Attempt = Callable[[Call], Observation | None]
 #: Up to this length, what a failure needs is more often a certain element than a certain length.
 SHORT = 8
+#: The reference would take too long, and too much memory, for each variation of a longer call.
+_LONGEST = 2**17
 
 
 def _identity(program: Program) -> Hashable:
@@ -79,6 +81,8 @@ class Experiments:
         """A call with a hand-written answer can be varied if its record finds it wrong too."""
         call = self.best.call.alone or self.best.call
         step = step_under_test(call, self.best.function)
+        if self.best.properties.size > _LONGEST:
+            return False
         if step is None or step.function not in OPERATIONS or self.best.case:
             return False
         program = Program(call.inputs, (step if step.writes else step._replace(result="result"),))
