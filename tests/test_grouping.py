@@ -29,7 +29,7 @@ def test_a_failure_that_needs_two_things_does_not_join_the_faults_of_each():
         trigger(
             "__truediv__", "inaccurate", "form:reflected", "promotion:any", status="inaccurate"
         ),
-    ) == [1, 1, 1]
+    ) == [1, 2]
 
 
 def test_two_functions_are_joined_only_if_related_and_alike():

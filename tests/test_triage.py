@@ -149,6 +149,9 @@ def test_the_owner_is_the_first_stage_that_has_the_fault(library):
         sin = lambda x, /: np.sin(x) + (stages >= 1)
         tan = lambda x, /: np.tan(x) + (stages >= 2)
 
+        def exp(x, /):
+            raise RuntimeError("while tracing") if stages else ValueError("no")
+
         def through(count):
             def compile(function):
                 def compiled(*arguments):
@@ -166,9 +169,10 @@ def test_the_owner_is_the_first_stage_that_has_the_fault(library):
         class ADAPTER(GenericAdapter):
             modes = {"traced": "mylib.trace", "optimised": "mylib.optimise"}
     """)
-    card = xcompat.run(f"{name}:cpu:optimised", functions=["cos", "sin", "tan"], dtypes="float32")
+    card = xcompat.run(f"{name}:cpu:optimised", functions="cos,exp,sin,tan", dtypes="float32")
     assert {fault.functions[0]: fault.owner for fault in card.faults} == {
         "cos": "mylib",
+        "exp": "mylib",
         "sin": "mylib traced",
         "tan": "mylib optimised",
     }

@@ -92,11 +92,11 @@ def full_runs(library, peer, scratch):
     cache, repeats = scratch / f"cache-{library}", 1 if library == "jax" else 3
     cold, memory, _ = timed(run, XCOMPAT_CACHE_DIR=cache)
     warm = best(repeats, run, XCOMPAT_CACHE_DIR=cache)
-    floor = float(
-        timed([sys.executable, HERE / "floor.py", library], XCOMPAT_CACHE_DIR=cache)[2].split()[-1]
-    )
+    inside = timed([sys.executable, HERE / "floor.py", library], XCOMPAT_CACHE_DIR=cache)[2]
+    triage, floor = map(float, inside.split()[-2:])
     line = f"{library}: cold {cold:.1f} s, warm {warm:.1f} s, largest process {memory:.2f} GB"
     line += f"; the library's floor, warm, {floor:.1f} s (xcompat's share {1 - floor / warm:.0%})"
+    line += f"; triage {triage:.0%} of the tasks"
     if len(CORES) > 1:
         two = best(repeats, run, cores=2, XCOMPAT_CACHE_DIR=cache)
         line += f"; two workers {two:.1f} s ({warm / two:.2f}x)"

@@ -49,7 +49,7 @@ class TaskTriage:
         self._adapter, self._function, self._standard = executor.adapter, function, standard
         self._retry, self._describe = retry, describe
         self._planned: dict[Observation, Planned] = {}
-        #: For each series of experiments, the call that it began with and the mode that it is in.
+        #: For each series of experiments, the call that it began with and the mode to blame.
         self._origins: dict[Experiments, tuple[Observation, str]] = {}
 
     def _observation(self, call: Call, violations: list[Violation]) -> Observation:
@@ -63,24 +63,35 @@ class TaskTriage:
         violations = self._retry(self._planned[start], call, compiler)
         return None if violations is None else self._observation(call, violations)
 
-    def _first_mode(self, start: Observation, symptom: str) -> str:
+    def _first_modes(self, start: Observation, symptom: str) -> tuple[str, str]:
+        """The first mode that has the symptom, and the first that has its cause.
+
+        A compiler wraps an exception of the library in one of its own.
+        """
         *earlier, own = owners.stages(self._adapter)
+        raising = []
         for mode in earlier:
-            if (seen := self._attempt(start, mode, start.call)) and symptom in seen.symptoms:
-                return mode
-        return own
+            seen = self._attempt(start, mode, start.call)
+            if seen and symptom in seen.symptoms:
+                own = mode
+                break
+            if seen and all(
+                s.violations and s.violations[0].status == "error" for s in (start, seen)
+            ):
+                raising.append(mode)
+        return own, next(iter(raising), own)
 
     def experiments(self, start: Observation, symptom: str) -> Experiments:
         if start.violations[0].status == "missing":
-            mode, budget = "eager", 0
+            mode, culprit, budget = "eager", "eager", 0
         else:
-            mode = self._first_mode(start, symptom)
+            mode, culprit = self._first_modes(start, symptom)
             compiler, budget = owners.stages(self._adapter)[mode], _EAGER
             if compiler:
                 budget = _GENERATED if compiler.generates_code else _TRACED
         attempt = partial(self._attempt, start, mode)
         made = Experiments(start, symptom, attempt, self._standard, budget)
-        self._origins[made] = start, mode
+        self._origins[made] = start, culprit
         return made
 
     def _example(self, start: Observation, best: Observation, symptom: str) -> Recorded:

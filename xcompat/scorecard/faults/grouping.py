@@ -82,7 +82,8 @@ def _is_elementwise(trigger: Trigger) -> bool:
 def is_about_a_dtype(trigger: Trigger) -> bool:
     """A library says "not implemented" of much else, so the message has to name a type."""
     if trigger.symptom.startswith(NO_KERNEL):
-        return trigger.symptom != NO_KERNEL and bool(_NAMES_A_TYPE(trigger.reason))
+        by_dtype = trigger.untested or bool(_NAMES_A_TYPE(trigger.reason))
+        return trigger.symptom != NO_KERNEL and by_dtype
     return trigger.symptom.startswith("no ")
 
 
@@ -107,8 +108,10 @@ def _within_function(trigger: Trigger) -> Iterator[Hashable]:
         yield place, trigger.symptom
     elif form(trigger):
         yield place, _classes(trigger)
+        # Beside a large number, a wrong one may be only inaccurate.
+        family = symptoms.family(trigger.symptom).replace(symptoms.INACCURATE, symptoms.WRONG_VALUE)
         for kind in _classes(trigger).difference(_OF_SHAPES) or _classes(trigger):
-            yield place, symptoms.family(trigger.symptom), kind
+            yield place, family, kind
     else:
         for kind in _kinds(trigger):
             yield place, kind, symptoms.family(trigger.symptom)
