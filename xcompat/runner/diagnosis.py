@@ -20,9 +20,14 @@ from xcompat.program.model import Code, Program
 from xcompat.runner import examples
 from xcompat.runner.executor import Executor, unchanged
 from xcompat.runner.plans.planner import Planned, calls_of
+from xcompat.runner.protocol import WorkerFailure
 from xcompat.runner.results import Recorded, ResultSet
 from xcompat.scorecard.model import Result
 from xcompat.standard.dtypes import HALF
+
+
+def violation_of(failure: WorkerFailure) -> Violation:
+    return Violation(failure.status, failure.check, failure.cause, failure.reason)
 
 
 def _rewritten(call: Call, source: str, inputs: dict[str, Array]) -> Call:

@@ -19,7 +19,7 @@ from xcompat.runner.executor import Executor, raised
 from xcompat.runner.facts import checksum_of
 from xcompat.runner.graphs import COMPILE_LIMIT, Graphs
 from xcompat.runner.plans.planner import Group, Planned, Planner
-from xcompat.runner.protocol import Phase, Progress, Task, WorkerFailure
+from xcompat.runner.protocol import Phase, Progress, Task
 from xcompat.runner.results import Recorded
 from xcompat.runner.triage.task import TaskTriage
 from xcompat.scorecard.model import Result
@@ -35,10 +35,6 @@ _NOT_TRIED = Skipped("inapplicable", "not tried, since the result has such a fai
 
 #: Notes what the worker is about to do, for how many seconds, and with which calls.
 Mark = Callable[[Phase, float, int, int], None]
-
-
-def _violation(failure: WorkerFailure) -> Violation:
-    return Violation(failure.status, failure.check, failure.cause, failure.reason)
 
 
 class TaskRunner:
@@ -131,7 +127,7 @@ class TaskRunner:
         elif call.costly and self._spares_compilations:
             self._skip(planned, skips.COSTLY)
         elif failure := self._task.failures.get(planned.number):
-            violation = _violation(failure)
+            violation = diagnosis.violation_of(failure)
             self._record(planned, self._described(planned, call, violation))
             self._triage.add(planned, [violation])
         elif self._task.failures and any(
@@ -286,7 +282,7 @@ class TaskRunner:
             # Each variation that crashes too costs a worker, and the next one is told its number.
             number = -1 - checksum_of("variation", [call])
             if number in task.unshrunk:
-                return [_violation(failure)]
+                return [diagnosis.violation_of(failure)]
             spent = task.give_up or len(task.unshrunk) >= _MOST_FURTHER_CRASHES
             if spent or compiler or failure.status != "crash":
                 return None

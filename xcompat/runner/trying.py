@@ -70,7 +70,7 @@ class Trier:
         checksum = checksum_of(f"alone {mode}", [call])
         if failure := self._failures.get(checksum):
             self.crashes += 1
-            return [Violation(failure.status, failure.check, failure.cause, failure.reason)]
+            return [diagnosis.violation_of(failure)]
         announce = self._announcing(checksum)
         announce([], False)
         if compiler and mode != "eager":

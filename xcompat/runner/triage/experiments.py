@@ -11,7 +11,6 @@ from xcompat.operations import OPERATIONS
 from xcompat.operations.record import Standard
 from xcompat.program.model import Program
 from xcompat.program.render import source
-from xcompat.runner.facts import step_under_test
 from xcompat.runner.triage import variations
 from xcompat.runner.triage.observations import Observation, question
 from xcompat.scorecard.model import LEVELS
@@ -79,8 +78,7 @@ class Experiments:
 
     def _can_vary(self) -> bool:
         """A call with a hand-written answer can be varied if its record finds it wrong too."""
-        call = self.best.call.alone or self.best.call
-        step = step_under_test(call, self.best.function)
+        call, step = self.best.call.alone or self.best.call, self.best.step
         if self.best.properties.size > _LONGEST:
             return False
         if step is None or step.function not in OPERATIONS or self.best.case:

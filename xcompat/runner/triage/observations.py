@@ -67,12 +67,12 @@ class Observation:
     @cached_property
     def case(self) -> str:
         """Its topic as a property, if nothing else is known of it."""
-        if self._step is None or isinstance(self.call.expected, Raises):
+        if self.step is None or isinstance(self.call.expected, Raises):
             return f"case:{self.call.topic.rstrip('-0123456789')}"
         return ""
 
     @cached_property
-    def _step(self) -> Step | None:
+    def step(self) -> Step | None:
         return step_under_test(self.call.alone or self.call, self.function)
 
     @property
@@ -84,12 +84,12 @@ class Observation:
     def properties(self) -> Properties:
         """All but the classes of its values. Hand-written source is known only by its topic."""
         call = self.call.alone or self.call
-        if self.case or self._step is None:
+        if self.case or self.step is None:
             dtypes = {x.dtype for x in call.inputs.values()}
             combined = "+".join(dtype for dtype in ALL if dtype in dtypes)
             known = {f"dtype:{dtype}" for dtype in (*dtypes, combined) if dtype}
             return Properties(frozenset({self.case, *known}))
-        facts = facts_of(self._step, call.inputs, self._layouts)
+        facts = facts_of(self.step, call.inputs, self._layouts)
         return properties(facts._replace(history=self.call.alone is not None))
 
     @cached_property
