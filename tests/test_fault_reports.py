@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 import xcompat
 from xcompat.reports import formats, terminal
+from xcompat.reports.analysis import Analysis
 from xcompat.reports.repro import lookup
 from xcompat.reports.repro.issue import issue
 from xcompat.scorecard import files
@@ -39,7 +40,11 @@ def positions(text, made, functions):
 
 
 @pytest.mark.parametrize(
-    "render", [lambda made: "\n".join(terminal.scorecard(made, 120)), formats.markdown]
+    "render",
+    [
+        lambda made: "\n".join(terminal.scorecard(Analysis(made), 120)),
+        lambda made: formats.markdown(Analysis(made)),
+    ],
 )
 def test_silent_values_lead_and_the_to_do_list_goes_by_points(render):
     made = card(*failing())
@@ -54,9 +59,9 @@ def test_silent_values_lead_and_the_to_do_list_goes_by_points(render):
 def test_a_row_counts_faults_and_a_shared_fault_is_shown_once():
     targets = ["torch:cpu:inductor", T, "jax:cpu:eager"]
     made = card(*(r for target in targets for r in failing(target)))
-    lines = terminal.scorecard(made, 80)
+    lines = terminal.scorecard(Analysis(made), 80)
     assert [line.split()[-2:] for line in lines[2:6]] == [["faults", "silent"], *[["3", "2"]] * 3]
-    text = formats.markdown(made)
+    text = formats.markdown(Analysis(made))
     assert text.count("sort is off") == 2
     assert "| torch, torch:cpu:inductor |" in text
 
@@ -69,10 +74,10 @@ def test_many_faults_fit_a_screen_and_markdown_has_them_all():
             for name, status in zip(list(SECTION)[70:130], ["wrong", "error"] * 30, strict=True)
         )
     )
-    lines = terminal.scorecard(made, 80)
+    lines = terminal.scorecard(Analysis(made), 80)
     assert len(lines) <= 36
     assert max(map(len, lines)) <= 80
-    text = formats.markdown(made)
+    text = formats.markdown(Analysis(made))
     assert all(fault.id in text for fault in made.faults)
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 import xcompat
 from xcompat.reports import formats, origins, terminal
+from xcompat.reports.analysis import Analysis
 from xcompat.reports.repro import lookup
 from xcompat.scorecard import files
 from xcompat.scorecard.history import combine, fault_histories, releases
@@ -93,12 +94,12 @@ def test_reports_say_which_version_brought_or_fixed_a_fault():
     made = combine(
         [version("1.0", sort="wrong", take="pass"), version("2.0", sort="pass", take="error")]
     )
-    text = "\n".join(terminal.scorecard(made, 100))
+    text = "\n".join(terminal.scorecard(Analysis(made), 100))
     assert "torch 1.0 -> 2.0: must 50.0% -> 50.0%, 1 fault fixed, 1 new" in text
     assert "[new in 2.0]" in text
     assert "torch, fixed in 2.0: sort" in text
     [fixed] = made.history[0].faults
-    assert f"| fixed in 2.0 | {fixed.title} | `{fixed.id}` |" in formats.markdown(made)
+    assert f"| fixed in 2.0 | {fixed.title} | `{fixed.id}` |" in formats.markdown(Analysis(made))
     assert "lib 1.0" in lookup.find(made, fixed.id).script()
 
 

@@ -16,6 +16,7 @@ from planted import ROUNDS, VARIABLE
 
 import xcompat
 from xcompat.reports import terminal
+from xcompat.reports.analysis import Analysis
 from xcompat.reports.repro import lookup
 from xcompat.reports.repro.issue import issue
 from xcompat.reports.repro.script import script
@@ -43,7 +44,7 @@ def test_hostile_text_in_every_report(tmp_path):
     assert not any(cell.startswith("=") for cell in row)
     markdown = (tmp_path / "scorecard.md").read_text("utf-8").partition("\n")[2]
     assert not any(live in markdown.replace("\\<", "").replace("\\]", "") for live in ("<", "]("))
-    assert all(line.isprintable() for line in terminal.scorecard(made, 500))
+    assert all(line.isprintable() for line in terminal.scorecard(Analysis(made), 500))
     failure, target = made.results[0], made.targets[0]
     assert [ast.unparse(node) for node in ast.parse(script(failure, target)).body] == [
         "import numpy as xp",

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import xcompat
 from xcompat.reports import formats, formatting, terminal
+from xcompat.reports.analysis import Analysis
 from xcompat.scorecard.model import Example
 
 T = "torch:cpu:eager"
@@ -75,7 +76,7 @@ def test_a_score_is_never_rounded_up_to_100():
 
 
 def summaries(made):
-    lines = terminal.scorecard(made, 120)
+    lines = terminal.scorecard(Analysis(made), 120)
     table = formats.score_table(made.targets)
     return ["\n".join(lines), "\n".join(table), formatting.citation(made, made.targets[0])]
 
@@ -115,7 +116,7 @@ def test_the_terminal_says_which_copy_of_a_library_was_tested():
         result(f"{T}/f/any/t"),
         about={"origin": "working folder"},
     )
-    said = [line for line in terminal.scorecard(made, 120) if "working folder" in line]
+    said = [line for line in terminal.scorecard(Analysis(made), 120) if "working folder" in line]
     assert said == ["mylib:cpu:eager: tested the copy in the working folder."]
 
 
@@ -125,6 +126,6 @@ def test_the_terminal_says_which_copy_of_a_library_was_tested():
 )
 def test_the_table_fits(width, name):
     made = card(result(f"{name}/f/int8/t"), version="2.13.0+cpu")
-    lines = terminal.scorecard(made, width)
+    lines = terminal.scorecard(Analysis(made), width)
     assert max(map(len, lines)) <= width
     assert {"tested", "must", "supported", "extra", "faults", "silent"} <= set(lines[2].split())

@@ -204,10 +204,11 @@ def save(card: Scorecard, folder: PathLike) -> None:
     --------
     >>> xcompat.save(xcompat.run("numpy"), "out")
     """
+    from xcompat.reports.analysis import Analysis
     from xcompat.reports.folder import write
 
     _require_card(card)
-    write(card, _path("folder", folder))
+    write(Analysis(card), _path("folder", folder))
 
 
 class Support(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
@@ -22,10 +23,18 @@ def cache_dir() -> Path:
     return platformdirs.user_cache_path("xcompat")
 
 
-def replace_files(contents: dict[Path, bytes]) -> None:
+def _write(path: Path, content: bytes | Iterable[bytes]) -> None:
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    else:
+        with path.open("wb") as file:
+            file.writelines(content)
+
+
+def replace_files(contents: Mapping[Path, bytes | Iterable[bytes]]) -> None:
     """Write every file beside its place first, so that a full disk changes none of them.
 
-    A file that is replaced keeps its permissions.
+    A large file may come in parts. A file that is replaced keeps its permissions.
     """
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in contents}
     try:
@@ -33,10 +42,10 @@ def replace_files(contents: dict[Path, bytes]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             if path.exists():
                 draft.touch(mode=0o600)  # The file may be private, so its draft has to be.
-                draft.write_bytes(contents[path])
+                _write(draft, contents[path])
                 shutil.copymode(path, draft)
             else:
-                draft.write_bytes(contents[path])
+                _write(draft, contents[path])
         for path, draft in drafts.items():
             draft.replace(path)
     finally:

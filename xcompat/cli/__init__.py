@@ -79,3 +79,5 @@ def main() -> None:
 
         print(f"xcompat: {printable(_explained(error))}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Python would collect once more as it exits.

@@ -6,9 +6,11 @@ import sys
 from pathlib import Path
 
 from xcompat.commands.gate import Gate
+from xcompat.commands.memory import keep_until_exit
 from xcompat.errors import XcompatError
 from xcompat.reports import checks, folder, formatting, terminal
 from xcompat.reports import diff as diff_report
+from xcompat.reports.analysis import Analysis
 from xcompat.reports.repro import lookup
 from xcompat.reports.repro.case import case_file
 from xcompat.reports.repro.issue import issue
@@ -20,8 +22,10 @@ from xcompat.scorecard.progress import progress
 
 def conclude(card: Scorecard, out: Path, gate: Gate) -> int:
     """Write the reports, print the summary, and return the gate's exit status."""
-    folder.write(card, out)
-    print(*terminal.scorecard(card, shutil.get_terminal_size((120, 24)).columns), sep="\n")
+    analysis = Analysis(card)
+    keep_until_exit(analysis)
+    folder.write(analysis, out)
+    print(*terminal.scorecard(analysis, shutil.get_terminal_size((120, 24)).columns), sep="\n")
     print(f"\nEvery fault and result: {out / 'index.html'}")
     if card.faults and not (card.suite.search or card.suite.check):
         print(f"A bug report: xcompat repro {shlex.quote(str(out))} ID --issue")
@@ -53,6 +57,7 @@ def report(paths: list[Path], out: Path, known: Path | None, update: bool) -> in
 
 def repro(path: Path, name: str, *, as_issue: bool, as_case: bool, trusted: bool) -> None:
     card = files.load(path)
+    keep_until_exit(card)
     subject = lookup.find(card, name)
     if card.suite.check and subject.result.failed and not subject.result.example:
         raise XcompatError(checks.no_reproducer(subject.result, subject.target))
@@ -66,6 +71,7 @@ def repro(path: Path, name: str, *, as_issue: bool, as_case: bool, trusted: bool
 
 def diff(old: Path, new: Path, *, as_markdown: bool, as_json: bool) -> int:
     before, after = files.load(old), files.load(new)
+    keep_until_exit(before, after)
     found = comparison.diff(before, after)
     targets = progress(before, after)
     if as_json:

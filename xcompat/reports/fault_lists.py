@@ -3,9 +3,10 @@
 import textwrap
 
 from xcompat.reports import formatting, ranking
+from xcompat.reports.analysis import Analysis
 from xcompat.reports.ranking import Entry
 from xcompat.reports.tables import Code, folded_table, table
-from xcompat.scorecard.model import Fault, Scorecard
+from xcompat.scorecard.model import Fault
 
 _OPEN_ROWS = 15
 _INDENT = " " * 6
@@ -42,13 +43,10 @@ def _heading(words: str, shown: int, total: int) -> list[str]:
 
 
 class FaultLists:
-    """``brought`` has, by id, the version that brought a fault."""
-
-    def __init__(self, card: Scorecard, brought: dict[str, str]) -> None:
-        self._entries = ranking.entries(card)
+    def __init__(self, analysis: Analysis) -> None:
+        self._entries = analysis.entries
         self._silent = ranking.silent(self._entries)
-        self._brought = brought
-        self._newer = {result.id for result in card.results if result.newer_standard}
+        self._brought, self._newer = analysis.brought, analysis.newer_standard
 
     def _tags(self, entry: Entry) -> list[str]:
         fault = entry.fault

@@ -2,13 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from xcompat.errors import XcompatError
 from xcompat.paths import replace_files
-from xcompat.reports import formats, formatting, page
+from xcompat.reports import exports, formats, formatting, page
+from xcompat.reports.analysis import Analysis
 from xcompat.scorecard import files
-from xcompat.scorecard.model import Scorecard
 
 _MARK = re.escape(f"<!-- {formatting.MARK} -->")
 #: How the start of each file looks if xcompat wrote it.
@@ -16,7 +17,7 @@ _OURS = {
     "scorecard.json": r'\W*"schema":\s*\d+,\s*"suite":\s*\{\s*"xcompat"',
     "scorecard.schema.json": r'(?s).*"title": "xcompat scorecard"',
     "scorecard.md": _MARK,
-    "scorecard.csv": re.escape(formats.CSV_COLUMNS),
+    "scorecard.csv": re.escape(exports.CSV_COLUMNS),
     "junit.xml": rf".*\s{_MARK}",
     "index.html": rf".*\s+{_MARK}",
 }
@@ -54,7 +55,8 @@ def check(folder: Path) -> None:
     _refuse_foreign({folder / name: pattern for name, pattern in _OURS.items()})
 
 
-def write(card: Scorecard, folder: Path) -> None:
+def write(analysis: Analysis, folder: Path) -> None:
+    card = analysis.card
     check(folder)
     badges = {
         folder / "badges" / f"{target.name.replace(':', '-')}.svg": formats.badge(card, target)
@@ -62,14 +64,16 @@ def write(card: Scorecard, folder: Path) -> None:
         if not target.partial and formatting.percent(target, "must") != "-"
     }
     _refuse_foreign(dict.fromkeys(badges, _BADGE))
-    texts = {
-        **badges,
-        folder / "scorecard.md": formats.markdown(card),
-        folder / "scorecard.csv": formats.table(card),
-        folder / "junit.xml": formats.junit(card),
-        folder / "index.html": page.render(card),
+    texts: dict[Path, Iterable[str]] = {
+        **{path: [text] for path, text in badges.items()},
+        folder / "scorecard.md": [formats.markdown(analysis)],
+        folder / "scorecard.csv": exports.csv(analysis),
+        folder / "junit.xml": exports.junit(analysis),
     }
-    contents = {path: text.encode() for path, text in texts.items()}
+    contents: dict[Path, bytes | Iterable[bytes]] = {
+        path: map(str.encode, parts) for path, parts in texts.items()
+    }
+    contents[folder / "index.html"] = page.render(analysis)
     contents[folder / "scorecard.schema.json"] = files.json_schema()
     contents[folder / "scorecard.json"] = files.encode(card)
     replace_files(contents)

@@ -1,5 +1,6 @@
 """Wording that several reports share, and the escaping that keeps outside text text."""
 
+import html
 import re
 from collections.abc import Iterable
 
@@ -18,6 +19,10 @@ def markdown(text: str) -> str:
     return re.sub(
         r"([\\`*_{}\[\]<>#!|~&$@])|(?<=\w)(:(?=//)|\.(?=\w+\.[a-z]))", r"\\\g<0>", printable(text)
     )
+
+
+def xml(text: str) -> str:
+    return html.escape(printable(text))
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from xcompat.reports.tables import Code, markdown_table
 from xcompat.scorecard import history
 from xcompat.scorecard.faults.wording import listing
@@ -91,6 +93,8 @@ def origins(card: Scorecard) -> list[Origin]:
     >>> [(answer.place, answer.words) for answer in origins(xcompat.load())[0].answers]
     [('2.10.0', 'raises'), ('2.13.0', 'works')]
     """
+    asked = {"trace", "take", "triangular_solve"}
+    card = replace(card, results=[result for result in card.results if result.function in asked])
     found = (_trace(card), _take(card), _triangular_solve(card))
     return [origin for origin in found if origin.answers]
 

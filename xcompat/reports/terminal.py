@@ -4,6 +4,7 @@ import textwrap
 from collections import defaultdict
 
 from xcompat.reports import checks, faults, formatting, versions
+from xcompat.reports.analysis import Analysis
 from xcompat.reports.fault_lists import FaultLists
 from xcompat.reports.formatting import short
 from xcompat.reports.tables import table
@@ -115,14 +116,14 @@ def _differences(card: Scorecard) -> list[str]:
     return ["", heading, *(f"  {line}" for line in table(rows))]
 
 
-def scorecard(card: Scorecard, width: int) -> list[str]:
+def scorecard(analysis: Analysis, width: int) -> list[str]:
+    card = analysis.card
     if card.suite.check:
         return checks.terminal(card, width)
     if card.suite.search:
         return [formatting.printable(formatting.suite(card)), "", *faults.terminal(card)]
-    histories = versions.histories(card)
-    others = [*versions.terminal(card, histories, _CHANGES), *_differences(card)]
-    lists = FaultLists(card, versions.brought(histories))
+    others = [*versions.terminal(analysis, _CHANGES), *_differences(card)]
+    lists = FaultLists(analysis)
     lines = [formatting.suite(card), "", *_scores(card, width)]
     crowded = bool(others) or width < _WIDE
     lines += lists.terminal(width, _DETAILED - 1 if crowded else _DETAILED, _TO_DO)

@@ -5,26 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from xcompat.reports import formatting
+from xcompat.reports.analysis import Analysis
 from xcompat.reports.tables import Code, folded_table
-from xcompat.scorecard import history
 from xcompat.scorecard.history import FaultHistory
-from xcompat.scorecard.model import Fault, Scorecard, Target
+from xcompat.scorecard.model import Fault, Target
 
 _NAMED, _OPEN_ROWS = 4, 20
-Histories = dict[str, list[FaultHistory]]
-
-
-def histories(card: Scorecard) -> Histories:
-    """By target, for those that have earlier versions."""
-    earlier = {release.target.name for release in card.history}
-    return {
-        t.name: history.fault_histories(card, t.name) for t in card.targets if t.name in earlier
-    }
-
-
-def brought(found: Histories) -> dict[str, str]:
-    """By id, the version that brought each present fault, where that is known."""
-    return {h.fault.id: h.brought for own in found.values() for h in own if h.present and h.brought}
 
 
 def _score(target: Target) -> str:
@@ -54,11 +40,11 @@ def _events(lives: list[FaultHistory]) -> list[_Event]:
     return [event for event in found if event.version]
 
 
-def _steps(card: Scorecard, name: str, lives: list[FaultHistory]) -> list[str]:
+def _steps(analysis: Analysis, name: str) -> list[str]:
     """Such as "torch 2.10.0 -> 2.13.0: must 84.1% -> 84.7%, 5 faults fixed, 2 new"."""
-    counts = Counter((e.version, e.event, bool(e.where)) for e in _events(lives))
+    counts = Counter((e.version, e.event, bool(e.where)) for e in _events(analysis.histories[name]))
     lines = []
-    for (old, before), (new, after) in pairwise(history.releases(card, name).items()):
+    for (old, before), (new, after) in pairwise(analysis.versions[name].releases.items()):
         changes = formatting.fault_changes(
             fixed=counts[new, "fixed", False],
             new=counts[new, "new", False],
@@ -70,9 +56,9 @@ def _steps(card: Scorecard, name: str, lives: list[FaultHistory]) -> list[str]:
     return lines
 
 
-def terminal(card: Scorecard, found: Histories, count: int) -> list[str]:
+def terminal(analysis: Analysis, count: int) -> list[str]:
     """The last step of each target, and up to ``count`` of the faults that came or went."""
-    if not found:
+    if not (found := analysis.histories):
         return []
     events = [event for lives in found.values() for event in _events(lives)]
     # A new fault is marked where it is listed, so the fixed ones lead here.
@@ -80,15 +66,15 @@ def terminal(card: Scorecard, found: Histories, count: int) -> list[str]:
     heading = "Between versions"
     if len(shown) < len(events):
         heading += f" ({len(shown)} of {len(events):,} changes)"
-    lines = [step for name, lives in found.items() for step in _steps(card, name, lives)[-1:]]
+    lines = [step for name in found for step in _steps(analysis, name)[-1:]]
     lines += [f"{formatting.short(e.fault.target)}, {e.words}: {e.fault.title}" for e in shown]
     return ["", heading, *(f"  {line}" for line in lines)]
 
 
-def markdown(card: Scorecard, found: Histories) -> list[str]:
-    if not found:
+def markdown(analysis: Analysis) -> list[str]:
+    if not (found := analysis.histories):
         return []
-    steps = [step for name, lives in found.items() for step in _steps(card, name, lives)]
+    steps = [step for name in found for step in _steps(analysis, name)]
     lines = ["", "### Between versions", "", *(f"- {formatting.markdown(s)}" for s in steps)]
     rows = [
         [formatting.short(name), event.words, event.fault.title, Code(event.fault.id)]

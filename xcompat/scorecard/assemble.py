@@ -1,6 +1,7 @@
 """Builds a scorecard from results, or from other scorecards."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -21,7 +22,7 @@ def _scored(target: Target, suite: Suite, results: list[Result]) -> Target:
         return replace(target, partial="a search, which has no score")
     if suite.check:
         return replace(target, partial="a check of a package's functions, which has no score")
-    unjudged = sum(result.unjudged for result in results)
+    unjudged = sum(result.unjudged for result in results if result.status == "skipped")
     return replace(
         target,
         scores=scores(results, target.supported_dtypes),
@@ -58,7 +59,9 @@ def assemble(
     )
     own = by_target(card)
     card.targets = [_scored(target, suite, own[target.name]) for target in targets]
-    card.results = [r for group in own.values() for r in sorted(group, key=lambda r: r.function)]
+    card.results = []
+    for group in own.values():
+        card.results += sorted(group, key=attrgetter("function"))
     if not (suite.search or suite.check):
         card.findings = findings(card.targets, card.results)
         card.faults = faults_of(card, triggers)

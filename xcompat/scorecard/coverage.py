@@ -46,9 +46,13 @@ def partial(suite: Suite, runs: list[Run], unjudged: int) -> str:
     return "; ".join(filter(None, dict.fromkeys(reasons)))
 
 
+def _has_filters(run: Run) -> bool:
+    return bool(run.functions or run.dtypes or run.skips)
+
+
 def _selects(run: Run, function: str, dtypes: tuple[str, ...] | None) -> bool:
     """Whether a run's filters let these through. None stands for all dtypes."""
-    if not (run.functions or run.dtypes or run.skips):
+    if not _has_filters(run):
         return True
     if run.dtypes and not set(run.dtypes) & set(dtypes or ()):
         return False
@@ -67,6 +71,7 @@ class Coverage:
         self._reached = {result.function for result in results}
         # The runs that, with their fellow shards, went through all that their filters select.
         self._finished = [run for run in self._runs if self._is_finished(run)]
+        self._includes_all = any(not _has_filters(run) for run in self._finished)
 
     def _is_finished(self, run: Run) -> bool:
         selection = run.functions, run.dtypes, run.skips
@@ -93,6 +98,8 @@ class Coverage:
 
     def includes(self, function: str, dtypes: tuple[str, ...] | None = None) -> bool:
         """Whether a function was run in these dtypes, or with None, in all that it takes."""
+        if self._includes_all:
+            return True
         runs = self._runs if function in self._reached else self._finished
         return any(_selects(run, function, dtypes) for run in runs)
 

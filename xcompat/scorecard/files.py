@@ -1,6 +1,7 @@
 """Reads and encodes scorecard files."""
 
 import gzip
+import io
 import re
 import zlib
 from pathlib import Path
@@ -14,9 +15,9 @@ from xcompat.scorecard.assemble import side_by_side
 from xcompat.scorecard.faults.building import faults_of
 from xcompat.scorecard.model import SCHEMA, Fault, Scorecard
 
-#: The most that is read of a file, after decompression: about 150 full targets.
+#: The most that is read of a file, after decompression: about 80 full targets.
 MAX_BYTES = 768 * 2**20
-#: The deepest nesting that is read. A scorecard has 7 levels.
+#: A file that cannot be read is said to be too deep past this.
 MAX_DEPTH = 32
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b'[]{}"'))
@@ -35,16 +36,15 @@ def read_limited(path: Path) -> bytes:
             raise too_large
         with path.open("rb") as file:
             stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            chunks: list[bytes] = []
-            while chunk := stream.read(2**24):
-                chunks.append(chunk)
-                if sum(map(len, chunks)) > MAX_BYTES:
+            data = io.BytesIO()
+            while data.write(stream.read(2**16)):
+                if data.tell() > MAX_BYTES:
                     raise too_large
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise XcompatError(f"{path} is cut off or damaged: {error}") from error
     except OSError as error:
         raise XcompatError(f"cannot read {path}: {error.strerror}") from error
-    return b"".join(chunks)
+    return data.getvalue()
 
 
 def _too_deep(data: bytes) -> bool:
@@ -56,24 +56,31 @@ def _too_deep(data: bytes) -> bool:
     return b"[]" in bare or b"[" * MAX_DEPTH in bare
 
 
+def _complaint(data: bytes, error: Exception) -> str:
+    """Why a file cannot be read, as words that follow its name."""
+    if isinstance(error, RecursionError) or _too_deep(data):
+        return f"is nested deeper than the limit of {MAX_DEPTH} levels"
+    if isinstance(error, msgspec.ValidationError):
+        try:
+            version = msgspec.json.decode(data, type=_Version).schema
+        except (msgspec.DecodeError, UnicodeDecodeError) as earlier:
+            error, version = earlier, None
+        if version is not None and version > SCHEMA:
+            return f"has format {version}; this xcompat reads up to {SCHEMA}: upgrade"
+    if isinstance(error, msgspec.ValidationError):
+        return f"is not an xcompat scorecard: {error}"
+    if not data.strip():
+        return "is empty"
+    return "is cut off" if "truncated" in str(error) else f"is not JSON in UTF-8: {error}"
+
+
 def decode(data: bytes, name: object) -> Scorecard:
     data = data.removeprefix(b"\xef\xbb\xbf")
-    if _too_deep(data):
-        raise XcompatError(f"{name} is nested deeper than the limit of {MAX_DEPTH} levels")
     try:
-        try:
-            return _checked(msgspec.json.decode(data, type=Scorecard), name)
-        except msgspec.ValidationError:
-            version = msgspec.json.decode(data, type=_Version).schema
-            if version is not None and version > SCHEMA:
-                message = f"{name} has format {version}; this xcompat reads up to {SCHEMA}: upgrade"
-                raise XcompatError(message) from None
-            raise
-    except msgspec.ValidationError as error:
-        raise XcompatError(f"{name} is not an xcompat scorecard: {error}") from error
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        cause = "is cut off" if "truncated" in str(error) else f"is not JSON in UTF-8: {error}"
-        raise XcompatError(f"{name} {cause if data.strip() else 'is empty'}") from error
+        card = msgspec.json.decode(data, type=Scorecard)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise XcompatError(f"{name} {_complaint(data, error)}") from error
+    return _checked(card, name)
 
 
 def _checked(card: Scorecard, name: object) -> Scorecard:
@@ -121,7 +128,7 @@ def published_faults() -> list[Fault]:
 
 
 def encode(card: Scorecard) -> bytes:
-    return msgspec.json.encode(card) + b"\n"
+    return msgspec.json.Encoder().encode_lines([card])
 
 
 def json_schema() -> bytes:

@@ -75,13 +75,14 @@ def _mismatches(
     kind: FindingKind,
     sides: dict[str, str],
     preposition: str,
-    by_target: dict[str, dict[str, Result]],
+    failures_of: dict[str, list[Result]],
+    by_id: dict[str, Result],
 ) -> list[Finding]:
     """The checks that pass on one of ``sides`` and fail on one, by function, dtypes and pattern."""
     split: dict[tuple[str, tuple[str, ...]], list[list[Result]]] = defaultdict(list)
-    failing = {key for name in sides for key, result in by_target[name].items() if result.failed}
+    failing = {result.key for name in sides for result in failures_of[name]}
     for key in sorted(failing):
-        row = [r for name in sides if (r := by_target[name].get(key)) and r.status != "skipped"]
+        row = [r for name in sides if (r := by_id.get(f"{name}/{key}")) and r.status != "skipped"]
         if any(result.status == "pass" for result in row):
             split[row[0].function, row[0].dtypes].append(row)
     findings = []
@@ -132,11 +133,11 @@ def _is_gap(result: Result) -> bool:
     return len(result.dtypes) == 1 and (result.status in _GAPS or result.cause == "wrong dtype")
 
 
-def _twins(result: Result, results: dict[str, Result]) -> list[Result]:
+def _twins(result: Result, by_id: dict[str, Result]) -> list[Result]:
     """The same check in the dtypes of the same kind."""
-    function, topic = result.function, result.topic
-    found = (results.get(f"{function}/{other}/{topic}") for other in _siblings(result.dtypes[0]))
-    return [twin for twin in found if twin]
+    start, topic = f"{result.target}/{result.function}", result.topic
+    ids = [f"{start}/{other}/{topic}" for other in _siblings(result.dtypes[0])]
+    return list(filter(None, map(by_id.get, ids)))
 
 
 def _dtype_gap(checks: list[tuple[Result, list[Result]]]) -> Finding:
@@ -159,24 +160,26 @@ def _dtype_gap(checks: list[tuple[Result, list[Result]]]) -> Finding:
     )
 
 
-def _dtype_gaps(results: dict[str, Result]) -> list[Finding]:
+def _dtype_gaps(failures: list[Result], by_id: dict[str, Result]) -> list[Finding]:
     gaps: dict[tuple[str, str, str], list[tuple[Result, list[Result]]]] = defaultdict(list)
-    for result in filter(_is_gap, results.values()):
-        twins = _twins(result, results)
+    for result in filter(_is_gap, failures):
+        twins = _twins(result, by_id)
         if any(twin.status == "pass" for twin in twins):
             gaps[result.function, result.dtypes[0], verb(result)].append((result, twins))
     return [_dtype_gap(checks) for checks in gaps.values()]
 
 
 def findings(targets: list[Target], results: list[Result]) -> list[Finding]:
-    by_target: dict[str, dict[str, Result]] = {target.name: {} for target in targets}
+    by_id = {result.id: result for result in results}
+    failures: dict[str, list[Result]] = {target.name: [] for target in targets}
     for result in results:
-        by_target[result.target][result.key] = result
+        if result.status != "pass" and result.failed:
+            failures[result.target].append(result)
     found = []
     for sides in _comparable(targets, "mode"):
-        found += _mismatches("mode-mismatch", sides, "in", by_target)
+        found += _mismatches("mode-mismatch", sides, "in", failures, by_id)
     for sides in _comparable(targets, "device"):
-        found += _mismatches("device-mismatch", sides, "on", by_target)
-    for own in by_target.values():
-        found += _dtype_gaps(own)
+        found += _mismatches("device-mismatch", sides, "on", failures, by_id)
+    for own in failures.values():
+        found += _dtype_gaps(own, by_id)
     return found

@@ -54,9 +54,9 @@ def _age(target: Target) -> tuple[Version, Version, str, tuple[str, str]]:
 def release_of(card: Scorecard, target: Target) -> Release:
     """What a scorecard keeps of one of its targets once there is a newer version."""
     results: dict[Status, list[str]] = defaultdict(list)
-    for result in card.results:
-        if result.target == target.name:
-            results[result.status].append(result.key)
+    name = target.name
+    for result in [result for result in card.results if result.target == name]:
+        results[result.status].append(result.key)
     return Release(target, [f for f in card.faults if f.target == target.name], dict(results))
 
 
@@ -185,7 +185,7 @@ class OtherRun:
         return not all(others) and 2 * hidden < len(others)
 
 
-class _Versions:
+class Versions:
     """The versions of one target, each of which can be held against any other."""
 
     def __init__(self, card: Scorecard, name: str) -> None:
@@ -194,7 +194,7 @@ class _Versions:
         self._runs: dict[tuple[str, str], OtherRun] = {}
         self._statuses: dict[str, dict[str, Status]] = {}
 
-    def between(self, own: str, other: str) -> OtherRun:
+    def _between(self, own: str, other: str) -> OtherRun:
         if other not in self._statuses:
             self._statuses[other] = _statuses(self.releases[other])
         if (own, other) not in self._runs:
@@ -202,7 +202,7 @@ class _Versions:
             self._runs[own, other] = OtherRun(*faults, self._statuses[other])
         return self._runs[own, other]
 
-    def follow(self, fault: Fault, last: str) -> tuple[FaultHistory, list[tuple[str, str]]]:
+    def _follow(self, fault: Fault, last: str) -> tuple[FaultHistory, list[tuple[str, str]]]:
         """Follow a fault back from the last version to have it. Also gives its id in each."""
         at = self.labels.index(last)
         having, oldest, brought = [last], fault, ""
@@ -210,9 +210,9 @@ class _Versions:
         parts: list[Part] = []
         for earlier in reversed(self.labels[:at]):
             later = having[0]
-            back = self.between(later, earlier)
+            back = self._between(later, earlier)
             if same := back.counterparts(oldest):
-                forth = self.between(earlier, later)
+                forth = self._between(earlier, later)
                 fixed = [where for known in same for where in forth.spared(known)]
                 parts[:0] = [Part(later, "fixed", fixed), Part(later, "new", back.spared(oldest))]
                 having, oldest = [earlier, *having], same[0]
@@ -220,7 +220,7 @@ class _Versions:
             elif back.is_free_of(oldest):
                 brought = later
                 break
-        free = (v for v in self.labels[at + 1 :] if self.between(last, v).is_free_of(fault))
+        free = (v for v in self.labels[at + 1 :] if self._between(last, v).is_free_of(fault))
         life = FaultHistory(
             fault=fault,
             versions=having,
@@ -230,6 +230,18 @@ class _Versions:
             parts=[part for part in parts if part.where],
         )
         return life, ids
+
+    def histories(self) -> list[FaultHistory]:
+        """See `fault_histories`."""
+        found = []
+        listed: set[tuple[str, str]] = set()
+        for label, release in reversed(self.releases.items()):
+            for fault in release.faults:
+                if (label, fault.id) not in listed:
+                    life, ids = self._follow(fault, label)
+                    found.append(life)
+                    listed.update(ids)
+        return found
 
 
 def fault_histories(card: Scorecard, name: str) -> list[FaultHistory]:
@@ -242,13 +254,4 @@ def fault_histories(card: Scorecard, name: str) -> list[FaultHistory]:
     >>> [part for life in fault_histories(card, "torch:cpu:eager") for part in life.parts][-1]
     Part(version='2.13.0', event='fixed', where=['trace'])
     """
-    versions = _Versions(card, name)
-    found = []
-    listed: set[tuple[str, str]] = set()
-    for label, release in reversed(versions.releases.items()):
-        for fault in release.faults:
-            if (label, fault.id) not in listed:
-                life, ids = versions.follow(fault, label)
-                found.append(life)
-                listed.update(ids)
-    return found
+    return Versions(card, name).histories()

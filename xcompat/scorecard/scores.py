@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from functools import cache
 
 from xcompat.scorecard.model import FIGURES, Figure, Result, Score
 from xcompat.standard.dtypes import ALL
@@ -11,29 +11,22 @@ from xcompat.standard.dtypes import ALL
 _UNCOUNTED = ("inapplicable", "unobservable", "excluded")
 
 
-def score(results: Iterable[Result]) -> Score:
+def _counted(results: list[Result]) -> Counter[str]:
+    """By function, how many results earn or cost points."""
+    return Counter([result.function for result in results if result.skip not in _UNCOUNTED])
+
+
+def score(results: list[Result]) -> Score:
     """The mean, over functions, of the share of results that pass.
 
     A result that is skipped as unsupported or unjudged earns no points. If it were left out,
     deleting or breaking a feature that has failures would raise the score.
     """
-    passed, counted = Counter[str](), Counter[str]()
-    failed = skipped = unsupported = unjudged = newer_standard = 0
-    for result in results:
-        if result.status == "pass":
-            passed[result.function] += 1
-        elif result.status != "skipped":
-            failed += 1
-            newer_standard += result.newer_standard
-        else:
-            skipped += 1
-            if result.skip in _UNCOUNTED:
-                continue
-            if result.unjudged:
-                unjudged += 1
-            else:
-                unsupported += 1
-        counted[result.function] += 1
+    passed = Counter([result.function for result in results if result.status == "pass"])
+    others = [result for result in results if result.status != "pass"]
+    counted = passed + _counted(others)
+    failed = [result.newer_standard for result in others if result.status != "skipped"]
+    skips = Counter([result.skip for result in others if result.status == "skipped"])
     percent = None
     if passed or failed:
         mean = math.fsum(passed[name] / count for name, count in counted.items()) / len(counted)
@@ -42,20 +35,20 @@ def score(results: Iterable[Result]) -> Score:
     return Score(
         percent=percent,
         passed=passed.total(),
-        failed=failed,
-        skipped=skipped,
-        unsupported=unsupported,
-        unjudged=unjudged,
-        newer_standard=newer_standard,
+        failed=len(failed),
+        skipped=skips.total(),
+        unsupported=skips["unsupported"],
+        unjudged=skips["unjudged"] + skips[None],
+        newer_standard=sum(failed),
     )
 
 
-def _figure(result: Result) -> Figure:
-    if result.level != "must":
-        return result.level
-    if result.function.startswith("linalg."):
+@cache
+def _figure(function: str) -> Figure:
+    """The figure for a function's `must` results."""
+    if function.startswith("linalg."):
         return "linalg"
-    return "fft" if result.function.startswith("fft.") else "must"
+    return "fft" if function.startswith("fft.") else "must"
 
 
 def _is_supported(result: Result, dtypes: set[str]) -> bool:
@@ -69,30 +62,28 @@ def _is_supported(result: Result, dtypes: set[str]) -> bool:
     return not (shows_dtype or result.lacks in ALL)
 
 
-def _by_figure(
-    results: Iterable[Result], supported_dtypes: list[str]
-) -> dict[Figure, list[Result]]:
-    groups: dict[Figure, list[Result]] = defaultdict(list)
+def _by_figure(results: list[Result], supported_dtypes: list[str]) -> dict[Figure, list[Result]]:
+    groups: dict[Figure, list[Result]] = {figure: [] for figure in FIGURES}
     for result in results:
-        groups[_figure(result)].append(result)
+        groups[_figure(result.function) if result.level == "must" else result.level].append(result)
     if dtypes := set(supported_dtypes):
         groups["supported"] = [r for r in groups["must"] if _is_supported(r, dtypes)]
     return groups
 
 
-def scores(results: Iterable[Result], supported_dtypes: list[str]) -> dict[Figure, Score]:
+def scores(results: list[Result], supported_dtypes: list[str]) -> dict[Figure, Score]:
     """Every figure of one target."""
     groups = _by_figure(results, supported_dtypes)
     return {figure: score(groups[figure]) for figure in FIGURES}
 
 
 def worth(
-    results: Iterable[Result], supported_dtypes: list[str]
+    results: list[Result], supported_dtypes: list[str]
 ) -> dict[str, list[tuple[Figure, float]]]:
     """For each failed result, by id, the points that each figure would gain if it passed."""
     found: dict[str, list[tuple[Figure, float]]] = defaultdict(list)
     for figure, own in _by_figure(results, supported_dtypes).items():
-        counted = Counter([result.function for result in own if result.skip not in _UNCOUNTED])
+        counted = _counted(own)
         for result in own:
             if result.status not in ("pass", "skipped"):
                 found[result.id].append((figure, 100 / len(counted) / counted[result.function]))

@@ -12,10 +12,10 @@ from pathlib import Path
 import msgspec
 
 from xcompat.reports import formatting
+from xcompat.reports.analysis import Analysis
 from xcompat.reports.page.details import details
 from xcompat.reports.page.results import Grid, results
 from xcompat.reports.page.summary import summary
-from xcompat.scorecard.model import Scorecard
 
 _HERE = Path(__file__).parent
 _SHARED = ("dom.js", "address.js", "data.js", "widgets.js", "tables.js", "spelling.js")
@@ -27,21 +27,21 @@ def _script() -> str:
     return "\n".join(path.read_text("utf-8") for path in paths)
 
 
-def _json(data: object) -> str:
+def _json(data: object) -> bytes:
     # With no "<" in it, the data cannot end its element.
-    return msgspec.json.encode(data).decode().replace("<", "\\u003c")
+    return msgspec.json.encode(data).replace(b"<", b"\\u003c")
 
 
-def render(card: Scorecard) -> str:
-    script, grid = _script(), Grid(card)
+def render(analysis: Analysis) -> bytes:
+    script, grid = _script().encode(), Grid(analysis)
     parts = {
-        "mark": formatting.MARK,
-        "style": (_HERE / "style.css").read_text("utf-8"),
-        "script": script,
-        "hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        "summary": _json(summary(card, grid)),
-        "results": _json(results(card, grid)),
-        "details": _json(details(card, grid)),
+        b"mark": formatting.MARK.encode(),
+        b"style": (_HERE / "style.css").read_text("utf-8").encode(),
+        b"script": script,
+        b"hash": base64.b64encode(hashlib.sha256(script).digest()),
+        b"summary": _json(summary(analysis, grid)),
+        b"results": _json(results(analysis.card, grid)),
+        b"details": _json(details(analysis.card, grid)),
     }
-    template = (_HERE / "index.html").read_text("utf-8")
-    return re.sub(r"\{\{(\w+)\}\}", lambda match: parts[match[1]], template)
+    template = (_HERE / "index.html").read_text("utf-8").encode()
+    return re.sub(rb"\{\{(\w+)\}\}", lambda match: parts[match[1]], template)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 
+from xcompat.reports.analysis import Analysis
 from xcompat.scorecard.model import Fault, Result, Scorecard
 
 #: data.js has the same letters.
@@ -23,15 +24,14 @@ class Numbering(dict[Hashable, int]):
 class Grid:
     """``checks`` has one result of each row, and ``columns`` each target's results by row."""
 
-    def __init__(self, card: Scorecard) -> None:
+    def __init__(self, analysis: Analysis) -> None:
+        self._rows = Numbering()
         self.checks: list[Result] = []
-        self.columns: dict[str, dict[int, Result]] = {target.name: {} for target in card.targets}
-        self._rows = rows = Numbering()
-        for result in card.results:
-            row = rows[result.key]
-            if row == len(self.checks):
-                self.checks.append(result)
-            self.columns[result.target][row] = result
+        self.columns: dict[str, dict[int, Result]] = {}
+        for target, results in analysis.results.items():
+            rows = map(self._rows.__getitem__, analysis.keys[target])
+            column = self.columns[target] = dict(zip(rows, results, strict=True))
+            self.checks += [column[row] for row in range(len(self.checks), len(self._rows))]
 
     def rows_of(self, ids: Iterable[str]) -> Iterator[int]:
         rows = (self._rows.get(name.partition("/")[2]) for name in ids)

@@ -3,10 +3,11 @@
 from collections import defaultdict
 
 from xcompat.reports import formatting, origins, ranking
+from xcompat.reports.analysis import Analysis
 from xcompat.reports.page.results import Grid
 from xcompat.reports.repro.transfers import spelling_of
 from xcompat.scorecard.faults.check import blame
-from xcompat.scorecard.history import FaultHistory, fault_histories, releases
+from xcompat.scorecard.history import FaultHistory
 from xcompat.scorecard.model import FIGURES, Fault, Release, Scorecard, Target
 from xcompat.standard import dtypes, names
 
@@ -93,10 +94,11 @@ def _by_line(card: Scorecard) -> list[ranking.Entry]:
     return [ranking.Entry(own[0], [f.target for f in own], "", own) for own in groups.values()]
 
 
-def _rankings(card: Scorecard) -> dict[str, object]:
+def _rankings(analysis: Analysis) -> dict[str, object]:
     """Lists of faults, each by its position in the scorecard."""
+    card = analysis.card
     position = {fault.id: at for at, fault in enumerate(card.faults)}
-    shared = _by_line(card) if card.suite.check else ranking.entries(card)
+    shared = _by_line(card) if card.suite.check else analysis.entries
     single = [ranking.Entry(fault, [fault.target], fault.target, [fault]) for fault in card.faults]
 
     def positions(entries: list[ranking.Entry]) -> list[int]:
@@ -144,18 +146,18 @@ def _life(life: FaultHistory) -> dict[str, object]:
     }
 
 
-def _history(card: Scorecard, name: str) -> dict[str, object]:
+def _history(analysis: Analysis, name: str) -> dict[str, object]:
     return {
         "target": name,
-        "versions": [_version(*item) for item in releases(card, name).items()],
-        "lives": [_life(life) for life in fault_histories(card, name)],
+        "versions": [_version(*item) for item in analysis.versions[name].releases.items()],
+        "lives": [_life(life) for life in analysis.histories[name]],
     }
 
 
-def summary(card: Scorecard, grid: Grid) -> dict[str, object]:
+def summary(analysis: Analysis, grid: Grid) -> dict[str, object]:
+    card = analysis.card
     functions = {check.function for check in grid.checks}
     functions.update(name for fault in card.faults for name in fault.functions)
-    with_history = {release.target.name for release in card.history}
     return {
         "kind": _kind(card),
         "suite": formatting.suite(card),
@@ -164,11 +166,11 @@ def summary(card: Scorecard, grid: Grid) -> dict[str, object]:
         "targets": [_target(card, target) for target in card.targets],
         "functions": [_function(card, name) for name in sorted(functions)],
         "faults": [_fault(fault, grid) for fault in card.faults],
-        "rankings": _rankings(card),
+        "rankings": _rankings(analysis),
         "origins": [_origin(origin) for origin in origins.origins(card)],
         "hasFindings": bool(card.findings),
         "hasAccuracy": any(result.accuracy for result in card.results),
-        "history": [_history(card, name) for name in grid.columns if name in with_history],
+        "history": [_history(analysis, name) for name in analysis.versions],
         "dtypes": dtypes.ALL,
         "dtypeForms": dtypes.SHORT_FORMS,
         "symbols": names.SYMBOL_OF,
