@@ -149,6 +149,10 @@ def test_the_owner_is_the_first_stage_that_has_the_fault(library):
         sin = lambda x, /: np.sin(x) + (stages >= 1)
         tan = lambda x, /: np.tan(x) + (stages >= 2)
 
+        def sign(x, /):
+            wrong = x.ndim == 0 or (stages >= 2 and x.ndim < 3)
+            return np.sign(x).astype("float64" if wrong else x.dtype)
+
         def exp(x, /):
             raise RuntimeError("while tracing") if stages else ValueError("no")
 
@@ -169,10 +173,13 @@ def test_the_owner_is_the_first_stage_that_has_the_fault(library):
         class ADAPTER(GenericAdapter):
             modes = {"traced": "mylib.trace", "optimised": "mylib.optimise"}
     """)
-    card = xcompat.run(f"{name}:cpu:optimised", functions="cos,exp,sin,tan", dtypes="float32")
-    assert {fault.functions[0]: fault.owner for fault in card.faults} == {
-        "cos": "mylib",
-        "exp": "mylib",
-        "sin": "mylib traced",
-        "tan": "mylib optimised",
+    card = xcompat.run(f"{name}:cpu:optimised", functions="cos,exp,sign,sin,tan", dtypes="float32")
+    faults = by_function(card)
+    assert {function: sorted({f.owner for f in own}) for function, own in faults.items()} == {
+        "cos": ["mylib"],
+        "exp": ["mylib"],
+        "sign": ["mylib", "mylib optimised"],
+        "sin": ["mylib traced"],
+        "tan": ["mylib optimised"],
     }
+    assert [f.trigger for f in faults["sign"] if f.owner == "mylib"] == ["0-d input"]

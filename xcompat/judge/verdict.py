@@ -40,6 +40,8 @@ class Violation(NamedTuple):
     rule: Rule | None = None
     miss: Miss | None = None
     raised_by: str = ""
+    #: The dtype for want of which the call could not be made.
+    lacks: str = ""
 
     @property
     def grade(self) -> Grade:

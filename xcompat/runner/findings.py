@@ -1,6 +1,5 @@
 """Writes a shrunk trial down as a fault, and as the result that holds its example."""
 
-import re
 import zlib
 
 from xcompat.adapters.base import Adapter
@@ -12,6 +11,7 @@ from xcompat.machine import publishable
 from xcompat.runner import examples
 from xcompat.scorecard.faults import search as faults
 from xcompat.scorecard.faults.rules import rule
+from xcompat.scorecard.faults.symptoms import WRONG_VALUE, WRONG_ZERO, without_dtypes
 from xcompat.scorecard.model import LEVELS, Failure, Fault, Level, Result
 from xcompat.standard.dtypes import HALF
 from xcompat.standard.names import link, section_of
@@ -19,10 +19,9 @@ from xcompat.standard.names import link, section_of
 
 def symptom(violation: Violation) -> str:
     """What stays the same while a failure shrinks. A wrong number may turn into a wrong NaN."""
-    if violation.check == "value" and violation.cause != "wrong sign of zero":
-        return "wrong value"
-    # Within a message, a word with a capital is most often the name of a dtype.
-    return re.sub(r"(?<=[a-z] )(?<!raises )[A-Z]\w+", "…", violation.cause)
+    if violation.check == "value" and violation.cause != WRONG_ZERO:
+        return WRONG_VALUE
+    return without_dtypes(violation.cause)
 
 
 def _level(failing: Failing) -> Level:

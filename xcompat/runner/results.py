@@ -43,8 +43,6 @@ class Recorded(NamedTuple):
     example: Example | None = None
     newer_standard: bool = False
     float32_fix: bool | None = None
-    #: The dtype for want of which the call could not be made.
-    lacks: str = ""
 
 
 class _Worst(NamedTuple):
@@ -143,7 +141,7 @@ class ResultBuilder:
         result.reason, result.example = violation.reason, first.example
         result.float32_fix = first.float32_fix
         result.failures = self._failures(recorded)
-        result.lacks = first.lacks
+        result.lacks = violation.lacks
         result.newer_standard = all(known.newer_standard for known in recorded)
         about_values = violation.check == "value" or violation.cause == NO_KERNEL
         if result.section in _ABOUT_STRUCTURE and about_values:

@@ -193,10 +193,14 @@ class SearchRunner:
 
     def _owner(self, failing: Failing) -> str:
         adapter = self._executor.adapter
-        *earlier, own = owners.stages(adapter)
-        showing = (m for m in earlier if _alike(failing, self._trier.alone(failing.call, mode=m)))
+        origin = owners.origin(
+            adapter,
+            failing.violation,
+            attempt=lambda mode: self._trier.alone(failing.call, mode=mode),
+            is_alike=lambda found: _alike(failing, found) is not None,
+        )
         eagerly = partial(self._trier.alone, mode="eager")
-        return owners.owner(adapter, next(showing, own), failing.call, failing.violation, eagerly)
+        return owners.owner(adapter, origin.culprit, failing.call, failing.violation, eagerly)
 
     def _needs_wrapper(self, failing: Failing) -> bool:
         """Whether a reproducer needs array-api-compat, or the library alone does just the same."""

@@ -30,7 +30,6 @@ class Missing(NamedTuple):
 
     violation: Violation
     call: Call | None = None
-    dtype: str = ""
 
 
 def _declined(feature: str) -> Skipped:
@@ -69,15 +68,15 @@ def absent_dtype(capabilities: Capabilities, call: Call) -> Missing | Skipped | 
             if dtype in capabilities.stranded:
                 return Skipped("unjudged", f"xcompat cannot bring {dtype} arrays to the host")
             violation = Violation("missing", "dtype", f"no {dtype}", f"no {dtype} arrays", (dtype,))
-            return Missing(
-                violation, Call("", Program({"x": array([1], dtype)}, (Code("x"),))), dtype
-            )
+            shown = Call("", Program({"x": array([1], dtype)}, (Code("x"),)))
+            return Missing(violation._replace(lacks=dtype), shown)
     for name in names_used(call.source):
         if name in ALL and name not in capabilities.named:
             if name in HALF:
                 return _optional_dtype(name)
             violation = Violation("missing", "runs", f"no {name}", f"xp.{name} does not exist")
-            return Missing(violation, Call("", Program({}, (Code(f"xp.{name}"),))), name)
+            shown = Call("", Program({}, (Code(f"xp.{name}"),)))
+            return Missing(violation._replace(lacks=name), shown)
     return None
 
 

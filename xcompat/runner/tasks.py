@@ -261,7 +261,7 @@ class TaskRunner:
         if not planned.own.has_example_of(missing.violation):
             recorded = self._described(planned, missing.call or planned.call, missing.violation)
         newer = bool(self._older and self._older.expectation(planned) is None)
-        self._record(planned, recorded._replace(newer_standard=newer, lacks=missing.dtype))
+        self._record(planned, recorded._replace(newer_standard=newer))
         self._triage.add(planned, [missing.violation])
 
     def _may_retry(self, planned: Planned) -> bool:

@@ -63,6 +63,8 @@ def upgrade(card: Scorecard) -> None:
             working[result.target].update(result.dtypes)
         elif result.status == "skipped" and result.skip is None:
             _classify(result)
+        elif result.status == "missing" and result.cause.removeprefix("no ") in ALL:
+            result.lacks = result.cause.removeprefix("no ")
         elif _is_disowned(result):
             disowned[result.target].update(result.dtypes)
     for target in card.targets:

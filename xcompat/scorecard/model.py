@@ -137,8 +137,8 @@ class Failure(Record):
 class Result(Record):
     """The verdict on one function, in given dtypes, for one class of input, on one target.
 
-    `failures` lists the most severe first. `lacks` names the 16-bit float or the extension whose
-    absence skipped the result. `newer_standard` says that it would not fail under the version of
+    `failures` lists the most severe first. `lacks` names the dtype or the extension whose absence
+    skipped or failed the result. `newer_standard` says that it would not fail under the version of
     the standard that the library claims. `revision` is the first to have made these calls.
     """
 
@@ -307,6 +307,12 @@ class Trigger(Record):
     widespread: bool = False
     #: No experiment was made, so the conditions tell only the dtypes.
     untested: bool = False
+
+    @property
+    def lacks(self) -> str:
+        """The dtype that is missing, if that is the fault. It is then the only condition."""
+        is_of_dtype = self.status == "missing" and self.conditions
+        return self.conditions[0].removeprefix("dtype:") if is_of_dtype else ""
 
 
 class Fault(Record):

@@ -202,11 +202,14 @@ class Triggers:
         self._question = question
         self._integer = "int32" if "int64" in absent_dtypes else "int64"
         self._candidates: dict[str, list[_Candidate]] = defaultdict(list)
-        absent = {f"no {dtype}" for dtype in absent_dtypes}
         for fault in faults:
             for trigger in fault.triggers or _of_search(fault):
                 own = results.get(trigger.function)
-                if own and trigger.symptom not in absent and _applies(trigger, question.dtypes):
+                if (
+                    own
+                    and trigger.lacks not in absent_dtypes
+                    and _applies(trigger, question.dtypes)
+                ):
                     candidate = _Candidate(
                         fault, trigger, _is_obscure(trigger, own), _signs(trigger)
                     )

@@ -10,7 +10,7 @@ from xcompat.runner.triage import conditions, elements
 from xcompat.runner.triage.experiments import SHORT, Experiments
 from xcompat.runner.triage.observations import Observation
 from xcompat.scorecard.faults import symptoms
-from xcompat.scorecard.model import LEVELS, NO_KERNEL, Example
+from xcompat.scorecard.model import LEVELS, Example
 from xcompat.standard.dtypes import HALF
 
 #: After so many triggers for one symptom, what is left is put down to the values.
@@ -36,6 +36,9 @@ class Finding(NamedTuple):
 
 class Lab(Protocol):
     """Where further calls are made."""
+
+    def fails_eagerly(self, seen: Observation, symptom: str) -> bool:
+        """Whether the call has this failure without a compiler too."""
 
     def experiments(self, start: Observation, symptom: str) -> Experiments:
         """They are made in the first mode that shows the symptom."""
@@ -177,23 +180,15 @@ class _Inquiry:
             unless = self._exceptions(explained, required)
             found = elements.Elements([], unless is not None, self._start.question)
         culprits = self._culprits(explained, required, unless)
-        if self._symptom.startswith("no ") and self._symptom != NO_KERNEL:
-            required, unless = [], []  # The library lacks this dtype altogether.
-            culprits = dict.fromkeys((seen.dtypes for seen in explained), self._symptom[3:])
+        if lacking := self._start.violations[0].lacks:
+            required, unless = [], []
+            culprits = dict.fromkeys((seen.dtypes for seen in explained), lacking)
         owner, reason, example = self._lab.describe(self._done, self._symptom)
-        parts: dict[str, list[Observation]] = defaultdict(list)
-        for seen in explained:
-            by_dtype = self._symptom == NO_KERNEL and seen.dtypes in culprits
-            name = symptoms.no_kernel_for(culprits[seen.dtypes]) if by_dtype else self._symptom
-            parts[name].append(seen)
+        parts = symptoms.by_kernel(self._symptom, explained, lambda s: culprits.get(s.dtypes))
         for symptom, own in parts.items():
-            if len(parts) > 1 and self._start not in own:
+            if self._start not in own:
                 continue  # These get an example of their own.
-            blamed = {
-                dtype
-                for dtype in culprits.values()
-                if self._symptom != NO_KERNEL or symptoms.no_kernel_for(dtype) == symptom
-            }
+            blamed = symptoms.by_kernel(self._symptom, culprits.values(), str).get(symptom, [])
             yield Finding(
                 symptom=symptom,
                 failures=own,
@@ -216,8 +211,10 @@ def _is_side_effect(seen: Observation, violation: Violation) -> bool:
     return bool(seen.case) and not seen.question and not seen.call.isolated
 
 
-def _of_symptom(lab: Lab, symptom: str, observations: list[Observation]) -> list[Finding]:
-    waiting = sorted((seen for seen in observations if symptom in seen.symptoms), key=_simplicity)
+def _of_failures(
+    lab: Lab, symptom: str, failures: list[Observation], observations: list[Observation]
+) -> list[Finding]:
+    waiting = sorted(failures, key=_simplicity)
     found: list[Finding] = []
     while waiting:
         start = waiting[0]
@@ -243,5 +240,13 @@ def _of_symptom(lab: Lab, symptom: str, observations: list[Observation]) -> list
 
 
 def investigate(lab: Lab, observations: list[Observation]) -> list[Finding]:
-    present = dict.fromkeys(symptom for seen in observations for symptom in seen.symptoms)
-    return [found for symptom in present for found in _of_symptom(lab, symptom, observations)]
+    """A compiler's failures are kept apart from those that it has from eager mode."""
+    failures: dict[tuple[str, bool], list[Observation]] = defaultdict(list)
+    for seen in observations:
+        for symptom in dict.fromkeys(seen.symptoms):
+            failures[symptom, lab.fails_eagerly(seen, symptom)].append(seen)
+    return [
+        finding
+        for (symptom, _), own in failures.items()
+        for finding in _of_failures(lab, symptom, own, observations)
+    ]

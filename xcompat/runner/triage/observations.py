@@ -54,6 +54,11 @@ class Observation:
         own = [v for v, s in zip(self.violations, self.symptoms, strict=True) if s == symptom]
         return min(own, key=lambda v: (v.status == "inaccurate", bool(v.grade.level)), default=None)
 
+    def is_shown_by(self, other: "Observation", symptom: str) -> bool:
+        """Whether the same call in another mode has this symptom, mostly at the same elements."""
+        own, theirs = self.violation(symptom), other.violation(symptom)
+        return bool(own and theirs and _is_part_of(own, theirs, self.call.pointwise))
+
     def is_free_of(self, like: Violation) -> bool:
         """Whether the call got far enough to have had such a violation."""
         if like.status not in ("wrong", "inaccurate"):

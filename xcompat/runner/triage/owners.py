@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 from xcompat.adapters.base import Adapter, Unavailable
 from xcompat.adapters.compilers import Compiler
@@ -29,6 +30,36 @@ def stages(adapter: Adapter) -> dict[str, Compiler | None]:
     return found
 
 
+class Origin(NamedTuple):
+    """The first mode that shows a failure as it is, and the first that has its cause."""
+
+    showing: str
+    culprit: str
+
+
+def both_raise(violation: Violation, earlier: list[Violation]) -> bool:
+    """A compiler wraps an exception of the library in one of its own, so any two count as one."""
+    return violation.status == "error" and any(other.status == "error" for other in earlier)
+
+
+def origin(
+    adapter: Adapter,
+    violation: Violation,
+    attempt: Callable[[str], list[Violation] | None],
+    is_alike: Callable[[list[Violation]], bool],
+) -> Origin:
+    """``attempt`` makes the failing call in a mode, and ``is_alike`` judges what comes of that."""
+    *earlier, own = stages(adapter)
+    raising = ""
+    for mode in earlier:
+        found = attempt(mode) or []
+        if is_alike(found):
+            return Origin(mode, raising or mode)
+        if both_raise(violation, found):
+            raising = raising or mode
+    return Origin(own, raising or own)
+
+
 def library(adapter: Adapter) -> str:
     """The package that does the computing."""
     family = adapter.target.family
@@ -44,7 +75,7 @@ def owner(
     violation: Violation,
     attempt: Callable[[Call], list[Violation] | None],
 ) -> str:
-    """``mode`` is the first in which the call fails, and ``attempt`` makes a call in that mode."""
+    """``mode`` is the culprit of the call's `origin`, and ``attempt`` makes a call eagerly."""
     if mode != "eager":
         return f"{library(adapter)} {mode}"
     if violation.raised_by == "array_api_compat":

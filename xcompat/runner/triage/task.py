@@ -51,6 +51,7 @@ class TaskTriage:
         self._planned: dict[Observation, Planned] = {}
         #: For each series of experiments, the call that it began with and the mode to blame.
         self._origins: dict[Experiments, tuple[Observation, str]] = {}
+        self._eager_violations: dict[Observation, list[Violation]] = {}
 
     def _observation(self, call: Call, violations: list[Violation]) -> Observation:
         return Observation(self._function, call, violations, self._adapter.layouts)
@@ -58,40 +59,58 @@ class TaskTriage:
     def add(self, planned: Planned, violations: list[Violation]) -> None:
         self._planned[self._observation(planned.call, violations)] = planned
 
-    def _attempt(self, start: Observation, mode: str, call: Call) -> Observation | None:
-        compiler = owners.stages(self._adapter)[mode]
-        violations = self._retry(self._planned[start], call, compiler)
-        return None if violations is None else self._observation(call, violations)
+    def _in_mode(self, planned: Planned, seen: Observation, mode: str) -> list[Violation]:
+        """The violations of an observation's call in a mode before the target's own."""
+        if mode != "eager":
+            return self._retry(planned, seen.call, owners.stages(self._adapter)[mode]) or []
+        if seen not in self._eager_violations:
+            self._eager_violations[seen] = self._retry(planned, seen.call, None) or []
+        return self._eager_violations[seen]
 
-    def _first_modes(self, start: Observation, symptom: str) -> tuple[str, str]:
-        """The first mode that has the symptom, and the first that has its cause.
+    def _shows(self, seen: Observation, symptom: str, found: list[Violation]) -> bool:
+        return seen.is_shown_by(self._observation(seen.call, found), symptom)
 
-        A compiler wraps an exception of the library in one of its own.
-        """
-        *earlier, own = owners.stages(self._adapter)
-        raising = []
-        for mode in earlier:
-            seen = self._attempt(start, mode, start.call)
-            if seen and symptom in seen.symptoms:
-                own = mode
-                break
-            if seen and all(
-                s.violations and s.violations[0].status == "error" for s in (start, seen)
-            ):
-                raising.append(mode)
-        return own, next(iter(raising), own)
+    def _fails_eagerly(self, planned: Planned, seen: Observation, symptom: str) -> bool:
+        violation = seen.violation(symptom)
+        assert violation is not None
+        if not self._adapter.compiler or violation.status == "missing":
+            return True
+        found = self._in_mode(planned, seen, "eager")
+        return self._shows(seen, symptom, found) or owners.both_raise(violation, found)
+
+    def fails_eagerly(self, seen: Observation, symptom: str) -> bool:
+        return self._fails_eagerly(self._planned[seen], seen, symptom)
+
+    def _attempt(
+        self, start: Observation, symptom: str, mode: str, call: Call
+    ) -> Observation | None:
+        """A variation that has run into a fault of eager mode says nothing of a compiler's."""
+        planned = self._planned[start]
+        violations = self._retry(planned, call, owners.stages(self._adapter)[mode])
+        if violations is None:
+            return None
+        seen = self._observation(call, violations)
+        of_compiler = symptom in seen.symptoms and not self.fails_eagerly(start, symptom)
+        return None if of_compiler and self._fails_eagerly(planned, seen, symptom) else seen
 
     def experiments(self, start: Observation, symptom: str) -> Experiments:
-        if start.violations[0].status == "missing":
-            mode, culprit, budget = "eager", "eager", 0
+        violation = start.violation(symptom)
+        assert violation is not None
+        if violation.status == "missing":
+            origin, budget = owners.Origin("eager", "eager"), 0
         else:
-            mode, culprit = self._first_modes(start, symptom)
-            compiler, budget = owners.stages(self._adapter)[mode], _EAGER
+            origin = owners.origin(
+                self._adapter,
+                violation,
+                attempt=partial(self._in_mode, self._planned[start], start),
+                is_alike=partial(self._shows, start, symptom),
+            )
+            compiler, budget = owners.stages(self._adapter)[origin.showing], _EAGER
             if compiler:
                 budget = _GENERATED if compiler.generates_code else _TRACED
-        attempt = partial(self._attempt, start, mode)
+        attempt = partial(self._attempt, start, symptom, origin.showing)
         made = Experiments(start, symptom, attempt, self._standard, budget)
-        self._origins[made] = start, culprit
+        self._origins[made] = start, origin.culprit
         return made
 
     def _example(self, start: Observation, best: Observation, symptom: str) -> Recorded:

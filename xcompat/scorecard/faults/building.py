@@ -9,7 +9,6 @@ from xcompat.scorecard.faults.rules import rule
 from xcompat.scorecard.model import (
     FAILURES,
     LEVELS,
-    NO_KERNEL,
     WRAPPER,
     Fault,
     Figure,
@@ -23,52 +22,49 @@ from xcompat.scorecard.scores import worth
 from xcompat.standard.names import link
 
 
-def _of_function(target: Target, results: list[Result], failed: list[Result]) -> Iterator[Trigger]:
-    def dtypes(result: Result) -> str:
-        return "+".join(sorted(result.dtypes))
+def _dtypes(result: Result) -> str:
+    return "+".join(sorted(result.dtypes))
 
-    by_symptom: dict[str, list[Result]] = defaultdict(list)
-    for result in failed:
-        by_symptom[symptoms.symptom(result.status, result.cause)].append(result)
-    for symptom, own in by_symptom.items():
-        failing = set(map(dtypes, own))
-        passing = {dtypes(r) for r in results if r.status == "pass" and r.dtypes} - failing
-        culprits = symptoms.culprits(failing, passing)
-        parts: dict[str, list[Result]] = defaultdict(list)
-        for result in sorted(own, key=lambda r: (LEVELS.index(r.level), len(r.dtypes))):
-            by_dtype = symptom == NO_KERNEL and dtypes(result) in culprits
-            name = symptoms.no_kernel_for(culprits[dtypes(result)]) if by_dtype else symptom
-            parts[name].append(result)
-        for name, part in parts.items():
-            first = part[0]
-            yield Trigger(
-                function=first.function,
-                symptom=name,
-                owner=next(iter(target.versions), target.parts.family),
-                level=first.level,
-                status=first.status,
-                results=[result.id for result in part],
-                conditions=symptoms.dtype_condition(
-                    {culprits[dtypes(r)] for r in part if dtypes(r) in culprits}
-                ),
-                reason=first.reason,
-                example=first.example,
-                section=first.section,
-                untested=True,
-            )
+
+def _of_symptom(
+    target: Target, symptom: str, failed: list[Result], results: list[Result]
+) -> Iterator[Trigger]:
+    failing = set(map(_dtypes, failed))
+    passing = {_dtypes(r) for r in results if r.status == "pass" and r.dtypes} - failing
+    culprits = symptoms.culprits(failing, passing)
+
+    def culprit(result: Result) -> str:
+        return result.lacks if result.status == "missing" else culprits.get(_dtypes(result), "")
+
+    plainest_first = sorted(failed, key=lambda r: (LEVELS.index(r.level), len(r.dtypes)))
+    for name, part in symptoms.by_kernel(symptom, plainest_first, culprit).items():
+        first = part[0]
+        yield Trigger(
+            function=first.function,
+            symptom=name,
+            owner=next(iter(target.versions), target.parts.family),
+            level=first.level,
+            status=first.status,
+            results=[result.id for result in part],
+            conditions=symptoms.dtype_condition(set(map(culprit, part)) - {""}),
+            reason=first.reason,
+            example=first.example,
+            section=first.section,
+            untested=True,
+        )
 
 
 def _from_results(target: Target, results: list[Result], known: set[str]) -> Iterator[Trigger]:
     """Triggers for the failures that no experiment was made on. They tell only the dtypes."""
-    failed: dict[str, list[Result]] = defaultdict(list)
+    failed: dict[tuple[str, str], list[Result]] = defaultdict(list)
     for result in results:
         if result.failed and result.id not in known:
-            failed[result.function].append(result)
+            failed[result.function, symptoms.symptom(result.status, result.cause)].append(result)
     by_function: dict[str, list[Result]] = defaultdict(list)
     for result in results if failed else ():
         by_function[result.function].append(result)
-    for function, own in failed.items():
-        yield from _of_function(target, by_function[function], own)
+    for (function, symptom), own in failed.items():
+        yield from _of_symptom(target, symptom, own, by_function[function])
 
 
 def _fault(name: str, target: Target, suite: Suite, triggers: list[Trigger]) -> Fault:
@@ -119,7 +115,8 @@ def _of_target(
     target: Target, suite: Suite, results: list[Result], triggers: Iterable[Trigger]
 ) -> list[Fault]:
     failed = {result.id for result in results if result.failed}
-    own = {(t.symptom, *t.results): t for t in triggers if failed.issuperset(t.results)}.values()
+    tested = (t for t in triggers if not t.untested and failed.issuperset(t.results))
+    own = {(t.symptom, t.owner, *t.results): t for t in tested}.values()
     known = {name for trigger in own for name in trigger.results}
     groups = grouping.group([*own, *_from_results(target, results, known)])
     names = grouping.ids(target.name, groups)

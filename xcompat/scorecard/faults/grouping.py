@@ -84,7 +84,7 @@ def is_about_a_dtype(trigger: Trigger) -> bool:
     if trigger.symptom.startswith(NO_KERNEL):
         by_dtype = trigger.untested or bool(_NAMES_A_TYPE(trigger.reason))
         return trigger.symptom != NO_KERNEL and by_dtype
-    return trigger.symptom.startswith("no ")
+    return bool(trigger.lacks)
 
 
 def _of_exception(trigger: Trigger) -> Iterator[Hashable]:

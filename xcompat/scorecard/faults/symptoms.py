@@ -1,10 +1,14 @@
 """What goes wrong in a failure, in a form that stays the same when its call is varied."""
 
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
 
 from xcompat.scorecard.model import NO_KERNEL, Example, Status
 from xcompat.standard import dtypes as dt
+
+T = TypeVar("T")
 
 WRONG_VALUE = "wrong value"
 WRONG_SPECIAL = "wrong infinity or NaN"
@@ -23,13 +27,15 @@ _KERNEL_SETS = {
 }
 
 
+def without_dtypes(cause: str) -> str:
+    """Within a message, a word with a capital is most often the name of a dtype."""
+    return re.sub(r"(?<=[a-z] )(?<!raises )(?!NaN)[A-Z]\w+", "…", cause)
+
+
 def symptom(status: Status, cause: str) -> str:
     if status == "inaccurate":
         return INACCURATE
-    if cause == MISROUNDED:
-        return WRONG_VALUE
-    # Within a message, a word with a capital is most often the name of a dtype.
-    return re.sub(r"(?<=[a-z] )(?<!raises )(?!NaN)[A-Z]\w+", "…", cause or status)
+    return WRONG_VALUE if cause == MISROUNDED else without_dtypes(cause or status)
 
 
 def is_misrounded(example: Example) -> bool:
@@ -47,11 +53,22 @@ def family(text: str) -> str:
     return WRONG_VALUE if text in ABOUT_VALUES else text
 
 
-def no_kernel_for(dtypes: str) -> str:
+def _no_kernel_for(dtypes: str) -> str:
     """The symptom of a missing kernel for a dtype, or for several with "+" between them."""
     own = set(dtypes.split("+"))
     name = next((name for name, members in _KERNEL_SETS.items() if own & set(members)), dtypes)
     return f"{NO_KERNEL} for {name}"
+
+
+def by_kernel(
+    symptom: str, failures: Iterable[T], culprit: Callable[[T], str | None]
+) -> dict[str, list[T]]:
+    """The failures by symptom, where that of a missing kernel names the dtypes that lack it."""
+    parts: dict[str, list[T]] = defaultdict(list)
+    for failure in failures:
+        dtypes = culprit(failure) if symptom == NO_KERNEL else None
+        parts[_no_kernel_for(dtypes) if dtypes else symptom].append(failure)
+    return dict(parts)
 
 
 def culprits(failing: Collection[str], passing: Collection[str]) -> dict[str, str]:

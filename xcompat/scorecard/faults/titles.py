@@ -154,8 +154,8 @@ def title(triggers: list[Trigger]) -> str:
     """Such as "max and min drop a NaN with 4096 elements or more"."""
     leading = [trigger for trigger in triggers if trigger.level == triggers[0].level]
     first = leading[0]
-    if first.status == "missing" and first.symptom.startswith("no "):
-        return f"the dtype {first.symptom[3:]} is missing"
+    if first.lacks:
+        return f"the dtype {first.lacks} is missing"
     subjects = _subjects(leading)
     verb, rest = _predicate(leading)
     if len(subjects) == 1:
