@@ -11,11 +11,11 @@ from xcompat.authoring.context import Traits
 from xcompat.paths import shipped
 from xcompat.quoting import shipped_mapping
 from xcompat.reports.repro import checks, safety
+from xcompat.reports.repro.transfers import hooks_of
 from xcompat.runner.plans.planner import Planner
 from xcompat.runner.protocol import Settings, Task
-from xcompat.scorecard.model import Example
+from xcompat.scorecard.model import Example, Target
 from xcompat.standard import dtypes, names
-from xcompat.targets import BUILT_IN
 
 OUTSIDE = {"trace", "triangular_solve"}
 
@@ -80,10 +80,8 @@ def test_every_call_is_admitted_into_a_reproducer():
             rules = (rule for s in group.planned for rule in getattr(s.call.expected, "rules", ()))
             subjects |= {rule.subject for rule in rules}
     assert not problems
-    assert all(
-        checks.after(Example("", [], "value", ["0"], subject=s), BUILT_IN["torch"].spelling)
-        for s in subjects
-    )
+    hooks = hooks_of(Target("torch:cpu:eager", {}))
+    assert all(checks.after(Example("", [], "value", ["0"], subject=s), hooks) for s in subjects)
     assert all(safety.code(*source) for source in sources)
 
 

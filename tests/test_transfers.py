@@ -1,16 +1,20 @@
-"""A library with no adapter: its namespace, its devices, and how arrays get there and back."""
+"""A library's namespace and devices, and how a run and a script move arrays there and back."""
 
 import types
 
+import numpy as np
 import pytest
 from helpers import card, result
 from measure.reproducers import discrepancy
 from msgspec.structs import replace
 
 import xcompat
+from xcompat.adapters import open_adapter
 from xcompat.adapters.devices import choose_device
+from xcompat.adapters.transfers import fetch, same_bits, send
+from xcompat.inputs.arrays import array
 from xcompat.reports.repro.script import script
-from xcompat.scorecard.model import Transfers
+from xcompat.scorecard.model import Example, Input, Target, Transfers
 from xcompat.targets import parse_target
 
 #: Its arrays have no device and leave by the first DLPack alone. Unasked, it narrows float64.
@@ -84,6 +88,46 @@ def test_a_dtype_that_cannot_be_fetched_is_not_called_missing(library):
 def test_a_script_uses_an_adapter_that_moves_data_itself(library):
     made = xcompat.run(library(ADAPTED), functions="negative", dtypes="int8", jobs=1)
     assert discrepancy(failures(made)["negative", "value"], made.targets[0]) == ""
+
+
+def variables_of(library, example):
+    """Run the example's script in this process."""
+    name, scope = f"{library}:cpu:eager", {}
+    failure = replace(result(f"{name}/abs/any/t", "wrong"), example=example)
+    exec(script(failure, Target(name, {}, module="array_api_strict"), trusted=True), scope)
+    return scope
+
+
+@pytest.mark.parametrize("library", ["numpy", "strict"])
+@pytest.mark.parametrize("layout", ["transposed", "offset", "reversed"])
+def test_a_script_makes_the_array_that_the_run_made(library, layout):
+    adapter = open_adapter(parse_target(library))
+    sent = array([[1, -0.0], [np.inf, 4]], "float32").laid_out(layout)
+    buffer, strides, offset = sent.memory()
+    tokens = [repr(value) for value in buffer.tolist()]
+    x = Input("x", "float32", [2, 2], buffer.size, tokens, strides=list(strides), offset=offset)
+    made = fetch(adapter, variables_of(library, Example("x", [x], "runs"))["result"])
+    assert same_bits(made, sent)
+    assert made.values.strides == fetch(adapter, send(adapter, sent)).values.strides
+
+
+@pytest.mark.parametrize(
+    ("check", "expected", "right", "wrong"),
+    [
+        ("shape", "(None, 2)", "np.ones((3, 2))", "np.ones((2, 3))"),
+        ("equals", "(2, 3)", "(np.int64(2), 3)", "[2, 3]"),
+        ("equals", "1", "1", "True"),
+        ("equals", "-0.0", "-0.0", "0.0"),
+        ("equals", "nan", "nan", "np.float64(nan)"),
+        ("unchanged", "", "x * 2", "x.resize((1, 2), refcheck=False)"),
+    ],
+)
+def test_a_script_accepts_what_the_run_accepts(check, expected, right, wrong):
+    x = Input("x", "float32", [2], 2, ["nan", "1.0"])
+    example = Example(right, [x], check, [expected], subject="result" if expected else "x")
+    variables_of("numpy", example)
+    with pytest.raises(AssertionError, match="got"):
+        variables_of("numpy", replace(example, source=wrong))
 
 
 @pytest.mark.parametrize(

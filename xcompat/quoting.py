@@ -9,7 +9,7 @@ import copy
 import re
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xcompat.paths import case_files, shipped
 
@@ -53,13 +53,17 @@ def quote(file: Path, function: str, name: str) -> str:
 
 @cache
 def template(file: Path, function: str) -> str:
-    """The expression that a function returns, with each of its parameters in braces."""
-    definition = copy.deepcopy(definitions(file)[function])
-    parameters = {parameter.arg for parameter in definition.args.args}
-    for node in ast.walk(definition):
-        if isinstance(node, ast.Name) and node.id in parameters:
-            node.id = f"{{{node.id}}}"
-    return ast.unparse(definition.body[-1]).removeprefix("return ")
+    """The last statement of a function or of ``Class.method``, with its parameters in braces.
+
+    Of a ``return``, that is the expression.
+    """
+    definition: Any = _tree(file)
+    for name in function.split("."):
+        definition = next(node for node in definition.body if getattr(node, "name", "") == name)
+    source = ast.unparse(definition.body[-1]).removeprefix("return ")
+    source = source.replace("{", "{{").replace("}", "}}")
+    parameters = "|".join(parameter.arg for parameter in definition.args.args)
+    return re.sub(rf"(?<![\w.'])({parameters})\b(?!=)", r"{\1}", source)
 
 
 def imports(source: str) -> list[str]:

@@ -21,7 +21,7 @@ from xcompat.adapters.namespaces import load_namespace
 from xcompat.adapters.probes import attempt, left_out
 from xcompat.adapters.spelling import TORCH
 from xcompat.adapters.transfers import fetch, same_bits
-from xcompat.inputs.arrays import Array, Memory, Shape, array, from_numpy, view
+from xcompat.inputs.arrays import Array, Shape, array, from_numpy
 from xcompat.scorecard.model import Transfers
 from xcompat.standard.dtypes import ALL
 from xcompat.targets import TargetName
@@ -120,11 +120,11 @@ class GenericAdapter(Adapter):
 
     def upload(self, array: Array) -> Any:
         if self._is_torch:
-            return tensor(array).to(self.device)
+            return tensor(array, self.device)
         return self._send(self._way_in(array.dtype), array)
 
     def view(self, buffer: Any, shape: Shape, strides: Shape, offset: int) -> Any:
-        return view(Memory(np.asarray(buffer), strides, offset), shape).view(self._type)
+        return routes.strided(buffer, shape, strides, offset)
 
     def _ways_out(self) -> list[Route]:
         if any(hasattr(self._type, method) for method in _METHODS):
@@ -201,10 +201,7 @@ class GenericAdapter(Adapter):
         return routes.is_array(x, self._type)
 
     def stray_device(self, x: Any) -> str:
-        if self.on_default_device:
-            return ""
-        found = getattr(x, "device", self.device)
-        return "" if found == self.device else str(found)
+        return "" if self.on_default_device else routes.stray_device(x, self.device)
 
     def overwrite(self, x: Any, value: Any = 0) -> None:
         if isinstance(x, np.ndarray):

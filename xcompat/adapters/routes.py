@@ -33,6 +33,13 @@ def by_list(xp: Any, x: Any, dtype: Any, kind: type, placed: dict[str, Any]) -> 
     return xp.asarray(x.tolist(), dtype=dtype, **placed)
 
 
+def strided(buffer: Any, shape: Any, strides: Any, offset: int) -> Any:
+    memory = np.asarray(buffer)
+    steps = [step * memory.itemsize for step in strides]
+    view = np.ndarray(shape, memory.dtype, memory, offset * memory.itemsize, steps)
+    return view.view(type(buffer))
+
+
 def through_method(xp: Any, x: Any) -> Any:
     for method in ("unwrap_numpy", "todense", "compute"):
         if hasattr(x, method):
@@ -73,6 +80,10 @@ def is_array(x: Any, kind: type) -> bool:
         return issubclass(kind, np.ndarray)
     same_package = type(x).__module__.split(".")[0] == kind.__module__.split(".")[0]
     return isinstance(x, kind) or (same_package and hasattr(x, "dtype") and hasattr(x, "shape"))
+
+
+def stray_device(x: Any, device: Any) -> str:
+    return "" if getattr(x, "device", device) == device else str(x.device)
 
 
 def assign(x: Any, value: Any, dtype: Any) -> None:

@@ -5,7 +5,8 @@ import re
 from typing import Any, NamedTuple
 
 from xcompat.inputs.arrays import Array
-from xcompat.judge.claims import OWN, Equals, Expectation, Grade, Output, Raises, Returns, Rule
+from xcompat.judge.claims import OWN, Equals, Expectation, Grade, Raises, Returns, Rule
+from xcompat.judge.comparisons import fits, is_like, prints_as
 from xcompat.judge.numbers import Errors, Miss, errors, misses, observed
 from xcompat.judge.outcome import Raised, Returned
 from xcompat.scorecard.faults.symptoms import MISROUNDED
@@ -88,9 +89,9 @@ def _wrong(check: Check, cause: str, subject: str, expected: list[str], got: str
 
 
 def _same(got: Any, want: Any) -> bool:
-    if isinstance(want, bool | float | complex) or isinstance(got, bool):
-        return type(got) is type(want) and repr(got) == repr(want)
-    return isinstance(got, type(want)) and bool(got == want)
+    if isinstance(want, bool | float | complex):
+        return prints_as(got, repr(want))
+    return bool(is_like(got, want))
 
 
 def _python_value(expected: Equals, outcome: Returned) -> Violation | None:
@@ -129,13 +130,6 @@ def _container(expected: Returns, outcome: Returned) -> Violation | None:
     return None
 
 
-def _has_shape(array: Array, output: Output) -> bool:
-    if array.shape == output.shape:
-        return True
-    lengths = zip(array.shape, output.shape, strict=False)
-    return array.ndim == len(output.shape) and all(want in (got, None) for got, want in lengths)
-
-
 def _structure(expected: Returns, outcome: Returned) -> Violation | None:
     if found := _container(expected, outcome):
         return found
@@ -143,7 +137,7 @@ def _structure(expected: Returns, outcome: Returned) -> Violation | None:
         subject = f"result[{i}]" if expected.container else "result"
         if output.dtypes and array.dtype not in output.dtypes:
             return _wrong("dtype", "wrong dtype", subject, list(output.dtypes), array.dtype)
-        if not _has_shape(array, output):
+        if array.shape != output.shape and not fits(array.shape, output.shape):
             return _wrong("shape", "wrong shape", subject, [str(output.shape)], str(array.shape))
     if outcome.stray_device:
         asked = ["the device asked for"]

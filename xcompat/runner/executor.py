@@ -18,10 +18,11 @@ import numpy as np
 from xcompat.adapters.base import Adapter, TransferError
 from xcompat.adapters.capabilities import Capabilities
 from xcompat.adapters.compilers import Function, Unsupported
-from xcompat.adapters.transfers import fetch, same_bits, send_all
+from xcompat.adapters.transfers import fetch, send_all
 from xcompat.authoring import Call
 from xcompat.inputs.arrays import Array
 from xcompat.inputs.floats import arithmetic_mode
+from xcompat.judge import comparisons
 from xcompat.judge.claims import Returns
 from xcompat.judge.outcome import Outcome, Raised, Returned, Skipped
 from xcompat.machine import publishable
@@ -65,13 +66,7 @@ def raised(error: BaseException) -> Raised:
 
 
 def unchanged(got: Array, sent: Array) -> bool:
-    """The same bits, except that a NaN may have another payload."""
-    if same_bits(got, sent):
-        return True
-    if (got.dtype, got.shape) != (sent.dtype, sent.shape) or got.values.dtype.kind not in "fc":
-        return False
-    a, b = (np.stack([x.wide.real, x.wide.imag]) for x in (got, sent))
-    return np.array_equal(a, b, equal_nan=True) and np.array_equal(np.signbit(a), np.signbit(b))
+    return got.dtype == sent.dtype and comparisons.unchanged(got.values, sent.values)
 
 
 def _detached(x: Array) -> Array:
@@ -193,8 +188,7 @@ class Executor:
         items = [value]
         if isinstance(value, tuple | list):
             out.container = "tuple" if isinstance(value, tuple) else "list"
-            fields = getattr(value, "_fields", None) or getattr(value, "__match_args__", ())
-            items, out.fields = list(value), tuple(map(str, fields))
+            items, out.fields = list(value), tuple(map(str, comparisons.field_names(value)))
         if all(map(adapter.is_array, items)):
             out.arrays = [fetch(adapter, item) for item in items]
         if not isinstance(call.expected, Returns):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from xcompat.adapters.base import ALL_LAYOUTS, Adapter, Unavailable
 from xcompat.adapters.devices import cuda_index, gpu, require_kernel
-from xcompat.adapters.spelling import NUMPY_ARRAY, NUMPY_VIEW, Spelling
+from xcompat.adapters.spelling import Spelling
 
 if TYPE_CHECKING:
     from xcompat.inputs.arrays import Array, Shape
@@ -30,11 +30,6 @@ class CupyAdapter(Adapter):
     spelling = Spelling(
         imports=("import cupy",),
         native="cupy",
-        vector=f"cupy.asarray({NUMPY_ARRAY})",
-        view=NUMPY_VIEW.replace("np.", "cupy."),
-        adopt="{x}",
-        flat="cupy.asnumpy({}).ravel().tolist()",
-        is_array="isinstance({}, cupy.ndarray)",
         device=_device_source,
         setup=lambda target: [f"{_device_source(target)}.use()"] if target.device_number else [],
     )
@@ -65,9 +60,12 @@ class CupyAdapter(Adapter):
         return self.native.asarray(array.to_numpy().reshape(-1)).reshape(array.shape)
 
     def view(self, buffer: Any, shape: "Shape", strides: "Shape", offset: int) -> Any:
-        size = buffer.itemsize
-        steps = tuple(step * size for step in strides)
-        return self.native.ndarray(shape, buffer.dtype, buffer.data + offset * size, steps)
+        return self.native.ndarray(
+            shape,
+            buffer.dtype,
+            buffer.data + offset * buffer.itemsize,
+            tuple(step * buffer.itemsize for step in strides),
+        )
 
     def download(self, x: Any) -> Any:
         return self.native.asnumpy(x)

@@ -77,9 +77,6 @@ class JaxAdapter(Adapter):
     spelling = Spelling(
         imports=("import jax",),
         native="jax.numpy",
-        vector="jax.numpy.array({values}, dtype=xp.{dtype}{placed})",
-        adopt="{x}",
-        is_array="isinstance({}, jax.Array)",
         device=_device_source,
         setup=_setup_source,
         compiled={"jit": "jax.jit(call)"},

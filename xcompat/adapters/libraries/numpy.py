@@ -17,13 +17,7 @@ class NumpyAdapter(Adapter):
     position = 1
     has_native = True
     quick = True
-    spelling = Spelling(
-        native="numpy",
-        adopt="{x}",
-        flat="np.ravel({}).tolist()",
-        is_array="isinstance({}, np.ndarray | np.generic)",
-        device=lambda target: '"cpu"',
-    )
+    spelling = Spelling(native="numpy", device=lambda target: '"cpu"')
     device = "cpu"
     layouts = ALL_LAYOUTS
 
@@ -32,22 +26,25 @@ class NumpyAdapter(Adapter):
         if target.device != "cpu":
             raise Unavailable(f"NumPy has no device {target.device!r}, only cpu")
         self.xp = self.wrapped()
-        # NumPy's scalars have the array object's attributes, so they count as 0-d arrays.
-        self._types = (self.native.ndarray, self.native.generic)
 
     def upload(self, array: "Array") -> Any:
         return array.values.copy()
 
     def view(self, buffer: Any, shape: "Shape", strides: "Shape", offset: int) -> Any:
-        size = buffer.itemsize
-        steps = [step * size for step in strides]
-        return self.native.ndarray(shape, buffer.dtype, buffer, offset * size, steps)
+        return self.native.ndarray(
+            shape,
+            buffer.dtype,
+            buffer,
+            offset * buffer.itemsize,
+            [step * buffer.itemsize for step in strides],
+        )
 
     def download(self, x: Any) -> Any:
         return x
 
     def is_array(self, x: Any) -> bool:
-        return isinstance(x, self._types)
+        # NumPy's scalars have the array object's attributes, so they count as 0-d arrays.
+        return isinstance(x, (self.native.ndarray, self.native.generic))
 
     def overwrite(self, x: Any, value: Any = 0) -> None:
         x[...] = value

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from xcompat.adapters.base import ALL_LAYOUTS, Adapter
 from xcompat.adapters.devices import choose_device
-from xcompat.adapters.spelling import Spelling
 
 if TYPE_CHECKING:
     from xcompat.inputs.arrays import Array, Shape
@@ -19,10 +18,6 @@ class StrictAdapter(Adapter):
     aliases = ("array-api-strict",)
     install = "pip install array-api-strict"
     position = 5
-    spelling = Spelling(
-        flat="{}._array.ravel().tolist()",
-        overwrite='x._array[...] = getattr(value, "_array", value)',
-    )
     layouts = ALL_LAYOUTS
 
     def __init__(self, target: "TargetName", api_version: str) -> None:
@@ -30,22 +25,24 @@ class StrictAdapter(Adapter):
         self.xp = importlib.import_module(self.module)
         self.device, self.on_default_device = choose_device(self.xp, target.device)
         self.xp.set_array_api_strict_flags(api_version=api_version)
-        self._type = type(self.xp.asarray(0))
+        self._np = importlib.import_module("numpy")
 
     def upload(self, array: "Array") -> Any:
         return self.xp.asarray(array.values.copy(), device=self.device)
 
     def view(self, buffer: Any, shape: "Shape", strides: "Shape", offset: int) -> Any:
-        from xcompat.inputs.arrays import Memory, view
-
-        viewed = view(Memory(buffer._array, strides, offset), shape)
-        return self.xp.asarray(viewed, device=self.device)
+        return self.xp.asarray(
+            self._np.lib.stride_tricks.as_strided(
+                buffer._array[offset:], shape, [step * buffer._array.itemsize for step in strides]
+            ),
+            device=self.device,
+        )
 
     def download(self, x: Any) -> Any:
         return x._array
 
     def is_array(self, x: Any) -> bool:
-        return isinstance(x, self._type)
+        return hasattr(x, "_array")
 
     def transferred_by(self, array: "Array") -> str:
         return "asarray"

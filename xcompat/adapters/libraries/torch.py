@@ -19,21 +19,32 @@ if TYPE_CHECKING:
 _BACKENDS = {"dynamo": "eager", "aot_eager": "aot_eager", "inductor": "inductor"}
 
 
-def tensor(array: "Array") -> Any:
-    """A new CPU tensor. NumPy has no bfloat16, so that goes by its bits."""
-    torch = sys.modules["torch"]
-    if array.dtype == "bfloat16":
-        return torch.from_numpy(array.bits()).view(torch.bfloat16)
-    return torch.from_numpy(array.values.copy())
+def to_tensor(torch: Any, values: Any, dtype: str, device: Any) -> Any:
+    if dtype == "bfloat16":  # NumPy has none, so the values are float32 and go by their bits.
+        bits = (values.view("int32") >> 16).astype("int16")[...]
+        return torch.from_numpy(bits).view(torch.bfloat16).to(device)
+    return torch.from_numpy(values).to(device)
+
+
+def to_numpy(torch: Any, x: Any) -> Any:
+    if x.dtype is torch.bfloat16:
+        bits = x.resolve_neg().view(torch.int16).numpy(force=True)
+        return (bits.astype("int32") << 16).view("float32")[...]
+    return x.numpy(force=True)
+
+
+def tensor(array: "Array", device: Any) -> Any:
+    """A reproducer quotes `to_tensor` and `to_numpy`: their last lines, unless it has bfloat16."""
+    return to_tensor(sys.modules["torch"], array.values.copy(), array.dtype, device)
 
 
 def host(x: Any) -> Any:
     torch = sys.modules["torch"]
     if x.dtype is torch.bfloat16:
-        from xcompat.inputs.arrays import from_bits
+        from xcompat.inputs.arrays import Array
 
-        return from_bits(x.resolve_neg().view(torch.int16).numpy(force=True))
-    return x.numpy(force=True)
+        return Array(to_numpy(torch, x), "bfloat16")
+    return to_numpy(torch, x)
 
 
 def _device_source(target: "TargetName") -> str:
@@ -60,11 +71,6 @@ class TorchAdapter(Adapter):
     spelling = Spelling(
         imports=("import torch",),
         native="torch",
-        vector="torch.tensor({values}, dtype=torch.{dtype}{placed})",
-        view="{x}.as_strided({shape}, {strides}, {offset})",
-        adopt="{x}",
-        flat="{}.flatten().tolist()",
-        is_array="isinstance({}, torch.Tensor)",
         device=_device_source,
         setup=_setup_source,
         compiled={
@@ -146,7 +152,7 @@ class TorchAdapter(Adapter):
         return active
 
     def upload(self, array: "Array") -> Any:
-        return tensor(array) if self.on_default_device else tensor(array).to(self.device)
+        return tensor(array, self.device)
 
     def view(self, buffer: Any, shape: "Shape", strides: "Shape", offset: int) -> Any:
         return buffer.as_strided(shape, strides, offset)

@@ -6,8 +6,8 @@ from xcompat.errors import XcompatError
 from xcompat.reports import formatting
 from xcompat.reports.repro import safety
 from xcompat.reports.repro.script import inputs_source
-from xcompat.scorecard.model import Example, Input, Result
-from xcompat.targets import BUILT_IN, parse_target
+from xcompat.reports.repro.transfers import hooks_of
+from xcompat.scorecard.model import Example, Input, Result, Target
 
 _HEAD = '''\
 """A call that xcompat saw fail. Its expectation comes from xcompat's own reference."""
@@ -60,7 +60,7 @@ def case_file(result: Result) -> str:
             f"{result.id} needs dynamic shapes, shared memory or bfloat16, which no saved case has"
         )
     try:
-        made = inputs_source(example.inputs, parse_target("numpy"), BUILT_IN["numpy"].spelling)
+        made = inputs_source(example.inputs, hooks_of(Target("numpy:cpu:eager", {})))
         arguments = "".join(f", {x.name}={_argument(x)}" for x in example.inputs)
         lines = [made, f"source = {_source(example)!r}"]
         lines.append(f"yield t.code({result.topic!r}, source{arguments})")

@@ -1,33 +1,36 @@
 """The lines of a script that test the one claim that failed."""
 
+import ast
 import builtins
 import re
+from collections.abc import Iterable
 
 from xcompat import quoting
-from xcompat.adapters.spelling import Spelling
 from xcompat.paths import PACKAGE
 from xcompat.reports.repro import safety
+from xcompat.reports.repro.transfers import Hooks
 from xcompat.scorecard.model import Example
 
 _COMPARISONS = PACKAGE / "judge" / "comparisons.py"
+HELPERS = {"unchanged": quoting.quote(_COMPARISONS, "unchanged", "unchanged")}
 
 
-def _subject(example: Example, spelling: Spelling) -> tuple[list[str], str, str]:
+def _subject(example: Example, hooks: Hooks) -> tuple[list[str], str, str]:
     """Lines that prepare the subject, the subject, and the list of its numbers."""
     subject = example.subject
     if re.fullmatch(r"result(\[\d+\])?", subject, re.ASCII):
-        return [], subject, spelling.flat.format(subject)
+        return [], subject, hooks.flat(subject)
     inputs = [x.name for x in example.inputs]
     if subject in inputs:
-        return [], subject, spelling.flat.format(safety.identifier(subject))
+        return [], subject, hooks.flat(safety.identifier(subject))
     used = dict.fromkeys(re.findall(r"(?<![\w.])[A-Za-z]\w*", subject))
     names = [name for name in used if name not in ("np", "abs", "None")]
     safety.code(subject, tuple(names))
     lines = []
     for name in names:
         array = name if name in ("result", *inputs) else f"result.{name}"
-        shape = f"tuple({spelling.judged.format(array)}.shape)"
-        lines.append(f"{name}_ = np.reshape({spelling.flat.format(array)}, {shape})")
+        wide = f"np.reshape({hooks.flat(array)}, tuple({hooks.judged.format(x=array)}.shape))"
+        lines.append(f"{name}_ = {wide}")
     subject = re.sub(rf"(?<![\w.])({'|'.join(names)})\b", r"\1_", subject)
     return lines, subject, f"np.ravel({subject}).tolist()"
 
@@ -48,8 +51,8 @@ def _is(token: str, example: Example) -> str:
     return test
 
 
-def _value(example: Example, spelling: Spelling) -> list[str]:
-    lines, _, flat = _subject(example, spelling)
+def _value(example: Example, hooks: Hooks) -> list[str]:
+    lines, _, flat = _subject(example, hooks)
     test = " or ".join(dict.fromkeys(_is(token, example) for token in example.expected))
     wanted = " or ".join(map(safety.number, example.expected))
     part = f".{example.part}" if example.part else ""
@@ -60,13 +63,46 @@ def _value(example: Example, spelling: Spelling) -> list[str]:
     ]
 
 
-def _fresh(example: Example, spelling: Spelling) -> list[str]:
+def _unchanged(x: str, hooks: Hooks, message: str) -> str:
+    return f"assert unchanged({hooks.download.format(x=x)}, before), {message}"
+
+
+def _fresh(example: Example, hooks: Hooks) -> list[str]:
     written, other = (_array(name) for name in (example.subject, "".join(example.expected)))
-    flat = f"str({spelling.flat.format(other)})"
     return [
-        f"before = {flat}",
-        f"overwrite({written}, not any({spelling.flat.format(written)}))",
-        f'assert {flat} == before, "a write to {written} has changed {other}"',
+        f"before = {hooks.download.format(x=other)}.copy()",
+        f"overwrite({written}, int(not {hooks.download.format(x=written)}.any()))",
+        _unchanged(other, hooks, f'"got a change in {other} from a write to {written}"'),
+    ]
+
+
+def _literal(text: str) -> object:
+    """The value that has this repr, or `NotImplemented` if it is no literal."""
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return NotImplemented
+
+
+def _python_value(text: str) -> str:
+    if (want := _literal(text)) is NotImplemented:
+        return f"repr(got) == {text!a}"
+    if isinstance(want, bool | float | complex):
+        return _compared("prints_as", text=ascii(text))
+    return _compared("is_like", want=ascii(want))
+
+
+def _shape(text: str) -> str:
+    want = _literal(text)
+    if not isinstance(want, tuple) or not all(isinstance(n, int | None) for n in want):
+        raise safety.Unsafe(f"{text[:40]!r} is not a shape")
+    return _compared("fits" if None in want else "equal", want=repr(want))
+
+
+def _asserted(got: str, tests: Iterable[str], expected: list[str]) -> list[str]:
+    return [
+        f"got, expected = {got}, {' or '.join(expected)!a}",
+        f'assert {" or ".join(tests) or False}, f"got {{got!r}}, expected {{expected}}"',
     ]
 
 
@@ -74,15 +110,15 @@ def _array(name: str) -> str:
     return name if re.fullmatch(r"result\[\d+\]", name, re.ASCII) else safety.identifier(name)
 
 
-def _type(expected: str, spelling: Spelling) -> str:
+def _type(expected: str, hooks: Hooks) -> str:
     if expected.startswith("fields "):
         names = tuple(map(safety.identifier, expected.split()[1:]))
-        return f'getattr(result, "_fields", getattr(result, "__match_args__", ())) == {names}'
+        return f"{quoting.template(_COMPARISONS, 'field_names').format(got='result')} == {names}"
     if found := re.fullmatch(r"(tuple|tuple or list) of (\d+)", expected, re.ASCII):
         kinds = found[1].replace(" or ", " | ")
-        arrays = f"all({spelling.is_array.format('part')} for part in result)"
+        arrays = f"all({hooks.is_array.format(x='part')} for part in result)"
         return f"isinstance(result, {kinds}) and len(result) == {found[2]} and {arrays}"
-    return spelling.is_array.format("result")
+    return hooks.is_array.format(x="result")
 
 
 def exceptions(example: Example) -> str:
@@ -95,49 +131,52 @@ def exceptions(example: Example) -> str:
     return f"({names})" if "," in names else names
 
 
-def before(example: Example, spelling: Spelling) -> str:
+def before(example: Example, hooks: Hooks) -> str:
     """An expression whose value the call must leave as it is; "" if there is none."""
     if example.check == "unchanged":
-        return f"str({spelling.flat.format(safety.identifier(example.subject))})"
+        return f"{hooks.download.format(x=safety.identifier(example.subject))}.copy()"
     if example.check == "state":
         return "np.geterr(), xp.asarray(1.0).dtype, xp.zeros(1).dtype, float('5e-324') > 0"
     return ""
 
 
-def after(example: Example, spelling: Spelling) -> list[str]:
+def after(example: Example, hooks: Hooks) -> list[str]:
     """The lines that follow the call."""
     expected = example.expected
     match example.check:
         case "value":
-            return _value(example, spelling)
+            return _value(example, hooks)
         case "dtype":
-            judged = spelling.judged.format(_subject(example, spelling)[1])
+            judged = hooks.judged.format(x=_subject(example, hooks)[1])
             got = f'str({judged}.dtype).rpartition(".")[2]'
+            return [f"got = {got}", _among(expected)]
         case "shape":
-            lines, subject, _ = _subject(example, spelling)
-            judged = f"({subject})" if lines else spelling.judged.format(subject)
-            return [*lines, f"got = str(tuple({judged}.shape))", _among(expected)]
+            lines, subject, _ = _subject(example, hooks)
+            judged = f"({subject})" if lines else hooks.judged.format(x=subject)
+            return [*lines, *_asserted(f"tuple({judged}.shape)", map(_shape, expected), expected)]
         case "equals":
-            got = "repr(result)"
+            return _asserted("result", map(_python_value, expected), expected)
         case "type":
-            test = _type(expected[0] if expected else "", spelling)
+            test = _type(expected[0] if expected else "", hooks)
             return [f'assert {test}, f"got a {{type(result).__name__}}"']
         case "device":
-            first = "(result[0] if isinstance(result, (tuple, list)) else result)"
             return [
-                f"got = {first}.device",
-                'assert got == device, f"got {got}, expected {device}"',
+                "for part in result if isinstance(result, (tuple, list)) else [result]:",
+                f"    got = {hooks.stray_device.format(x='part')}",
+                '    assert not got, f"got {got}, expected {device}"',
             ]
-        case "unchanged" | "state":
+        case "unchanged":
+            x = safety.identifier(example.subject)
+            return [_unchanged(x, hooks, f'f"got {{{x}}}, was {{before}}"')]
+        case "state":
             return [
-                f"got = {before(example, spelling)}",
+                f"got = {before(example, hooks)}",
                 'assert got == before, f"got {got}, was {before}"',
             ]
         case "fresh":
-            return _fresh(example, spelling)
+            return _fresh(example, hooks)
         case _:
             return []
-    return [f"got = {got}", _among(expected)]
 
 
 def _among(texts: list[str]) -> str:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from xcompat.adapters.spelling import ADAPTER, Spelling
+from xcompat.adapters.spelling import ADAPTER
 from xcompat.errors import XcompatError
 from xcompat.quoting import shipped_mapping
 from xcompat.reports import formatting
 from xcompat.reports.repro import checks, safety
-from xcompat.reports.repro.transfers import namespace_source, spelling_of
+from xcompat.reports.repro.transfers import Hooks, hooks_of, namespace_source, spelling_of
 from xcompat.scorecard.model import Example, Input, Result, Target
 from xcompat.targets import TargetName
 
@@ -69,48 +69,43 @@ def _values(x: Input) -> str:
     return f"({listed} * {repeats + 1})[:{x.size}]" if rest else f"{listed} * {repeats}"
 
 
-def _vector(x: Input, spelling: Spelling, placed: str) -> tuple[list[str], str]:
-    """Lines that prepare an input's memory, and the expression for it."""
+def _vector(x: Input, hooks: Hooks) -> tuple[list[str], str]:
+    """Lines that prepare an input's memory, and the expression for it on the host."""
     lines, values = [], _values(x)
     if x.patches or len(values) > 60:
         first, *rest = _LINES.findall(f"values = {values}")
         lines = [first, *(f"    {line}" for line in rest)]
         lines += [f"values[{at}] = {safety.number(value)}" for at, value in x.patches.items()]
         values = "values"
-    made = spelling.vector.format(values=values, dtype=safety.dtype(x.dtype), placed=placed)
-    return lines, made.replace("np.bfloat16", "ml_dtypes.bfloat16")
+    dtype = hooks.bfloat16 if x.dtype == "bfloat16" else f"np.{safety.dtype(x.dtype)}"
+    return lines, f"np.array({values}, {dtype})"
 
 
-def _input(x: Input, shared: set[str], spelling: Spelling, placed: str) -> list[str]:
+def _input(x: Input, shared: set[str], hooks: Hooks) -> list[str]:
     variable, shape = safety.identifier(x.name), tuple(x.shape)
-    adopt = spelling.adopt_dtype.get(x.dtype, spelling.adopt)
-    lines, made = _vector(x, spelling, placed)
-    if x.strides is not None:
-        memory = safety.identifier(x.base or x.name)
-        if x.base or x.name in shared:
-            memory += "_memory"
-        if spelling.views_adopted:
-            made, adopt = adopt.format(x=made), "{x}"
-        lines = [] if x.base else [*lines, f"{memory} = {made}"]
-        made = spelling.view.format(
-            x=memory, shape=shape, strides=tuple(x.strides), offset=x.offset
-        )
-    elif shape != (x.size,):
-        made += f".reshape({shape})"
-    return [*lines, f"{variable} = {adopt.format(x=made, placed=placed)}"]
+    upload = hooks.uploads.get(x.dtype, hooks.upload)
+    lines, made = _vector(x, hooks)
+    if x.strides is None:
+        if shape != (x.size,):
+            made += f".reshape({shape})"
+        return [*lines, f"{variable} = {upload.format(x=made, shape=shape, dtype=x.dtype)}"]
+    memory = safety.identifier(x.base or x.name)
+    if x.base or x.name in shared:
+        memory += "_memory"
+    view = hooks.view.format(x=memory, shape=shape, strides=tuple(x.strides), offset=x.offset)
+    lines.append(f"{memory} = {upload.format(x=made, shape=(x.size,), dtype=x.dtype)}")
+    return [*([] if x.base else lines), f"{variable} = {view}"]
 
 
-def inputs_source(inputs: list[Input], name: TargetName, spelling: Spelling) -> str:
+def inputs_source(inputs: list[Input], hooks: Hooks) -> str:
     """Lines that make the inputs."""
-    is_placed = name.device != "cpu" if spelling.placed is None else spelling.placed
-    placed = ", device=device" if is_placed else ""
     shared = {x.base for x in inputs}
     owners_first = sorted(inputs, key=lambda x: bool(x.base))
-    return "\n".join(line for x in owners_first for line in _input(x, shared, spelling, placed))
+    return "\n".join(line for x in owners_first for line in _input(x, shared, hooks))
 
 
-def _compiled(target: Target, spelling: Spelling, dynamic: bool) -> str:
-    name = target.parts
+def _compiled(target: Target, dynamic: bool) -> str:
+    name, spelling = target.parts, spelling_of(target)
     if name.mode in spelling.compiled:
         return spelling.compiled[name.mode].format(spelling.dynamic if dynamic else "")
     return f"{safety.compiler(target.compiler)}(call)"
@@ -124,36 +119,36 @@ def _given(inputs: list[Input], scalars: dict[str, str]) -> str:
     return ", ".join([*(x.name for x in inputs), *map(safety.number, scalars.values())])
 
 
-def _call(example: Example, source: str, target: Target, spelling: Spelling) -> list[str]:
+def _call(example: Example, source: str, target: Target, hooks: Hooks) -> list[str]:
     *steps, last = source.split("\n")
     if target.parts.mode == "eager":
         return [*steps, f"result = {last}"]
     names = ", ".join(_parameters(example))
     lines = [f"def call({names}):", *(f"    {line}" for line in (*steps, f"return {last}")), ""]
-    compiled = _compiled(target, spelling, example.dynamic)
+    compiled = _compiled(target, example.dynamic)
     if example.earlier:
         lines.append(f"compiled = {compiled}")
         compiled = "compiled"
     for turn, earlier in enumerate(example.earlier, 1):
         inputs = [msgspec.structs.replace(x, name=f"{x.name}_{turn}") for x in earlier.inputs]
-        lines.append(inputs_source(inputs, target.parts, spelling))
+        lines.append(inputs_source(inputs, hooks))
         lines.append(f"compiled({_given(inputs, earlier.scalars)})")
     return [*lines, f"result = {compiled}({_given(example.inputs, example.scalars)})"]
 
 
-def _action(example: Example, lines: list[str], spelling: Spelling, *, fatal: bool) -> str:
-    shown = _FORCED.format(spelling.flat.format("part")) if spelling.lazy else "print(result)"
+def _action(example: Example, lines: list[str], hooks: Hooks, *, fatal: bool) -> str:
+    shown = _FORCED.format(hooks.flat("part")) if hooks.lazy else "print(result)"
     if fatal or example.check == "raises":
-        forced = [shown] if fatal or spelling.lazy else []
+        forced = [shown] if fatal or hooks.lazy else []
         tried = textwrap.indent("\n".join([*lines, *forced]), "    ")
         if fatal:
             return f"try:\n{tried}\nexcept Exception as error:\n    print(error)\nsys.exit(42)"
         caught = checks.exceptions(example)
         otherwise = f'    raise AssertionError("got a result, expected {caught}")'
         return f"try:\n{tried}\nexcept {caught}:\n    pass\nelse:\n{otherwise}"
-    if kept := checks.before(example, spelling):
+    if kept := checks.before(example, hooks):
         lines = [f"before = {kept}", *lines]
-    return "\n".join([*lines, *(checks.after(example, spelling) or [shown])])
+    return "\n".join([*lines, *(checks.after(example, hooks) or [shown])])
 
 
 @lru_cache(maxsize=2**14)
@@ -161,18 +156,20 @@ def _needs(code: str) -> frozenset[str]:
     """The imports and helpers that some code calls for."""
     # Inputs are mostly numbers, so only the names are searched.
     code = " ".join(set(re.findall(r"[A-Za-z_][\w.]*[(=]?|\.[A-Za-z_][\w.]*", code)))
-    called = r"(?:to_numpy|is_array|assign|overwrite)(?=\()"
+    called = r"(?:to_numpy|to_tensor|strided|is_array|assign|overwrite|unchanged)(?=\()"
     helpers = re.findall(rf"(?<![.\w])(?:{called}|(?:xp|device)\b(?!=))", code)
     return frozenset([*helpers, *(line for use, line in _IMPORTS.items() if re.search(use, code))])
 
 
-def _prelude(target: Target, spelling: Spelling, namespace: str, needs: frozenset[str]) -> str:
-    name = target.parts
+def _prelude(target: Target, hooks: Hooks, needs_wrapper: bool, needs: frozenset[str]) -> str:
+    name, spelling = target.parts, spelling_of(target)
+    namespace = target.module if needs_wrapper else spelling.native or target.module
     safety.identifier(name.device)
     helpers: list[str] = []
     for helper, source in (
-        ("overwrite", _OVERWRITE.format(spelling.overwrite)),
-        *spelling.helpers.items(),
+        ("overwrite", _OVERWRITE.format(hooks.overwrite)),
+        *checks.HELPERS.items(),
+        *hooks.helpers.items(),
     ):
         if helper in needs:
             helpers.insert(0, source)
@@ -199,7 +196,7 @@ class Scripts:
 
     def __init__(self, *, trusted: bool = False) -> None:
         self._trusted = trusted
-        self._spellings: dict[tuple[object, ...], Spelling] = {}
+        self._hooks: dict[tuple[object, ...], Hooks] = {}
         self._preludes: dict[tuple[object, ...], str] = {}
         self._inputs: dict[tuple[object, ...], str] = {}
         self._actions: dict[tuple[object, ...], tuple[str, str]] = {}
@@ -219,25 +216,27 @@ class Scripts:
         example, name = result.example, target.parts
         assert example is not None
         fatal = result.status in ("crash", "timeout")
-        library = name.family, name.device, msgspec.msgpack.encode(target.transfers)
-        if library not in self._spellings:
-            self._spellings[library] = spelling_of(target)
-        spelling = self._spellings[library]
+        has_bfloat16 = "bfloat16" in example.source or any(
+            x.dtype == "bfloat16" for x in example.inputs
+        )
+        library = name.family, name.device, has_bfloat16, msgspec.msgpack.encode(target.transfers)
+        if library not in self._hooks:
+            self._hooks[library] = hooks_of(target, has_bfloat16=has_bfloat16)
+        hooks = self._hooks[library]
         inputs_key = library, msgspec.msgpack.encode(example.inputs)
         if inputs_key not in self._inputs:
-            self._inputs[inputs_key] = inputs_source(example.inputs, name, spelling)
+            self._inputs[inputs_key] = inputs_source(example.inputs, hooks)
         bare = msgspec.structs.replace(example, inputs=[], got="")
         key = library, name, fatal, msgspec.msgpack.encode(bare), *(x.name for x in example.inputs)
         if key not in self._actions:
             source, setup = self._admitted(result, example, name)
-            lines = _call(example, source, target, spelling)
-            self._actions[key] = _action(example, lines, spelling, fatal=fatal), setup
+            lines = _call(example, source, target, hooks)
+            self._actions[key] = _action(example, lines, hooks, fatal=fatal), setup
         inputs, (action, setup) = self._inputs[inputs_key], self._actions[key]
-        namespace = target.module if example.needs_wrapper else spelling.native or target.module
         needs = _needs(inputs) | _needs(action) | _needs(setup)
-        opening = library, name, target.compiler, namespace, needs
+        opening = library, name, target.compiler, target.module, example.needs_wrapper, needs
         if opening not in self._preludes:
-            self._preludes[opening] = _prelude(target, spelling, namespace, needs)
+            self._preludes[opening] = _prelude(target, hooks, example.needs_wrapper, needs)
         prelude = "\n\n".join(filter(None, [self._preludes[opening], setup]))
         guard = _GUARD.format(30 if name.mode == "eager" else 300) if fatal else ""
         return Pieces(guard, prelude, inputs, action)

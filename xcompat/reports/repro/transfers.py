@@ -1,9 +1,13 @@
-"""How a script gets its namespace and moves its data: by the routes that the run has recorded.
+"""How a script gets its namespace and moves its data: by quoting the code that the run called.
 
-A scorecard only names a route. Its source comes from xcompat's own file.
+A scorecard only names a library or a route. Their source comes from xcompat's own files.
 """
 
+import inspect
 import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
 
 from xcompat import quoting
 from xcompat.adapters.spelling import ADAPTER, TORCH, Spelling
@@ -14,8 +18,79 @@ from xcompat.targets import BUILT_IN, TargetName
 
 _ROUTES = PACKAGE / "adapters" / "routes.py"
 _KIND = "type(xp.asarray([1]))"
+_ON_DEVICE = (", device=device", ".to(device)")
 #: For a scorecard from before routes were recorded.
 _UNRECORDED = Transfers(download="through_method")
+
+
+class Hooks(NamedTuple):
+    """An adapter's hooks as templates of source, with the array as ``{x}``."""
+
+    #: Takes a NumPy array of ``{shape}`` and ``{dtype}``. `uploads` differ from it, by dtype.
+    upload: str
+    #: Of an uploaded vector, with ``{shape}``, ``{strides}`` and ``{offset}``.
+    view: str
+    download: str
+    is_array: str
+    stray_device: str
+    #: The body of ``overwrite(x, value)``.
+    overwrite: str
+    uploads: Mapping[str, str] = {}
+    #: What has the dtype and the shape that are judged.
+    judged: str = "{x}"
+    #: The dtype in which `upload` takes the values of a bfloat16 array.
+    bfloat16: str = "ml_dtypes.bfloat16"
+    #: Whether errors may wait until the values are asked for.
+    lazy: bool = False
+    #: The definitions of the functions that the templates call.
+    helpers: Mapping[str, str] = {}
+
+    def flat(self, x: str) -> str:
+        """A list of an array's numbers."""
+        return f"{self.download.format(x=x)}.ravel().tolist()"
+
+
+def _filled(template: str, **given: str) -> str:
+    """The template with some of its fields filled in, and the others left."""
+    return re.sub(r"\{(\w+)\}", lambda field: given.get(field[1], field[0]), template)
+
+
+def _of_built_in(library: str) -> Hooks:
+    adapter = BUILT_IN[library]
+    native = "np" if adapter.module == "numpy" else adapter.module
+
+    def quoted(hook: str) -> str:
+        method = getattr(adapter, hook)
+        source = quoting.template(Path(inspect.getfile(method)), method.__qualname__)
+        source = re.sub(r"\{self\}\._?", "", source.replace("{self}.native", native))
+        source = re.sub(r"\{array\}\.(to_numpy|values\.copy)\(\)", "{x}", source)
+        source = source.replace("{array}.shape", "{shape}")
+        return _filled(source, buffer="{x}", value="value")
+
+    return Hooks(
+        upload=quoted("upload"),
+        view=quoted("view"),
+        download=quoted("download"),
+        is_array=quoted("is_array"),
+        stray_device=quoted("stray_device"),
+        overwrite=quoted("overwrite").format(x="x"),
+    )
+
+
+def _of_tensors(has_bfloat16: bool) -> Hooks:
+    file, hooks = Path(inspect.getfile(BUILT_IN[TORCH])), _of_built_in(TORCH)
+    if has_bfloat16:
+        return hooks._replace(
+            upload='to_tensor(torch, {x}, "{dtype}", device)',
+            download="to_numpy(torch, {x})",
+            bfloat16="np.float32",
+            helpers={name: quoting.quote(file, name, name) for name in ("to_numpy", "to_tensor")},
+        )
+    upload = quoting.template(file, "to_tensor")
+    return hooks._replace(
+        upload=_filled(upload, torch="torch", values="{x}", device="device"),
+        download=quoting.template(file, "to_numpy"),
+    )
 
 
 def _route(name: str, *prefixes: str) -> str:
@@ -24,27 +99,68 @@ def _route(name: str, *prefixes: str) -> str:
     return name
 
 
-def _upload(route: str, dtype: str) -> str:
+def _upload(route: str) -> str:
     template = quoting.template(_ROUTES, _route(route, "as_", "by_"))
-    given = {"xp": "xp", "dtype": f"xp.{safety.dtype(dtype)}", "kind": _KIND}
-    made = template.format(x="{x}", placed="{placed}", **given)
-    return made.replace(", **{placed}", "{placed}")
+    template = template.replace("**{placed}", "device=device")
+    return _filled(template, xp="xp", dtype="xp.{dtype}", kind=_KIND)
 
 
-def _by_routes(transfers: Transfers) -> Spelling:
+def _of_routes(transfers: Transfers) -> Hooks:
     download = _route(transfers.download, "through_")
     is_numpy = any(route.startswith("as_") for route in transfers.uploads.values())
-    return Spelling(
-        adopt_dtype={dtype: _upload(route, dtype) for dtype, route in transfers.uploads.items()},
-        judged="to_numpy(xp, {})",
-        flat="to_numpy(xp, {}).ravel().tolist()",
-        is_array=f"is_array({{}}, {_KIND})",
+    return Hooks(
+        upload=_upload("by_asarray"),
+        uploads={safety.dtype(dtype): _upload(way) for dtype, way in transfers.uploads.items()},
+        view="strided({x}, {shape}, {strides}, {offset})",
+        download="to_numpy(xp, {x})",
+        judged="to_numpy(xp, {x})",
+        is_array=f"is_array({{x}}, {_KIND})",
+        stray_device=_filled(quoting.template(_ROUTES, "stray_device"), device="device"),
         overwrite="assign(x, value, to_numpy(xp, x).dtype)",
         lazy=not is_numpy,
         helpers={
             "to_numpy": quoting.quote(_ROUTES, download, "to_numpy"),
-            **{name: quoting.quote(_ROUTES, name, name) for name in ("is_array", "assign")},
+            **{n: quoting.quote(_ROUTES, n, n) for n in ("is_array", "assign", "strided")},
         },
+    )
+
+
+_OF_ADAPTER = Hooks(
+    upload='adapter.upload(Array({x}, "{dtype}"))',
+    view="adapter.view({x}, {shape}, {strides}, {offset})",
+    download="fetch(adapter, {x}).values",
+    judged="fetch(adapter, {x})",
+    is_array="adapter.is_array({x})",
+    stray_device="adapter.stray_device({x})",
+    overwrite="adapter.overwrite(x, value)",
+    bfloat16="np.float32",
+    lazy=True,
+)
+
+
+def _unplaced(template: str) -> str:
+    for placing in _ON_DEVICE:
+        template = template.replace(placing, "")
+    return template
+
+
+def hooks_of(target: Target, *, has_bfloat16: bool = False) -> Hooks:
+    """Raises `Unsafe`."""
+    family, transfers = target.parts.family, target.transfers or _UNRECORDED
+    if family == TORCH or (family not in BUILT_IN and transfers.download == TORCH):
+        hooks = _of_tensors(has_bfloat16)
+    elif family in BUILT_IN:
+        hooks = _of_built_in(family)
+    elif transfers.download == ADAPTER:
+        return _OF_ADAPTER
+    else:
+        hooks = _of_routes(transfers)
+    is_placed = target.parts.device != "cpu" if transfers.device is None else transfers.placed
+    if is_placed:
+        return hooks
+    uploads = {dtype: _unplaced(upload) for dtype, upload in hooks.uploads.items()}
+    return hooks._replace(
+        upload=_unplaced(hooks.upload), uploads=uploads, view=_unplaced(hooks.view)
     )
 
 
@@ -59,37 +175,26 @@ _BY_ADAPTER = Spelling(
     imports=(
         "from xcompat.adapters import open_adapter",
         "from xcompat.adapters.transfers import fetch",
-        "from xcompat.inputs.arrays import from_numpy",
+        "from xcompat.inputs.arrays import Array",
         "from xcompat.targets import parse_target",
     ),
-    view="adapter.view({x}, {shape}, {strides}, {offset})",
-    adopt="adapter.upload(from_numpy({x}))",
-    views_adopted=True,
-    judged="fetch(adapter, {})",
-    flat="fetch(adapter, {}).values.ravel().tolist()",
-    is_array="adapter.is_array({})",
-    overwrite="adapter.overwrite(x, value)",
-    lazy=True,
     device=lambda name: "adapter.device",
     setup=_opening,
 )
 
 
 def spelling_of(target: Target) -> Spelling:
-    """Raises `Unsafe`."""
     if target.parts.family in BUILT_IN:
         return BUILT_IN[target.parts.family].spelling
-    transfers = target.transfers or _UNRECORDED
+    transfers, spelling = target.transfers or _UNRECORDED, Spelling()
     if transfers.download == ADAPTER:
         return _BY_ADAPTER
     if transfers.download == TORCH:
         spelling = BUILT_IN[TORCH].spelling._replace(native="", compiled={})
-    else:
-        spelling = _by_routes(transfers)
     if transfers.device is None:
         return spelling
     listed = f"xp.__array_namespace_info__().devices()[{transfers.device:d}]"
-    return spelling._replace(device=lambda name: listed, placed=transfers.placed)
+    return spelling._replace(device=lambda name: listed)
 
 
 def namespace_source(place: str, name: TargetName) -> tuple[list[str], list[str]]:
