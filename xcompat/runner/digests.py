@@ -15,24 +15,30 @@ _JUDGING = """adapters authoring fuzzing inputs judge operations program referen
 _DATA = (".csv", ".json", ".npy", ".npz", ".toml", ".txt", ".yaml", ".yml")
 _LIBRARY_CODE = re.compile(r"\.(py|pyd|so(\.\d+)*|dll|dylib)$")
 
-_STRING = rb"""(?:\"\"\"(?:\\.|[^\\])*?\"\"\"|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^\\"\n])*"|'(?:\\.|[^\\'\n])*')"""  # noqa: E501
-#: A docstring follows the start of the file or a line that ends in a colon, and stands alone.
-_PROSE = re.compile(
-    rb"(?P<before>\A|:\n)\s*r?" + _STRING + rb"(?=\s*?\n)(?!\s*[,.)\]}%+])|" + _STRING, re.DOTALL
+#: Each pattern takes a run of plain characters at once, which is several times as fast.
+_STRING = b"(?:%s)" % b"|".join(
+    pattern.replace(b"Q", quote)
+    for pattern in (rb"QQQ(?:[^Q\\]++|\\.|Q(?!QQ))*+QQQ", rb"Q(?:[^Q\\\n]++|\\.)*+Q")
+    for quote in (b'"', b"'")
 )
-_COMMENT = re.compile(rb"(" + _STRING + rb")|#[^\n]*", re.DOTALL)
+_NOT_COMMENT = re.compile(rb"""#[^\n]*+|((?:[^#"']++|%s|["'])++)""" % _STRING, re.DOTALL)
+#: A docstring follows the start of the file or a line that ends in a colon, and stands alone.
+_DOCSTRING = rb"(?:\A|(?<=:\n))\s*r?%s(?=\s*?\n)(?!\s*[,.)\]}%%+])" % _STRING
+_NOT_DOCSTRING = re.compile(
+    rb"""%s|((?:[^:"']++|:(?!\n)|%s|["'])++(?::\n)?|:\n)""" % (_DOCSTRING, _STRING), re.DOTALL
+)
 
 
 def _lines(data: bytes) -> bytes:
     """The text without a byte-order mark, blank lines, or any platform's way to end a line."""
-    lines = (line.rstrip() for line in data.removeprefix(b"\xef\xbb\xbf").splitlines())
+    lines = map(bytes.rstrip, data.removeprefix(b"\xef\xbb\xbf").splitlines())
     return b"\n".join(filter(None, lines)) + b"\n"
 
 
 def _code(source: bytes) -> bytes:
     """Source without comments and docstrings. A syntax tree would differ between Pythons."""
-    source = _lines(_COMMENT.sub(rb"\1", _lines(source)))
-    return _lines(_PROSE.sub(lambda m: m[0] if m["before"] is None else m["before"], source))
+    source = _lines(b"".join(_NOT_COMMENT.findall(_lines(source))))
+    return _lines(b"".join(_NOT_DOCSTRING.findall(source)))
 
 
 def _files(root: Path) -> Iterator[Path]:
