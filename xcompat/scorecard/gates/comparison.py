@@ -81,7 +81,10 @@ class _TargetComparison:
         found, suite, name = self._found, self._suite, self._target.name
         other_suite = suite_gaps(baseline, name, suite.api_version, suite.revision)
         found.gaps += other_suite
-        for result in self._results:
+        results = self._results
+        if isinstance(baseline, ScorecardBaseline):
+            results = baseline.without_repeats(results, suite.revision)
+        for result in results:
             known = baseline.known(result, suite.revision)
             if change := classify(result, known, incomplete=self._incomplete):
                 found.results[change].append(result)

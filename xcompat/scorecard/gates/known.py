@@ -97,6 +97,12 @@ class ScorecardBaseline:
             return False
         return coverage is not None and coverage.includes(result.function, result.dtypes)
 
+    def without_repeats(self, results: list[Result], revision: int) -> list[Result]:
+        """Leave out those that are exactly as before. They are nearly all, and are no change."""
+        if revision != self.card.suite.revision:
+            return results
+        return [result for result in results if result != self._results.get(result.id)]
+
     def known(self, result: Result, revision: int) -> Known:
         """What is known of a result that was made at this revision."""
         own_revision = self.revision(result.target)
