@@ -75,7 +75,7 @@ def write(analysis: Analysis, folder: Path) -> None:
     }
     contents[folder / "index.html"] = page.render(analysis)
     contents[folder / "scorecard.schema.json"] = files.json_schema()
-    contents[folder / "scorecard.json"] = files.encode(card)
+    contents[folder / "scorecard.json"] = files.encode_in_parts(card)
     replace_files(contents)
     # A badge from an earlier run would vouch for a score that this scorecard does not have.
     for path in folder.glob("badges/*.svg"):

@@ -141,7 +141,8 @@ def merge(cards: list[Scorecard]) -> Scorecard:
             known = targets.get(target.name)
             targets[target.name] = _joined(known, target) if known else target
         for result in card.results:
-            if (first := results.setdefault(result.id, result)).status != result.status:
+            first = results.setdefault(result.id, result)
+            if first is not result and first.status != result.status:
                 raise XcompatError(
                     f"cannot merge: {result.id} is {first.status} in one scorecard "
                     f"and {result.status} in another"

@@ -4,9 +4,11 @@ import gzip
 import io
 import re
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from xcompat.errors import XcompatError
 from xcompat.paths import shipped
@@ -127,8 +129,21 @@ def published_faults() -> list[Fault]:
     return [f for p in paths for f in msgspec.json.decode(read_limited(p), type=_Faults).faults]
 
 
+def encode_in_parts(card: Scorecard) -> Iterator[bytes]:
+    """The file, a thousand results at a time, which is quicker than filling one large buffer."""
+    # JSON has no NUL byte, so one can mark the place of the results.
+    frame = msgspec.json.encode(replace(card, results=[msgspec.Raw(b"\0")]))
+    before, _, after = frame.partition(b"\0")
+    yield before
+    for start in range(0, len(card.results), 1000):
+        if start:
+            yield b","
+        yield msgspec.json.encode(card.results[start : start + 1000])[1:-1]
+    yield after + b"\n"
+
+
 def encode(card: Scorecard) -> bytes:
-    return msgspec.json.Encoder().encode_lines([card])
+    return b"".join(encode_in_parts(card))
 
 
 def json_schema() -> bytes:

@@ -51,9 +51,9 @@ def _figure(function: str) -> Figure:
     return "fft" if function.startswith("fft.") else "must"
 
 
-def _is_supported(result: Result, dtypes: set[str]) -> bool:
-    """Whether a result needs only dtypes and optional features that the library has."""
-    if result.skip == "unsupported" or not dtypes.issuperset(result.dtypes):
+def _is_offered(result: Result) -> bool:
+    """Whether the library has what a result needs beyond its own dtypes."""
+    if result.skip == "unsupported":
         return False
     if result.status != "missing":
         return True
@@ -67,7 +67,11 @@ def _by_figure(results: list[Result], supported_dtypes: list[str]) -> dict[Figur
     for result in results:
         groups[_figure(result.function) if result.level == "must" else result.level].append(result)
     if dtypes := set(supported_dtypes):
-        groups["supported"] = [r for r in groups["must"] if _is_supported(r, dtypes)]
+        groups["supported"] = [
+            r
+            for r in groups["must"]
+            if dtypes.issuperset(r.dtypes) and (r.status == "pass" or _is_offered(r))
+        ]
     return groups
 
 
