@@ -172,9 +172,9 @@ def older_jax(session: nox.Session) -> None:
 
 @nox.session
 def benchmark(session: nox.Session) -> None:
-    """Time xcompat. With `-- --peer PATH`, an existing array-api-tests checkout too."""
+    """Time xcompat. `-- --help` lists the parts, and `-- --peer PATH` adds array-api-tests."""
     peer = ["hypothesis", "ndindex", "pytest-json-report"] if "--peer" in session.posargs else []
-    install_frameworks(session, "pytest", *peer)
+    install_frameworks(session, "pytest", "playwright", "scikit-learn", *peer)
     session.run("python", "tests/measure/benchmark.py", *session.posargs)
 
 
