@@ -29,6 +29,7 @@ _IMPORTS = {
     r"\bml_dtypes\.": "import ml_dtypes",
     r"\bnp\.": _NUMPY,
 }
+_NAMES = re.compile(r"[A-Za-z_][\w.]*[(=]?|\.[A-Za-z_][\w.]*")
 _GUARD = """\
 import subprocess
 import sys
@@ -154,8 +155,17 @@ def _action(example: Example, lines: list[str], hooks: Hooks, *, fatal: bool) ->
 @lru_cache(maxsize=2**14)
 def _needs(code: str) -> frozenset[str]:
     """The imports and helpers that some code calls for."""
+    return frozenset().union(*map(_needs_of_line, code.split("\n")))
+
+
+@lru_cache(maxsize=2**16)
+def _needs_of_line(line: str) -> frozenset[str]:
     # Inputs are mostly numbers, so only the names are searched.
-    code = " ".join(set(re.findall(r"[A-Za-z_][\w.]*[(=]?|\.[A-Za-z_][\w.]*", code)))
+    return frozenset().union(*map(_needs_of_name, _NAMES.findall(line)))
+
+
+@lru_cache(maxsize=2**14)
+def _needs_of_name(code: str) -> frozenset[str]:
     called = r"(?:to_numpy|to_tensor|strided|is_array|assign|overwrite|unchanged)(?=\()"
     helpers = re.findall(rf"(?<![.\w])(?:{called}|(?:xp|device)\b(?!=))", code)
     return frozenset([*helpers, *(line for use, line in _IMPORTS.items() if re.search(use, code))])

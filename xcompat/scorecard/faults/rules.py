@@ -67,6 +67,7 @@ def purpose(function: str) -> str:
     return _phrase(_table().does, function)
 
 
+@cache
 def _is_binary(function: str) -> bool:
     listed = names.parameters(function, names.LATEST) if function in names.SECTION else None
     return not {"x2", "other", "arrays"}.isdisjoint(listed or ())
