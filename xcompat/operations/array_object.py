@@ -168,6 +168,7 @@ def dlpack(
     copy: bool | None = None,
 ) -> Equals:
     require(stream is None, "a stream depends on the device")
+    require(max_version is None or isinstance(max_version, tuple), "a version is a pair")
     require(dl_device is None or (dl_device == _CPU and copy is not False), "it may be refused")
     newer = (max_version, dl_device, copy) != (None, None, None)
     require(not newer or standard.version >= "2023.12", "a keyword is newer")

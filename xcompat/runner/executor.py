@@ -191,6 +191,9 @@ class Executor:
             items, out.fields = list(value), tuple(map(str, comparisons.field_names(value)))
         if all(map(adapter.is_array, items)):
             out.arrays = [fetch(adapter, item) for item in items]
+        elif out.container:
+            foreign = next(type(item) for item in items if not adapter.is_array(item))
+            out.kind += f" that holds {foreign.__module__.partition('.')[0]}.{foreign.__name__}"
         if not isinstance(call.expected, Returns):
             out.value = value
         elif out.arrays and (arguments or "device=device" in call.source):

@@ -68,7 +68,9 @@ def absent_dtype(capabilities: Capabilities, call: Call) -> Missing | Skipped | 
             if dtype in capabilities.stranded:
                 return Skipped("unjudged", f"xcompat cannot bring {dtype} arrays to the host")
             violation = Violation("missing", "dtype", f"no {dtype}", f"no {dtype} arrays", (dtype,))
-            shown = Call("", Program({"x": array([1], dtype)}, (Code("x"),)))
+            # A library may pass NumPy's arrays through in a dtype that it has no name for.
+            source = "x" if dtype in capabilities.named else f"xp.{dtype}\nx"
+            shown = Call("", Program({"x": array([1], dtype)}, (Code(source),)))
             return Missing(violation._replace(lacks=dtype), shown)
     for name in names_used(call.source):
         if name in ALL and name not in capabilities.named:
