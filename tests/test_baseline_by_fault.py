@@ -4,6 +4,7 @@ import pytest
 from helpers import card, result
 
 import xcompat
+from xcompat.commands.gate import Gate
 from xcompat.scorecard.gates import text
 from xcompat.scorecard.gates.changes import Change
 from xcompat.scorecard.gates.comparison import compare
@@ -139,6 +140,23 @@ def test_a_bare_id_allows_its_fault_and_no_other(library, tmp_path):
     assert "fault/" not in path.read_text().replace(f"{first.id}\n", "").replace(
         f"{second.id}\n", ""
     )
+
+
+def test_a_bare_id_may_share_a_result_with_a_fault_of_a_shared_line(path):
+    made = run()
+    kernel, flip = sorted(made.faults, key=lambda fault: fault.functions)
+    flip.level = "should"
+    flip.results.append(kernel.results[0])
+    path.write_text(f"{kernel.id}\n{T}/should  # extent: flip/int8/tail/wrong-value@a\n")
+    assert gate(path, made).status == 0
+
+
+def test_an_update_names_the_faults_that_it_newly_allows(path, tmp_path, capsys):
+    spread = run({"add/int8/values": "error"})
+    assert Gate(path, update=True, out=tmp_path, all_targets=True, whole=True).status(spread) == 0
+    [line] = [line for line in capsys.readouterr().out.splitlines() if "/fault/" in line]
+    assert "add" in line
+    assert line.endswith("(1 result)")
 
 
 def test_a_bare_id_that_is_gone_is_reported_and_removed(path):

@@ -85,6 +85,11 @@ def test_a_dtype_that_cannot_be_fetched_is_not_called_missing(library):
     assert "from mylib import ready as xp" in script(failure, made.targets[0])
 
 
+def test_a_script_shows_a_dtype_that_has_arrays_and_no_name(library):
+    made = xcompat.run(library("del int16"), functions="negative", dtypes="int16", jobs=1)
+    assert discrepancy(failures(made)["negative", "dtype"], made.targets[0]) == ""
+
+
 def test_a_script_uses_an_adapter_that_moves_data_itself(library):
     made = xcompat.run(library(ADAPTED), functions="negative", dtypes="int8", jobs=1)
     assert discrepancy(failures(made)["negative", "value"], made.targets[0]) == ""

@@ -28,6 +28,9 @@ def run_script(text):
         path = Path(folder, "reproducer.py")
         path.write_text(text, "utf-8")
         environment = {"TORCHINDUCTOR_CACHE_DIR": str(cache_dir() / "inductor"), **os.environ}
+        # A run finds a library in the working folder too.
+        paths = [*filter(None, [os.environ.get("PYTHONPATH")]), str(Path.cwd())]
+        environment["PYTHONPATH"] = os.pathsep.join(paths)
         command = [sys.executable, "-W", "ignore", path]
         return subprocess.run(command, capture_output=True, text=True, env=environment)
 

@@ -16,14 +16,20 @@ from xcompat.scorecard.model import Fault, Scorecard
 _FAULTS_LISTED = 20
 
 
-def _faults_behind(found: Comparison, card: Scorecard) -> list[str]:
-    """The faults that have new failures, each as a line that a baseline would take."""
-    new = {result.id for result in found.results[Change.NEW_FAILURE]}
-    faults = [fault for fault in card.faults if not new.isdisjoint(fault.results)]
-    lines = [formatting.printable(f"  {fault.id}  # {fault.title}") for fault in faults]
+def _faults_behind(found: Comparison, card: Scorecard, heading: str) -> list[str]:
+    """The faults that have new or worse failures, each as a line that a baseline would take."""
+    changes = (Change.NEW_FAILURE, Change.WORSE, Change.OTHER_FAILURE)
+    new = {result.id for change in changes for result in found.results[change]}
+    lines = [
+        formatting.printable(
+            f"  {fault.id}  # {fault.title} ({formatting.plural(count, 'result')})"
+        )
+        for fault in card.faults
+        if (count := len(new.intersection(fault.results)))
+    ]
     if len(lines) > _FAULTS_LISTED:
         lines[_FAULTS_LISTED:] = [f"  and {len(lines) - _FAULTS_LISTED:,} more"]
-    return ["Faults behind the new failures", *lines, ""] if lines else []
+    return [heading, *lines, ""] if lines else []
 
 
 class Gate:
@@ -56,6 +62,8 @@ class Gate:
             raise XcompatError(
                 f"--out {out} would overwrite the baseline {path}; choose another --out"
             )
+        if not (update or path.exists() or ".json" in path.suffixes):
+            raise XcompatError(f"cannot read {path}: no such file; --update-baseline writes it")
         self._baseline = read_for_update(path) if update else text.read(path)
 
     @property
@@ -78,9 +86,8 @@ class Gate:
             all_shards=self._whole,
         )
         *lines, summary = verdict(found, in_full=(Change.FIXED,))
-        print(
-            "", *lines, *_faults_behind(found, card), f"Against the baseline: {summary}", sep="\n"
-        )
+        faults = _faults_behind(found, card, "Faults behind the new failures")
+        print("", *lines, *faults, f"Against the baseline: {summary}", sep="\n")
         return found.status
 
     def _of_search(self, path: Path, card: Scorecard) -> int:
@@ -100,6 +107,9 @@ class Gate:
 
     def _write(self, path: Path, card: Scorecard) -> int:
         done = update(path, card)
+        if self._baseline.targets:  # An extent is too long to show in a diff what was added to it.
+            found = compare(self._baseline, card, all_targets=False, all_results=False)
+            print(*_faults_behind(found, card, "\nFailures that the baseline now allows"), sep="\n")
         added = formatting.plural(done.added, "line")
         print(f"Updated {path}: {added} added, {done.removed:,} removed.")
         for note in done.notes:

@@ -8,7 +8,7 @@ from xcompat.scorecard.coverage import Coverage
 from xcompat.scorecard.faults import symptoms
 from xcompat.scorecard.faults.grouping import ids_of
 from xcompat.scorecard.gates.entries import SKIPPED, Key
-from xcompat.scorecard.gates.fault_lines import TITLE_MARK, FaultLine
+from xcompat.scorecard.gates.fault_lines import TITLE_MARK, FaultLine, is_missing_function
 from xcompat.scorecard.gates.records import (
     Record,
     compact,
@@ -57,13 +57,9 @@ def _signatures(result: Result, fault: Fault, holders: list[Fault]) -> tuple[str
     return tuple(sorted(own)) or outcomes_of(result)
 
 
-def _is_missing_function(fault: Fault) -> bool:
-    return {trigger.symptom for trigger in fault.triggers} == {"missing"}
-
-
 def _shared_lines(faults: list[Fault]) -> list[str]:
     """For each fault, the line that it shares with others; "" if it has its own."""
-    lines = ["missing" if _is_missing_function(fault) else "" for fault in faults]
+    lines = ["missing" if is_missing_function(fault) else "" for fault in faults]
     if lines.count("missing") < _SHARED_FROM:
         lines = [""] * len(faults)
     for level in ("extra", "should"):

@@ -69,6 +69,10 @@ def parse_fault_line(text: str, comment: str) -> FaultLine | None:
     return line
 
 
+def is_missing_function(fault: Fault) -> bool:
+    return {trigger.symptom for trigger in fault.triggers} == {"missing"}
+
+
 def known_by_id(lines: list[FaultLine], faults: Iterable[Fault]) -> frozenset[str]:
     """The results that a bare id allows: those of its fault that have no unlisted fault too."""
     bare = {line.id for line in lines if not line.extent}
@@ -77,7 +81,8 @@ def known_by_id(lines: list[FaultLine], faults: Iterable[Fault]) -> frozenset[st
     listed = {line.id for line in lines}
     holders: dict[str, list[set[str]]] = defaultdict(list)
     for fault in faults:
-        names = ids_of(fault)
+        shared = "missing" if is_missing_function(fault) else fault.level
+        names = {*ids_of(fault), f"{fault.target}/{shared}"}
         for result in fault.results:
             holders[result].append(names)
     return frozenset(
