@@ -5,8 +5,10 @@ import textwrap
 
 import hypothesis
 import pytest
+from filelock import FileLock
 
 import xcompat
+from xcompat.scorecard import files
 
 pytest_plugins = ["pytester"]
 collect_ignore = ["measure"]  # The plugin would collect its examples.
@@ -17,10 +19,17 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def session_folder(tmp_path_factory):
+    """A scratch folder that all of pytest-xdist's workers share."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def private_cache(session_folder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XCOMPAT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XCOMPAT_CACHE_DIR", str(session_folder / "cache"))
         yield
 
 
@@ -60,5 +69,10 @@ def library(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def numpy_card(private_cache):
-    return xcompat.run("numpy")
+def numpy_card(private_cache, session_folder):
+    """A full run of NumPy, made by the first worker that needs it."""
+    path = session_folder / "numpy.json"
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            path.write_bytes(files.encode(xcompat.run("numpy")))
+    return xcompat.load(path)

@@ -118,21 +118,30 @@ def test_dtype_names():
     ]
 
 
-def test_four_shards_are_one_run(cli, tmp_path, numpy_card):
-    for i in range(1, 5):
-        cli("run", "numpy", "--shard", f"{i}/4", "--out", i)
-        assert not (tmp_path / str(i) / "badges").exists()
-    assert "shard 3/4 absent" in cli("report", 1, 2, 4, "--out", "all").stdout
-    assert not (tmp_path / "all" / "badges").exists()
-    cli("report", 4, 3, 2, 1, "--out", "all")
-    merged = xcompat.load(tmp_path / "all")
-    assert (merged.results, merged.findings) == (numpy_card.results, numpy_card.findings)
-    assert merged.targets[0].scores == numpy_card.targets[0].scores
-    assert [path.name for path in (tmp_path / "all" / "badges").iterdir()] == [
-        "numpy-cpu-eager.svg"
-    ]
-    cli("report", 1, "--out", "all")
-    assert not list((tmp_path / "all" / "badges").iterdir())
+def test_shards_are_one_run(cli, library, tmp_path):
+    run = ["run", library("sin = sinh = np.cos"), "-k", "s[iq]*", "--dtype", "float32"]
+    cli(*run, "--out", "whole")
+    for i in (1, 2, 3):
+        cli(*run, "--shard", f"{i}/3", "--out", i)
+    cli("report", 3, 2, 1, "--out", "merged")
+    whole, merged = (xcompat.load(tmp_path / name) for name in ("whole", "merged"))
+    assert whole.faults
+    for field in ("results", "findings", "faults"):
+        assert getattr(merged, field) == getattr(whole, field)
+    assert merged.targets[0].scores == whole.targets[0].scores
+
+
+def test_only_all_shards_together_get_a_badge(cli, tmp_path):
+    for i, name in enumerate(("sin", "cos", "tan"), 1):
+        shard = card(result(f"numpy:cpu:eager/{name}/float32/t"), shard=(i, 3))
+        (tmp_path / str(i)).write_bytes(files.encode(shard))
+    badges = tmp_path / "xcompat-out" / "badges"
+    assert "shard 2/3 absent" in cli("report", 1, 3).stdout
+    assert not badges.exists()
+    cli("report", 3, 2, 1)
+    assert [path.name for path in badges.iterdir()] == ["numpy-cpu-eager.svg"]
+    cli("report", 1)
+    assert not list(badges.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -159,6 +168,7 @@ GOOD = files.encode(card(result("numpy:cpu:eager/sin/float32/values")))
         (b'{"schema": 2, "all": "new"}', "has format 2"),
         (b"[" * 10**6, "nested deeper"),
         (b'{"schema":1,"x":' + b'{"a":' * 50 + b"1" + b"}" * 51, "nested deeper"),
+        (GOOD[:-2] + b',"x":' + b"[" * 10**5 + b"]" * 10**5 + b"}", "nested deeper"),
         (GOOD.replace(b'"target":"numpy', b'"target":"other'), "is damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -1,11 +1,17 @@
 """The cases catch faults planted in NumPy, blame no other function, and accept what is lawful."""
 
 import functools
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
+from measure.reproducers import discrepancy
 from planted import FAULTS, ROUNDS, VARIABLE, VARIATIONS
 
 import xcompat
+from xcompat.reports.repro.script import script
 
 
 @functools.cache
@@ -60,3 +66,29 @@ def test_wrapper_has_no_faults_of_its_own():
     wrapped = results("baseline").values()
     # The wrapper turns NumPy's scalars into arrays, so more of its results can be written to.
     assert {r.key: r.failed for r in wrapped} == {r.key: r.failed for r in plain}
+
+
+def test_each_kind_of_reproducer_fails_until_the_fault_is_gone(monkeypatch, tmp_path):
+    known = {r.id for r in scorecard("baseline").results if r.failed}
+    first_round = next(name for name in ROUNDS if name != "baseline")
+    made = scorecard(first_round)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
+    monkeypatch.setenv(VARIABLE, first_round)
+    kinds = {
+        (
+            r.example.check,
+            r.example.subject,
+            r.example.part,
+            r.example.signed,
+            bool(r.example.inputs and r.example.inputs[0].strides),
+        ): r
+        for r in made.results
+        if r.failed and r.id not in known
+    }
+    assert len(kinds) >= 12
+    assert not list(filter(None, (discrepancy(r, made.targets[0]) for r in kinds.values())))
+    monkeypatch.setenv(VARIABLE, "baseline")
+    for failure in kinds.values():
+        (tmp_path / "script.py").write_text(script(failure, made.targets[0]), "utf-8")
+        done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True)
+        assert done.returncode == 0, (failure.id, done.stderr)

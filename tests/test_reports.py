@@ -1,18 +1,12 @@
-"""Outside text stays text, and reproducers reproduce."""
+"""Outside text stays text, and reproducers are small and harmless."""
 
 import ast
 import csv
-import os
-import subprocess
-import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from helpers import HOSTILE, card, hostile_card, result
-from measure.reproducers import discrepancy
 from msgspec.structs import replace
-from planted import ROUNDS, VARIABLE
 
 import xcompat
 from xcompat.reports import terminal
@@ -53,6 +47,18 @@ def test_hostile_text_in_every_report(tmp_path):
     ]
     for name in (failure.id, made.faults[0].id):
         assert "\x1b" not in issue(made, lookup.find(made, name))
+
+
+def test_every_result_is_in_each_file(tmp_path):
+    """There are more than are encoded at once, and some ids have to be escaped."""
+    ids = [f"numpy:cpu:eager/sin/float32/t{i}" for i in range(2500)]
+    ids += ['jax:cpu:eager/sin/float32/a,"b"<c>', "jax:cpu:eager/sin/float32/plain"]
+    xcompat.save(card(*map(result, ids)), tmp_path)
+    assert [r.id for r in xcompat.load(tmp_path).results] == ids
+    with (tmp_path / "scorecard.csv").open(newline="", encoding="utf-8") as file:
+        assert [row["id"] for row in csv.DictReader(file)] == ids
+    cases = ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
+    assert [case.get("name") for case in cases] == [name.partition("/")[2] for name in ids]
 
 
 SOUND = Example("xp.sin(x)", [Input("x", "float32", [1], 1, ["1.0"])], "value", ["0.5"])
@@ -98,32 +104,6 @@ def test_a_module_name_cannot_either(module):
     made = card(result("lib:cpu:eager/sin/float32/t", "wrong", example=SOUND))
     with pytest.raises(xcompat.XcompatError, match="could run other code"):
         script(made.results[0], replace(made.targets[0], module=module))
-
-
-def test_each_kind_of_reproducer_fails_until_the_fault_is_gone(monkeypatch, tmp_path):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
-    monkeypatch.setenv(VARIABLE, "baseline")
-    known = {r.id for r in xcompat.run("planted.xp").results if r.failed}
-    monkeypatch.setenv(VARIABLE, next(name for name in ROUNDS if name != "baseline"))
-    made = xcompat.run("planted.xp")
-    kinds = {
-        (
-            r.example.check,
-            r.example.subject,
-            r.example.part,
-            r.example.signed,
-            bool(r.example.inputs and r.example.inputs[0].strides),
-        ): r
-        for r in made.results
-        if r.failed and r.id not in known
-    }
-    assert len(kinds) >= 12
-    assert not list(filter(None, (discrepancy(r, made.targets[0]) for r in kinds.values())))
-    monkeypatch.setenv(VARIABLE, "baseline")
-    for failure in kinds.values():
-        (tmp_path / "script.py").write_text(script(failure, made.targets[0]), "utf-8")
-        done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True)
-        assert done.returncode == 0, (failure.id, done.stderr)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""The HTML scorecard, in a real browser. The scorecards are built here, with planted faults."""
