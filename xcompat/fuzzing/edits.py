@@ -1,6 +1,6 @@
 """Changes to a program that make it simpler. An edit may well give a program that is not valid."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
@@ -112,6 +112,19 @@ def with_step(program: Program, step: Step, change: Callable[[Step], Step]) -> P
     return _rebuilt(program, steps, results_of(program))
 
 
+def without_keyword(program: Program, step: Step, name: str) -> Program:
+    def change(own: Step) -> Step:
+        return own._replace(keywords={k: v for k, v in own.keywords.items() if k != name})
+
+    return with_step(program, step, change)
+
+
+def in_plain_form(program: Program, step: Step) -> Program:
+    """With the plain operator for a reflected one, or for an in-place one that is the only step."""
+    result = "result" if step.form == "in-place" else step.result
+    return with_step(program, step, lambda own: own._replace(form="", result=result))
+
+
 def _with_arguments(program: Program, change: Callable[[Any], Any]) -> Program:
     steps = [step.map(change) for step in steps_of(program)]
     return _rebuilt(program, steps, results_of(program))
@@ -146,12 +159,34 @@ def _laid_out_as(values: Values, x: Array) -> Array:
     return made.laid_out(x.layout) if made.size > 1 else made
 
 
-def shortened(program: Program, old: int, new: int, *, from_end: bool = False) -> Program:
-    """Each axis of one length cut down, and that length changed where a step names it."""
+def with_values(
+    program: Program, change: Callable[[Array], Any], names: Collection[str] | None = None
+) -> Program:
+    """``change`` gives new values for the inputs of these names, or for all."""
+    chosen = {id(x) for name, x in program.inputs.items() if names is None or name in names}
+
+    def changed(x: Array) -> Array:
+        return _laid_out_as(array(change(x), x.dtype).values, x) if id(x) in chosen else x
+
+    return with_each_input(program, changed)
+
+
+def lengths(program: Program) -> list[int]:
+    """Those of the axes that could be cut, the longest first."""
+    return sorted({n for x in program.inputs.values() for n in x.shape if n > 2}, reverse=True)
+
+
+def with_shorter_inputs(program: Program, old: int, new: int, *, from_end: bool) -> Program:
     part = slice(-new, None) if from_end else slice(new)
 
     def cut(x: Array) -> Array:
         return _laid_out_as(x.values[tuple(part if n == old else slice(None) for n in x.shape)], x)
+
+    return with_each_input(program, cut)
+
+
+def shortened(program: Program, old: int, new: int, *, from_end: bool = False) -> Program:
+    """Each axis of one length cut down, and that length changed where a step names it."""
 
     def renumbered(step: Step) -> Step:
         if step.function not in (
@@ -166,23 +201,37 @@ def shortened(program: Program, old: int, new: int, *, from_end: bool = False) -
             return step
         return step.map(lambda leaf: new if type(leaf) is int and leaf == old else leaf)
 
-    shorter = with_each_input(program, cut)
+    shorter = with_shorter_inputs(program, old, new, from_end=from_end)
     return _rebuilt(shorter, list(map(renumbered, steps_of(program))), results_of(program))
 
 
-def without_first_axis(program: Program) -> Program:
+def without_axis(program: Program, axis: int, names: Collection[str] | None = None) -> Program:
+    """With only the first slice along an axis of the inputs of the highest rank."""
     rank = max(x.ndim for x in program.inputs.values())
     require(rank > 1, "a vector is as plain as it gets")
-    return with_each_input(program, lambda x: _laid_out_as(x.values[0], x) if x.ndim == rank else x)
+    return with_values(
+        program, lambda x: x.values.take(0, axis) if x.ndim == rank else x.values, names
+    )
 
 
-def one_element(program: Program, position: int, count: int) -> Program:
-    """A pointwise call on vectors that repeat the operands of one element of its result."""
-    shape = np.broadcast_shapes(*(x.shape for x in program.inputs.values()))
+def result_shape(program: Program) -> tuple[int, ...]:
+    """That of a pointwise call."""
+    return np.broadcast_shapes(*(x.shape for x in program.inputs.values()))
+
+
+def one_element(program: Program, position: int, count: int | None = None) -> Program:
+    """A pointwise call on copies of the operands of one element of its result.
+
+    They are vectors of ``count`` copies or, without one, as they were in shape and layout.
+    """
+    shape = result_shape(program)
 
     def repeated(x: Array) -> Array:
-        element = np.broadcast_to(x.values, shape).reshape(-1)[position]
-        return Array(np.full(count if x.ndim else (), element), x.dtype)
+        full = np.broadcast_to(x.values, shape)
+        element = full.flat[position] if full.size else 1
+        if count is None:
+            return Array(np.full(x.shape, element, x.values.dtype), x.dtype, x.layout)
+        return Array(np.full(count if x.ndim else (), element, x.values.dtype), x.dtype)
 
     return with_each_input(program, repeated)
 

@@ -62,14 +62,6 @@ def _on_program(edit: Callable[..., Program], *args: object, **keywords: object)
     return change
 
 
-def _without_keyword(name: str, step: Step) -> Step:
-    return step._replace(keywords={k: v for k, v in step.keywords.items() if k != name})
-
-
-def _as_operator(step: Step) -> Step:
-    return step._replace(form="")
-
-
 def _of_steps(trial: Trial, scope: Scope) -> Iterator[Edit]:
     program, standard = trial.program, scope.standard
     steps = steps_of(program)
@@ -99,23 +91,23 @@ def _of_arguments(failing: Failing) -> Iterator[Edit]:
             position = miss.position if miss else 0
             yield ("element", count), _on_program(edits.one_element, position, count)
     yield "contiguous", _on_program(edits.contiguous)
-    lengths = {n for x in program.inputs.values() for n in x.shape}
-    for old in sorted(lengths, reverse=True):
+    for old in edits.lengths(program):
         for new in sorted({2, 4, 16, 256, 4096, old // 2}):
             if 2 <= new < old and (old > 8 or new == 2):
                 yield ("length", old, new), _on_program(edits.shortened, old, new)
         if old > 8 and program.only_step:
             yield ("end", old), _on_program(edits.shortened, old, old - old // 2, from_end=True)
-    yield ("rank", *lengths), _on_program(edits.without_first_axis)
+    shapes = [x.shape for x in program.inputs.values()]
+    yield ("rank", *shapes), _on_program(edits.without_axis, 0)
     for name in program.inputs:
         yield ("plain", name), _on_program(edits.with_plain_values, name)
     for kept in ("", "nan", "inf"):
         yield ("finite", kept), _on_program(edits.with_finite_values, kept)
     for step in steps_of(program):
         if step.form == "reflected":
-            yield ("form", step.result), _on_program(edits.with_step, step, _as_operator)
+            yield ("form", step.result), _on_program(edits.in_plain_form, step)
         for keyword in step.keywords.keys() - {"device"}:
-            change = _on_program(edits.with_step, step, partial(_without_keyword, keyword))
+            change = _on_program(edits.without_keyword, step, keyword)
             yield ("keyword", step.result, keyword), change
 
 

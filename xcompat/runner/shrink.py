@@ -3,17 +3,20 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
 import numpy as np
 
 from xcompat.authoring import Call
 from xcompat.authoring.calls import completed
-from xcompat.inputs.arrays import Array
+from xcompat.fuzzing import edits
+from xcompat.fuzzing.trials import INVALID
 from xcompat.inputs.floats import Values
 from xcompat.inputs.samples import MEDIUM
 from xcompat.judge.claims import Returns
 from xcompat.judge.verdict import Violation
-from xcompat.operations.record import Standard, Unspecified
+from xcompat.operations.record import Standard
 from xcompat.program.model import Program
 from xcompat.reference import positions
 
@@ -70,35 +73,26 @@ def _one_element(call: Call, violation: Violation, *, thorough: bool) -> Iterato
         yield picked(call, expected, np.arange(start, min(start + 64, size)), keep_layout=True)
 
 
-def _cut(x: Array, length: int, part: slice) -> Array:
-    """``x`` with each axis of this length cut down."""
-    key = tuple(part if n == length else slice(None) for n in x.shape)
-    return Array(np.array(x.values[key], order="C"), x.dtype, x.layout)
-
-
-def _simpler(program: Program, *, with_keywords: bool) -> Iterator[Program]:
-    """Programs that are simpler in one respect. Not all of them are valid."""
-    inputs = program.inputs
-    if any(x.layout != "contiguous" or x.base for x in inputs.values()):
-        yield program.with_inputs({name: Array(x.values, x.dtype) for name, x in inputs.items()})
-    if sum(x.size for x in inputs.values()) > SHORT:
-        for length in sorted({n for x in inputs.values() for n in x.shape if n > 2}, reverse=True):
-            shorter = [new for new in dict.fromkeys((2, MEDIUM, length // 2)) if 2 <= new < length]
-            for part in [cut for new in shorter for cut in (slice(new), slice(-new, None))]:
-                yield program.with_inputs({k: _cut(x, length, part) for k, x in inputs.items()})
+def _simpler(program: Program, *, with_keywords: bool) -> Iterator[Callable[[], Program]]:
+    """Edits that make a program simpler in one respect."""
+    inputs = program.inputs.values()
+    if any(x.layout != "contiguous" or x.base for x in inputs):
+        yield partial(edits.contiguous, program)
+    for old in edits.lengths(program) if sum(x.size for x in inputs) > SHORT else ():
+        shorter = [new for new in dict.fromkeys((2, MEDIUM, old // 2)) if 2 <= new < old]
+        for new, end in product(shorter, (False, True)):
+            yield partial(edits.with_shorter_inputs, program, old, new, from_end=end)
     if with_keywords and (step := program.only_step):
         for name in step.keywords:
-            rest = step._replace(keywords={k: v for k, v in step.keywords.items() if k != name})
-            used = {k: x for k, x in inputs.items() if k in rest.variables()}
-            yield Program(used, (rest,))
+            yield partial(edits.without_keyword, program, step, name)
 
 
 def _valid(call: Call, standard: Standard) -> Iterator[Call]:
     """The simpler calls whose answer the standard fixes just as firmly."""
-    for program in _simpler(call.program, with_keywords=call.isolated and call.level == "must"):
+    for edit in _simpler(call.program, with_keywords=call.isolated and call.level == "must"):
         try:
-            smaller = completed(replace(call, program=program, expected=None), standard)
-        except (Unspecified, LookupError, TypeError, ValueError):  # Any of these says: not valid.
+            smaller = completed(replace(call, program=edit(), expected=None), standard)
+        except INVALID:
             continue
         if smaller.level == call.level:
             yield smaller

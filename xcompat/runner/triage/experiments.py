@@ -129,7 +129,7 @@ class Experiments:
         done: set[Hashable] = set()
         while self._simplify(done):
             pass
-        for length in variations.lengths(self.best.call.program):
+        for length in edits.lengths(self.best.call.program):
             if length > SHORT:
                 self._bisect(length)
         return True

@@ -27,9 +27,7 @@ def _step(program: Program) -> Step:
 
 
 def _with_step(program: Program, **changes: Any) -> Program:
-    step = _step(program)._replace(**changes)
-    step = step if step.writes else step._replace(result="result")
-    return Program({k: x for k, x in program.inputs.items() if k in step.variables()}, (step,))
+    return edits.with_step(program, _step(program), lambda step: step._replace(**changes))
 
 
 def _operands(program: Program) -> list[str]:
@@ -42,15 +40,7 @@ def _operands(program: Program) -> list[str]:
 
 def _with_operands(program: Program, change: Callable[[Array], Any]) -> Program:
     """``change`` gives an operand's new values."""
-    operands = [program.inputs[name] for name in _operands(program)]
-
-    def changed(x: Array) -> Array:
-        if not any(x is operand for operand in operands):
-            return x
-        made = array(change(x), x.dtype)
-        return made.laid_out(x.layout) if made.size > 1 else made
-
-    return edits.with_each_input(program, changed)
+    return edits.with_values(program, change, _operands(program))
 
 
 def _rebuilt(program: Program, change: Callable[[Any], Any]) -> Program:
@@ -66,13 +56,8 @@ def _rebuilt(program: Program, change: Callable[[Any], Any]) -> Program:
     return single_call(step.function, step.args, step.keywords, step.form)
 
 
-def _shape(program: Program) -> tuple[int, ...]:
-    return np.broadcast_shapes(*(x.shape for x in program.inputs.values()))
-
-
-def _element(x: Array, program: Program, position: int) -> Any:
-    full = np.broadcast_to(x.values, _shape(program))
-    return full.flat[position] if full.size else 1
+def _separate(program: Program) -> Program:
+    return _rebuilt(program, lambda leaf: leaf)
 
 
 def _scalars_as_arrays(program: Program, shape: tuple[int, ...]) -> Program:
@@ -89,22 +74,10 @@ def _scalars_as_arrays(program: Program, shape: tuple[int, ...]) -> Program:
 
 def _plainest(program: Program, position: int) -> Program:
     """A pointwise call on two copies of one element, with nothing else to it."""
-
-    def vector(leaf: Any) -> Any:
-        if not isinstance(leaf, Array):
-            return leaf
-        return Array(np.full(2, _element(leaf, program, position), leaf.values.dtype), leaf.dtype)
-
-    plain = _scalars_as_arrays(_rebuilt(program, vector), (2,))
-    return _with_step(plain, form="bare" if _step(program).form == "bare" else "")
-
-
-def _uniform(program: Program, position: int) -> Program:
-    def filled(x: Array) -> Array:
-        values = np.full(x.shape, _element(x, program, position), x.values.dtype)
-        return Array(values, x.dtype, x.layout)
-
-    return edits.with_each_input(program, filled)
+    vectors = edits.one_element(_separate(program), position, 2)
+    vectors = edits.with_values(vectors, lambda x: np.broadcast_to(x.values, 2))
+    plain = _scalars_as_arrays(vectors, (2,))
+    return plain if _step(plain).form == "bare" else edits.in_plain_form(plain, _step(plain))
 
 
 def _stretched(program: Program, shape: tuple[int, ...], *, only_0d: bool) -> Program:
@@ -116,12 +89,12 @@ def _stretched(program: Program, shape: tuple[int, ...], *, only_0d: bool) -> Pr
 
 def _of_pointwise(program: Program, position: int) -> Iterator[Variation]:
     yield "plainest", partial(_plainest, program, position)
-    yield "uniform", partial(_uniform, program, position)
+    yield "uniform", partial(edits.one_element, program, position)
     if any(type(leaf) in _NUMBERS for leaf in edits.arguments_of(_step(program))):
-        yield "scalar as an array", lambda: _scalars_as_arrays(program, _shape(program))
+        yield "scalar as an array", lambda: _scalars_as_arrays(program, edits.result_shape(program))
         yield "scalar as 0-d", partial(_scalars_as_arrays, program, ())
         yield "plain scalar", partial(_rebuilt, program, lambda a: 3 if type(a) in _NUMBERS else a)
-    yield "one shape", lambda: _stretched(program, _shape(program), only_0d=False)
+    yield "one shape", lambda: _stretched(program, edits.result_shape(program), only_0d=False)
 
 
 def _plain_numbers(x: Array) -> Any:
@@ -173,9 +146,8 @@ def _of_arguments(program: Program) -> Iterator[Variation]:
     step = _step(program)
     ndim = max((x.ndim for x in program.inputs.values()), default=0)
     for name in step.keywords:
-        rest = {key: value for key, value in step.keywords.items() if key != name}
         if name != "device":
-            yield ("without", name), partial(_with_step, program, keywords=rest)
+            yield ("without", name), partial(edits.without_keyword, program, step, name)
     for name, value in step.keywords.items():
         for i, other in enumerate(_plainer_arguments(value, ndim)):
             yield (name, i), partial(_with_step, program, keywords=step.keywords | {name: other})
@@ -201,16 +173,7 @@ def _of_shapes(program: Program) -> Iterator[Variation]:
     yield "not 0-d", partial(_stretched, program, (1,) if rank else (2,), only_0d=True)
     yield "not empty", partial(_with_operands, program, _filled)
     for axis in (0, -1) if rank > 1 else ():
-
-        def sliced(x: Array, axis: int = axis) -> Any:
-            return x.values.take(0, axis) if x.ndim == rank else x.values
-
-        yield ("rank", rank, axis), partial(_with_operands, program, sliced)
-
-
-def lengths(program: Program) -> list[int]:
-    """Those that could be cut, the longest first."""
-    return sorted({n for x in program.inputs.values() for n in x.shape if n > 2}, reverse=True)
+        yield ("rank", rank, axis), partial(edits.without_axis, program, axis, _operands(program))
 
 
 def shorter(program: Program, old: int, new: int) -> list[Variation]:
@@ -224,12 +187,12 @@ def plainer(program: Program, position: int | None) -> Iterator[Variation]:
     """``position`` is that of a failing element, if the call is pointwise."""
     if position is not None:
         yield from _of_pointwise(program, position)
-    for old in lengths(program):
+    for old in edits.lengths(program):
         yield from shorter(program, old, 2)
-    yield "separate", partial(_rebuilt, program, lambda leaf: leaf)
+    yield "separate", partial(_separate, program)
     yield "contiguous", partial(edits.contiguous, program)
     if _step(program).form in ("in-place", "reflected"):
-        yield "plain form", partial(_with_step, program, form="")
+        yield "plain form", partial(edits.in_plain_form, program, _step(program))
     yield "one dtype", partial(_one_dtype, program)
     yield from _of_arguments(program)
     yield from _of_shapes(program)
