@@ -128,6 +128,18 @@ def test_different_bugs_with_one_symptom_stay_apart(library):
     assert sorted(fault.functions for fault in card.faults) == [["mean"], ["sin"], ["tan"]]
 
 
+def test_a_shortcut_for_one_number_names_it(library):
+    name = library("""
+        def multiply(a, b, /):
+            return np.multiply(a, b) + bool(np.size(b) == 1 < np.size(a) and b == 2)
+    """)
+    [fault] = xcompat.run(name, functions="multiply", dtypes="int32").faults
+    x = ArrayFacts("int32", (3,), "contiguous")
+    for other, hit in [(2, True), (3, False), (x, False)]:
+        call = properties(CallFacts("multiply", (x, other), {}))
+        assert any(match(trigger, call) for trigger in fault.triggers) == hit, fault.trigger
+
+
 def test_a_crash_names_its_trigger(library):
     name = library("""
         def tril(x, /, *, k=0):

@@ -3,6 +3,7 @@
 from xcompat.inputs.classes import SPECIAL
 from xcompat.runner.triage.observations import Observation
 from xcompat.scorecard.faults.matching import class_of
+from xcompat.scorecard.faults.properties import constant
 
 #: Of two properties that explain as much, that of the earlier class is dropped.
 _LEAST_TELLING = ("rank", "length", "shape", "size", "values", "broadcast")
@@ -12,9 +13,9 @@ _MOST_EXCEPTIONS = 2
 
 
 def _is_too_particular(name: str) -> bool:
-    """Dtypes are dealt with apart. Of ``axis=2``, what matters is how it relates to the shape."""
+    """Dtypes and constants are dealt with apart. Of ``axis=2``, the number itself says little."""
     kind, _, value = name.partition(":")
-    if kind == "dtype" or (kind == "dtype=" and value != "given"):
+    if kind in ("dtype", "constant") or (kind == "dtype=" and value != "given"):
         return True
     return (kind != "scalar" or len(value) > 6) and value[:1] == "=" and value[1:2] in "-123456789"
 
@@ -76,6 +77,13 @@ def specific(names: list[str], offered: list[str], explained: list[Observation])
             name = next((n for n in alike if all(seen.has(n) for seen in explained)), name)
         found.append(name)
     return sorted(set(found))
+
+
+def with_constant(names: list[str], number: float) -> list[str]:
+    """With the very number in place of any scalar, or of any operand that is broadcast."""
+    if any(class_of(name) == "scalar" for name in names):
+        return [f"scalar:={number!r}", *(name for name in names if class_of(name) != "scalar")]
+    return [constant(number), *(name for name in names if name != "broadcast:any")]
 
 
 def exceptions(failing: list[Observation], passing: list[Observation]) -> list[str] | None:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Hashable
+from functools import partial
 
 from xcompat.authoring import Call
 from xcompat.authoring.calls import completed
@@ -22,6 +23,8 @@ Attempt = Callable[[Call], Observation | None]
 SHORT = 8
 #: The reference would take too long, and too much memory, for each variation of a longer call.
 _LONGEST = 2**17
+#: A library has shortcuts only for numbers below this, and only for whole quarters.
+_ROUND = 16
 
 
 def _identity(program: Program) -> Hashable:
@@ -134,10 +137,25 @@ class Experiments:
                 self._bisect(length)
         return True
 
-    def in_dtype(self, dtype: str, *, keeps_values: bool) -> Observation | None:
+    def needs_its_constant(self) -> float | None:
+        """The call's constant, if it passes with others, as a shortcut for x ** 0.5 would."""
+        program = self.best.call.program
+        number = variations.constant(program) if self.best.call.pointwise else None
+        if number is None or not 0 < abs(number) < _ROUND or number * 4 % 1:
+            return None
+        for factor in (3, 5, 11):
+            seen = self.observe(partial(variations.with_constant, program, number * factor))
+            if seen is None or self._symptom in seen.symptoms:
+                return None
+        return number
+
+    def in_dtypes(self, dtypes: str, *, keeps_values: bool) -> Observation | None:
+        """``dtypes`` are as many as the call has, as in "int8+uint16"."""
+
         def make() -> Program:
-            program = edits.retyped(self.best.call.program, {self.best.dtypes: dtype})
-            truncated = dtype in INTEGER and self.best.dtypes not in INTEGER
+            changes = dict(zip(self.best.dtypes.split("+"), dtypes.split("+"), strict=True))
+            program = edits.retyped(self.best.call.program, changes)
+            truncated = any(new in INTEGER and old not in INTEGER for old, new in changes.items())
             return variations.plain_values(program) if truncated and not keeps_values else program
 
         return self.observe(make)

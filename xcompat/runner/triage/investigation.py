@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from xcompat.judge.verdict import Violation
-from xcompat.operations import OPERATIONS
-from xcompat.runner.triage import conditions, elements
+from xcompat.runner.triage import conditions, elements, variations
 from xcompat.runner.triage.experiments import SHORT, Experiments
 from xcompat.runner.triage.observations import Observation
 from xcompat.scorecard.faults import symptoms
@@ -146,27 +145,36 @@ class _Inquiry:
     def _culprits(
         self, explained: list[Observation], required: list[str], unless: list[str] | None
     ) -> dict[str, str]:
+        """Unless the conditions tell the whole story, a dtype may have passed by luck."""
         best = self._done.best
         failing = {seen.dtypes for seen in (best, *explained)}
-        others = set(self._passing) - {seen.dtypes for seen in self._failing} - failing - {""}
+        untold = set(self._passing) - failing - {""}
+        others = untold - {seen.dtypes for seen in self._failing}
         passing = {dtypes for dtypes in others if self._passes(dtypes, required, unless or [])}
-        taken = OPERATIONS[best.function].dtypes if self._varied else ()
         by_luck = not self._by_element and self._symptom in symptoms.ABOUT_VALUES
-        if best.dtypes not in taken:
-            is_doubtful = (by_luck or unless is None) and len(passing) < len(failing)
-            return symptoms.culprits(failing, set() if is_doubtful else passing)
+        is_doubtful = by_luck or (unless is None and not self._by_element)
+        if not self._varied:
+            is_weak = (by_luck or unless is None) and len(passing) < len(failing)
+            return symptoms.culprits(failing, set() if is_weak else passing)
+        doubtful = untold if is_doubtful else untold - passing
         if by_luck:
             passing = set()
+            doubtful.discard("bool")  # With two values, a wrong element is often right.
         keeps_values = self._by_element or any(name.startswith("values:") for name in required)
-        for dtype in (name for name in taken if name in others - passing and name not in HALF):
-            if by_luck and dtype == "bool":  # With two values, a wrong element is often right.
-                continue
-            seen = self._done.in_dtype(dtype, keeps_values=keeps_values)
+        for dtypes in sorted(name for name in doubtful if not set(name.split("+")) & set(HALF)):
+            seen = self._done.in_dtypes(dtypes, keeps_values=keeps_values)
             if seen and seen.meets(required) and self._symptom in seen.symptoms:
-                failing.add(dtype)
+                failing.add(dtypes)
             elif seen and seen.meets(required) and not seen.symptoms:
-                passing.add(dtype)
-        return symptoms.culprits(failing, passing)
+                passing.add(dtypes)
+        return symptoms.culprits(failing, passing - failing)
+
+    def _constant(self, explained: list[Observation], required: list[str]) -> float | None:
+        """The number that the scalar or broadcast operand has to be, if the failure needs one."""
+        if not any(name.startswith(("scalar:", "broadcast:")) for name in required):
+            return None
+        numbers = {variations.constant(seen.call.program) for seen in explained} - {None}
+        return self._done.needs_its_constant() if len(numbers) <= 1 else None
 
     def findings(self) -> Iterator[Finding]:
         required, offered = self._conditions()
@@ -179,7 +187,10 @@ class _Inquiry:
         else:
             unless = self._exceptions(explained, required)
             found = elements.Elements([], unless is not None, self._start.question)
+        number = self._constant(explained, required)
         culprits = self._culprits(explained, required, unless)
+        if number is not None:
+            required = conditions.with_constant(required, number)
         if lacking := self._start.violations[0].lacks:
             required, unless = [], []
             culprits = dict.fromkeys((seen.dtypes for seen in explained), lacking)
@@ -231,7 +242,7 @@ def _of_failures(
             and seen.is_free_of(violation)
             and (seen.question, seen.case) == (start.question, start.case)
         ]
-        asked = [seen for seen in waiting if seen.question == start.question]
+        asked = [s for s in waiting if (s.question, s.refusal) == (start.question, start.refusal)]
         for finding in _Inquiry(lab, start, symptom, asked, passing).findings():
             found.append(finding)
             explained = set(finding.failures)

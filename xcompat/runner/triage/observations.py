@@ -13,9 +13,12 @@ from xcompat.runner.facts import facts_of, step_under_test, values_of
 from xcompat.scorecard.faults import symptoms
 from xcompat.scorecard.faults.matching import options
 from xcompat.scorecard.faults.properties import Properties, properties
+from xcompat.scorecard.model import NO_KERNEL
 from xcompat.standard.dtypes import ALL
 
 _NAMES_DTYPE = re.compile(rf"xp\.({'|'.join(ALL)})\b").search
+#: Those of a message that name no kernel and no dtype.
+_PLAIN_WORDS = re.compile(r"(?<= )(?!bool )[a-z]+(?= )").findall
 
 
 def _is_part_of(small: Violation, large: Violation, pointwise: bool) -> bool:
@@ -68,6 +71,12 @@ class Observation:
     @cached_property
     def question(self) -> str:
         return question(self.call)
+
+    @cached_property
+    def refusal(self) -> str:
+        """How a message of "not implemented" begins, since that one symptom has many causes."""
+        reasons = [v.got for v in self.violations if v.cause == NO_KERNEL]
+        return " ".join(_PLAIN_WORDS(reasons[0])[:3]) if reasons else ""
 
     @cached_property
     def case(self) -> str:

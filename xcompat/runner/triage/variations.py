@@ -97,28 +97,66 @@ def _of_pointwise(program: Program, position: int) -> Iterator[Variation]:
     yield "one shape", lambda: _stretched(program, edits.result_shape(program), only_0d=False)
 
 
-def _plain_numbers(x: Array) -> Any:
+def constant(program: Program) -> float | None:
+    """The one real number that a call takes for every element: a Python scalar, or broadcast."""
+    step = program.only_step
+    found = [leaf for leaf in edits.arguments_of(step) if type(leaf) in _NUMBERS] if step else []
+    if len(program.inputs) > 1:
+        size = max(x.size for x in program.inputs.values())
+        found += [x.wide.item() for x in program.inputs.values() if x.size == 1 < size]
+    return found[0] if len(found) == 1 and type(found[0]) in (int, float) else None
+
+
+def with_constant(program: Program, number: float) -> Program:
+    """With another `constant`."""
+    if any(type(leaf) in _NUMBERS for leaf in edits.arguments_of(_step(program))):
+        return _rebuilt(program, lambda leaf: number if type(leaf) in _NUMBERS else leaf)
+    return edits.with_values(
+        program, lambda x: np.full(x.shape, number) if x.size == 1 else x.values
+    )
+
+
+def _plain_numbers(x: Array, first: int = 1) -> Any:
     """Positive, moderate and, as far as the dtype allows, all different."""
     if x.dtype == "bool":
         return x.values
     count = min(x.size, 61)
-    numbers = np.resize(shuffled(list(range(1, count + 1))), x.shape)
-    return numbers if x.dtype in dt.INTEGER else numbers / 16 + 0.1
+    numbers = np.resize(shuffled(list(range(first, first + count))), x.shape)
+    if x.dtype in dt.INTEGER:
+        return numbers
+    reals = numbers / 16 + 0.1
+    return reals + 1j * (numbers * 7 % 11 / 8 + 0.3) if x.dtype in dt.COMPLEX else reals
+
+
+def _repeats(x: Array) -> Any:
+    """Where an element is equal to an earlier one."""
+    mask = np.ones(x.shape, bool)
+    mask.flat[np.unique(x.values, return_index=True)[1]] = False
+    return mask
 
 
 def _without_class(name: str, x: Array) -> Any:
     if name == "negative" and x.dtype not in dt.COMPLEX:
         return np.abs(x.values)
-    mask = classes.masks(x).get(name, False)
+    mask = _repeats(x) if name == "repeated" else classes.masks(x).get(name, False)
     return np.where(mask, array(_plain_numbers(x), x.dtype).values, x.values)
 
 
 def plain_values(program: Program) -> Program:
-    return _with_operands(program, _plain_numbers)
+    """Operands differ, or a fault that mixes them up would not show."""
+    firsts = {id(x): 1 + at % 50 for at, x in enumerate(program.inputs.values())}
+    return _with_operands(program, lambda x: _plain_numbers(x, firsts[id(x)]))
+
+
+def _from_the_start(x: Array) -> Any:
+    """Indices, with none that counts from the end."""
+    return np.where(x.values < 0, ~x.values, x.values) if x.dtype in dt.SIGNED else x.values
 
 
 def _of_values(program: Program) -> Iterator[Variation]:
     yield "plain values", partial(plain_values, program)
+    if selectors := program.inputs.keys() - _operands(program):
+        yield "plain indices", partial(edits.with_values, program, _from_the_start, selectors)
     present = frozenset().union(*(classes.classes_of(x) for x in program.inputs.values()))
     for name in (*classes.SPECIAL, *classes.ORDINARY):
         if name in present:
@@ -133,9 +171,18 @@ def _plainer_item(item: Any) -> Any:
     return abs(item) % 2**31 if type(item) is int else item
 
 
+def _without_bound(bound: str, item: Any) -> Any:
+    if not isinstance(item, slice):
+        return item
+    start, stop = (None, item.stop) if bound == "start" else (item.start, None)
+    return slice(start, stop, item.step)
+
+
 def _plainer_arguments(value: Any, ndim: int) -> Iterator[Any]:
     yield map_leaves(_plainer_item, value)
     yield map_leaves(lambda item: item + ndim if type(item) is int and item < 0 else item, value)
+    for bound in ("start", "stop"):
+        yield map_leaves(partial(_without_bound, bound), value)
     if type(value) in (tuple, list):
         yield from value[:2]
     elif type(value) is int:

@@ -21,7 +21,7 @@ from xcompat.standard.names import OPERATORS, SECTION, section_of
 _MANY = 4
 _FUNCTION_OF = {method: name for name, (method, _) in OPERATORS.items()} | {"__matmul__": "matmul"}
 #: In these classes, the value says how much of one thing it takes, and not which thing.
-_BY_CLASS = {"length": "size", "rank": "rank", "size": "size"} | {
+_BY_CLASS = {"constant": "broadcast", "length": "size", "rank": "rank", "size": "size"} | {
     name: name for name in ("broadcast", "layout", "promotion", "scalar", "sharing")
 }
 _NAMES_A_TYPE = re.compile(

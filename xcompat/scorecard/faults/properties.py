@@ -125,6 +125,11 @@ def of_number(number: Any) -> Iterator[str]:
             yield "past int64"
 
 
+def constant(number: float) -> str:
+    """The property of a call in which a Python scalar, or a broadcast operand, is this number."""
+    return f"constant:{number:g}"
+
+
 def _of_item(item: Any) -> Iterator[str]:
     if isinstance(item, ArrayFacts):
         yield "array"
@@ -134,6 +139,8 @@ def _of_item(item: Any) -> Iterator[str]:
             yield "narrow array"
         if item.shape is not None and 0 in item.shape:
             yield "empty array"
+        if item.shape == ():
+            yield "0-d array"
     elif isinstance(item, slice):
         yield "slice"
         if isinstance(item.step, int) and item.step != 1:
@@ -160,7 +167,7 @@ def _of_argument(value: Any) -> Iterator[str]:
 
 def _is_unknown(item: Any) -> bool:
     if isinstance(item, slice):
-        return item.step is UNKNOWN
+        return item.step is UNKNOWN or item.stop is UNKNOWN
     return item is UNKNOWN or (isinstance(item, ArrayFacts) and None in (item.dtype, item.shape))
 
 
@@ -199,6 +206,14 @@ class _Collector:
         self.arrays: list[ArrayFacts] = []
         self.other_dtypes: list[str] = []
 
+    def _add_stops(self, stops: list[Any]) -> None:
+        shape = self.operands[0].shape if self.operands else None
+        for stop in stops:
+            if isinstance(stop, int) and stop < 0 and shape is None:
+                self.undecided.add("key=")
+            elif isinstance(stop, int) and shape and -stop - 1 in shape:
+                self.known.add("key=:stop before the first")
+
     def add(self, name: str, value: Any) -> None:
         items = list(_items(value))
         arrays = [item for item in items if isinstance(item, ArrayFacts)]
@@ -214,7 +229,12 @@ class _Collector:
             self.operands += arrays
         if name in _OPERANDS and type(value) in (bool, int, float, complex):
             self.known.update(f"scalar:{tag}" for tag in _of_argument(value))
-        if name in ("min", "max") or name in SELECTORS or not (arrays or name in _OPERANDS):
+            if isinstance(value, int | float) and abs(value) < 2**31:
+                self.known.add(constant(value))
+        if name == "key":
+            self._add_stops([item.stop for item in items if isinstance(item, slice)])
+        is_described = name in ("min", "max", *SELECTORS) or (name == "value" and arrays)
+        if is_described or not (arrays or name in _OPERANDS):
             self.known.update(f"{name}=:{tag}" for tag in _of_argument(value))
         if any(map(_is_unknown, items)):
             self.undecided.add(f"{name}=")
@@ -266,6 +286,8 @@ def properties(call: CallFacts) -> Properties:
     undecided = found.undecided.union(_undecided(call, found.arrays))
     if len(found.operands) < 2 and "scalar" not in undecided:
         undecided -= {"promotion", "broadcast"}
+    if "broadcast" in undecided or len(set(shapes)) > 1:
+        undecided.add("constant")
     if len(found.arrays) < 2 and "scalar" not in undecided:
         undecided.discard("sharing")
     return Properties(

@@ -23,8 +23,11 @@ _PHRASES = {
     "history:any": "an earlier call",
     "scalar:given": "a Python scalar",
     "scalar:past int64": "a Python integer of 2**63 or more",
+    "scalar:not finite": "a non-finite Python scalar",
     "key=:negative step": "a negative step",
     "key=:step": "a step",
+    "key=:stop before the first": "a slice that stops at -n - 1",
+    "key=:0-d array": "a 0-d index array",
     "key=:mask": "a mask",
     "key=:ellipsis": "an ellipsis",
     "key=:None": "a new axis",
@@ -39,6 +42,7 @@ _TEMPLATES = {
     "size": "{} elements or more",
     "length": "an axis of length {} or more",
     "layout": "a {} view",
+    "constant": "{} as a scalar or broadcast operand",
     "case": "the case {}",
 }
 _VALUES = {
@@ -56,6 +60,7 @@ _ARGUMENTS = {
     "empty sequence": "{}=()",
     "array": "an array for {}",
     "empty array": "an empty array for {}",
+    "0-d array": "a 0-d array for {}",
     "narrow array": "8- or 16-bit integers for {}",
     "None": "{}=None",
     "past int64": "{} of 2**63 or more",
@@ -90,6 +95,8 @@ def dtypes(names: Iterable[str]) -> str:
             words.append(kind)
     singles = [name for name in dt.ALL if name in left]
     words = singles + words + [name.replace("+", " with ") for name in sorted(left - set(singles))]
+    if len(words) > _MOST_DTYPES and len(left) > len(singles):
+        return "many pairs of dtypes"
     if len(words) > _MOST_DTYPES:
         words[_MOST_DTYPES - 1 :] = ["others"]
     return listing(words, "or")
