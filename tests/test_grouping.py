@@ -1,7 +1,10 @@
-"""Which triggers are one fault."""
+"""Which triggers, and which findings of a search, are one fault."""
+
+import pytest
 
 from xcompat.scorecard.faults.grouping import group
-from xcompat.scorecard.model import Trigger
+from xcompat.scorecard.faults.search import distinct
+from xcompat.scorecard.model import Fault, Trigger
 
 
 def trigger(function, symptom, *conditions, status="wrong", reason=""):
@@ -53,3 +56,53 @@ def test_not_implemented_is_a_missing_kernel_only_if_it_names_a_type():
 
     assert pair("NotImplementedError: not for 'Short'") == [2]
     assert pair("NotImplementedError: not with chunks") == [1, 1]
+
+
+def test_a_function_has_the_fault_of_the_arithmetic_that_it_is_built_on():
+    def beside_add(function, *conditions):
+        return sizes(
+            trigger("add", "wrong infinity or NaN", "values:NaN|infinite"),
+            trigger(function, "wrong infinity or NaN", *conditions),
+        )
+
+    assert beside_add("sum", "values:infinite") == [2]
+    assert beside_add("prod", "values:infinite") == beside_add("sum", "values:zero") == [1, 1]
+    assert beside_add("sum", "values:infinite", "axis=:negative") == [1, 1]
+
+
+def test_an_integer_that_is_too_large_is_one_fault_whatever_the_message():
+    assert sizes(
+        trigger("full", "raises A", "fill_value=:past int64", status="error"),
+        trigger("add", "raises B", "scalar:past int64", status="error"),
+        trigger("roll", "raises C", "shift=:very large", status="error"),
+    ) == [1, 2]
+
+
+def finding(text):
+    kind, _, rest = text.partition(": ")
+    features = [word if ":" in word else f"function:{word}" for word in rest.split()]
+    functions = [word for word in rest.split() if ":" not in word]
+    head = text, "lib:cpu:eager", "", "", "lib", "must", "wrong", 0.0, functions, [text]
+    return Fault(*head, kind=f"wrong {kind}", features=features, steps=len(functions))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("value: sort keyword:stable dtype:int8", "value: sort keyword:stable dtype:int32", 1),
+        ("value: sort keyword:stable dtype:int8", "value: sort keyword:stable dtype:bool", 2),
+        ("value: sort dtype:int8", "value: sort dtype:int64", 2),
+        ("value: sort dtype:int8", "value: sort dtype:int8 keyword:stable", 1),
+        ("value: exp values:NaN", "value: exp values:infinite", 1),
+        ("dtype: where shape:0-d dtype:int8", "dtype: where shape:0-d dtype:float64", 1),
+        ("value: max keyword:axis", "value: min keyword:axis", 1),
+        ("value: max keyword:axis", "value: min keyword:axis values:NaN", 2),
+        ("value: max keyword:axis", "value: sum keyword:axis", 2),
+        ("shape: stack keyword:axis", "value: stack keyword:axis size:16", 1),
+        ("shape: diff keyword:n", "value: diff keyword:n keyword:axis", 2),
+        ("value: add zeros_like", "value: add full", 1),
+        ("value: add zeros_like", "value: add eye", 2),
+    ],
+)
+def test_a_search_lists_a_cause_once(first, second, count):
+    assert len(distinct([finding(first), finding(second)])) == count

@@ -8,7 +8,7 @@ import numpy as np
 
 from xcompat.fuzzing.chance import whole_numbers
 from xcompat.fuzzing.trials import followed, results_of, returning, steps_of
-from xcompat.inputs.arrays import Array, array
+from xcompat.inputs.arrays import Array, Layout, array
 from xcompat.inputs.floats import Values
 from xcompat.operations.record import Standard, require
 from xcompat.program.model import Computed, DType, Program, Step, Variable, leaves
@@ -152,6 +152,13 @@ def with_each_input(program: Program, change: Callable[[Array], Array]) -> Progr
 
 def contiguous(program: Program) -> Program:
     return program.with_inputs({k: Array(x.values, x.dtype) for k, x in program.inputs.items()})
+
+
+def laid_out(program: Program, layout: Layout) -> Program:
+    """With each input a view of this kind."""
+    return with_each_input(
+        program, lambda x: _laid_out_as(x.values, Array(x.values, x.dtype, layout))
+    )
 
 
 def _laid_out_as(values: Values, x: Array) -> Array:

@@ -16,6 +16,7 @@ from xcompat.authoring import MEDIUM, Call
 from xcompat.fuzzing import edits
 from xcompat.fuzzing.features import dtypes_of, features, function_of
 from xcompat.fuzzing.trials import INVALID, Scope, Trial, as_call, results_of, steps_of
+from xcompat.inputs.arrays import Layout
 from xcompat.judge.verdict import Violation
 from xcompat.operations import OPERATIONS
 from xcompat.operations.elementwise import ARITY, FUNCTION_OF
@@ -28,6 +29,13 @@ Edit = tuple[Hashable, Change]
 #: A fault is told in the first of these in which it shows.
 _DTYPES = """float32 int64 float64 int32 int8 uint8 uint16 complex64 bool int16 uint32 uint64
     complex128 float16 bfloat16""".split()
+#: The layout of the view that each of these gives.
+_VIEWS: dict[str, Layout] = {
+    **dict.fromkeys(("T", "mT", "matrix_transpose", "moveaxis", "permute_dims"), "transposed"),
+    "__getitem__": "strided",
+    "broadcast_to": "broadcast",
+    "flip": "reversed",
+}
 _PAIRS = (("float32", "float64"), ("int32", "int64"), ("int64", "uint8"), ("int32", "uint16"))
 
 
@@ -62,6 +70,11 @@ def _on_program(edit: Callable[..., Program], *args: object, **keywords: object)
     return change
 
 
+def _alone_on_views(program: Program, step: Step, scope: Scope, layout: Layout) -> Program:
+    """The steps before this one may have done no more than make a view."""
+    return edits.laid_out(edits.alone(program, step, scope.standard), layout)
+
+
 def _of_steps(trial: Trial, scope: Scope) -> Iterator[Edit]:
     program, standard = trial.program, scope.standard
     steps = steps_of(program)
@@ -74,6 +87,9 @@ def _of_steps(trial: Trial, scope: Scope) -> Iterator[Edit]:
         name = step.function, step.result
         yield ("alone", name), _on_program(edits.alone, step, standard)
         yield ("ending", name), _on_program(edits.ending_with, step)
+    for layout in dict.fromkeys(_VIEWS.get(step.function) for step in steps[:-1]):
+        if layout in scope.layouts:
+            yield ("view", layout), _on_program(_alone_on_views, steps[-1], scope, layout)
     for result in results_of(program):
         yield ("result", result), _on_program(edits.without_result, result)
     for step in reversed(steps) if len(steps) > 1 else ():

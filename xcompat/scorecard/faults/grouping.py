@@ -10,6 +10,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
+from itertools import permutations
 
 from xcompat.scorecard.faults import search, symptoms
 from xcompat.scorecard.faults.matching import class_of, options
@@ -28,6 +29,14 @@ _NAMES_A_TYPE = re.compile(
     r"(?i)type|int\d|float|complex|bool|half|'(byte|char|short|int|long|double)'"
 ).search
 _OF_SHAPES = ("broadcast", "rank", "shape", "size")
+#: The arithmetic of these functions is that of an elementwise one.
+_BUILT_ON = {
+    "cumulative_prod": "multiply",
+    "cumulative_sum": "add",
+    "diff": "subtract",
+    "prod": "multiply",
+    "sum": "add",
+}
 _KINDS = {"bool": dt.BOOL, "integer": dt.INTEGER, "real": dt.REAL_FLOAT, "complex": dt.COMPLEX}
 
 
@@ -91,6 +100,9 @@ def _of_exception(trigger: Trigger) -> Iterator[Hashable]:
     own = form(trigger)
     symptom = NO_KERNEL if trigger.symptom.startswith(NO_KERNEL) else trigger.symptom
     yield trigger.owner, symptom, canonical(trigger.function), _classes(trigger)
+    # Each function has its own words for an integer that the library cannot take.
+    if any(text.endswith(":past int64") for text in trigger.conditions):
+        yield trigger.owner, "past int64"
     # What a function does not provide for may end in other messages for other shapes.
     if unexpected := frozenset(text for text in own if class_of(text) not in _OF_SHAPES):
         yield trigger.owner, trigger.function, unexpected
@@ -186,6 +198,19 @@ def _is_special_case(narrow: Trigger, wide: Trigger) -> bool:
     return alike and form(wide) < form(narrow)
 
 
+def _is_inherited(composite: Trigger, basic: Trigger) -> bool:
+    """Whether a function fails for just such numbers as the elementwise one that it is built on."""
+    values = [set(options(_condition(t, "values"))) for t in (composite, basic)]
+    return (
+        _BUILT_ON.get(composite.function) == basic.function
+        and _classes(composite) <= {"rank"}
+        and not form(basic)
+        and bool(_condition(composite, "values"))
+        and values[0] <= values[1]
+        and _kinds(composite) == _kinds(basic)
+    )
+
+
 class _Groups:
     """Union and find, over the positions of triggers."""
 
@@ -250,6 +275,16 @@ def _join_special_cases(groups: _Groups, triggers: list[Trigger]) -> None:
             groups.join([at, next(wide, at)])
 
 
+def _join_inherited(groups: _Groups, triggers: list[Trigger]) -> None:
+    def operation(trigger: Trigger) -> Iterator[Hashable]:
+        yield _stage(trigger), trigger.symptom, _BUILT_ON.get(trigger.function, trigger.function)
+
+    for members in _by_key(map(operation, triggers)):
+        for pair in permutations(members, 2):
+            if _is_inherited(*(triggers[at] for at in pair)):
+                groups.join(pair)
+
+
 def _join_widespread(groups: _Groups, triggers: list[Trigger]) -> None:
     """An exception's message tells as much by itself, and what is missing is missing on its own."""
 
@@ -272,7 +307,7 @@ def group(triggers: Iterable[Trigger]) -> list[list[Trigger]]:
     """The triggers of one target, by cause. Their order does not matter."""
     ordered = sorted(triggers, key=_order)
     groups = _Groups(len(ordered))
-    for join in (_join_alike, _join_special_cases, _join_widespread):
+    for join in (_join_alike, _join_special_cases, _join_inherited, _join_widespread):
         join(groups, ordered)
     found: dict[int, list[Trigger]] = defaultdict(list)
     for at, trigger in enumerate(ordered):

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from xcompat.scorecard.faults.symptoms import WRONG_VALUE
 from xcompat.scorecard.model import FAILURES, LEVELS, NO_KERNEL, Fault
+from xcompat.standard import dtypes as dt
 
 #: Stands for the function and the dtypes in a fault's id, which makes that a line of a baseline.
 ID_INFIX = "search/any"
@@ -20,6 +22,21 @@ _PHRASES = {
     "keyword": "{}=",
     "use": "{}",
 }
+_WRONG_SHAPE, _WRONG_DTYPE = "wrong shape", "wrong dtype"
+#: Which of these shrinking ends in is a matter of chance.
+_INTERCHANGEABLE = {
+    "values:not finite": ("values:NaN", "values:infinite"),
+    "dtype:signed": [f"dtype:{name}" for name in dt.SIGNED],
+    "dtype:unsigned": [f"dtype:{name}" for name in dt.UNSIGNED],
+    "dtype:complex": [f"dtype:{name}" for name in dt.COMPLEX],
+}
+_GENERAL = {feature: name for name, own in _INTERCHANGEABLE.items() for feature in own}
+#: In a longer program, any of these just makes a constant.
+_CONSTANTS = [
+    f"function:{name}{like}" for name in ("full", "ones", "zeros") for like in ("", "_like")
+]
+#: Libraries write the two of each pair as one.
+_TWINS = [{"all", "any"}, {"argmax", "argmin"}, {"max", "min"}, {"std", "var"}]
 
 
 def values_of(features: Iterable[str], name: str) -> list[str]:
@@ -34,14 +51,31 @@ def trigger(features: Iterable[str]) -> str:
     return ", ".join(_PHRASES[name].format(value) for name in found for value in found[name])
 
 
+def _with_classes(features: Iterable[str], *classes: str) -> frozenset[str]:
+    return frozenset(feature for feature in features if feature.partition(":")[0] in classes)
+
+
+def _of_one_call(kind: str, features: list[str]) -> frozenset[str]:
+    own = frozenset(features)
+    if kind in (_WRONG_SHAPE, _WRONG_DTYPE):
+        own -= {"size:16"}  # So many elements come with four dimensions.
+    if kind == _WRONG_DTYPE and _with_classes(own, "shape"):
+        own -= _with_classes(own, "dtype")
+    if own == _with_classes(own, "function", "dtype"):  # Then the dtype is all that tells.
+        return own
+    return frozenset(_GENERAL.get(feature, feature) for feature in own)
+
+
 def _identity(kind: str, features: list[str], steps: int) -> frozenset[str]:
     """The features that tell a fault from others of its kind. An exception's message does alone."""
-    classes: tuple[str, ...] = ("function:", "use:") if steps > 1 else ("",)
     if kind == NO_KERNEL:
-        classes = ("dtype:",) if values_of(features, "dtype") else ("function:",)
-    elif kind.startswith("raises "):
-        classes = ()
-    return frozenset(feature for feature in features if feature.startswith(classes))
+        return _with_classes(features, "dtype") or _with_classes(features, "function")
+    if kind.startswith("raises "):
+        return frozenset()
+    if steps == 1:
+        return _of_one_call(kind, features)
+    own = _with_classes(features, "function", "use")
+    return frozenset("function:full" if feature in _CONSTANTS else feature for feature in own)
 
 
 def fault_id(target: str, status: str, kind: str, features: list[str], steps: int) -> str:
@@ -56,10 +90,30 @@ def _identity_of(fault: Fault) -> frozenset[str]:
     return _identity(fault.kind, fault.features, fault.steps)
 
 
+def _are_variants(a: Fault, b: Fault) -> bool:
+    """Whether two single calls need just the same, and differ only as one fault's calls may.
+
+    Twin functions share their code, and a wrong shape that fits by chance shows as wrong values.
+    """
+    kinds, functions = {a.kind, b.kind}, set(values_of(a.features + b.features, "function"))
+    if kinds == {WRONG_VALUE, _WRONG_SHAPE} and len(functions) == 1:
+        kind = _WRONG_SHAPE
+    elif len(kinds) == 1 and functions in _TWINS:
+        kind = a.kind
+    else:
+        return False
+    needs = {_of_one_call(kind, f.features) - _with_classes(f.features, "function") for f in (a, b)}
+    return a.steps == b.steps == len(needs) == 1 and bool(needs.pop())
+
+
 def explains(known: Fault, other: Fault) -> bool:
     """Whether ``other`` fails in the same way, and has all that ``known`` needs in order to."""
-    alike = (known.target, known.kind, known.status) == (other.target, other.kind, other.status)
-    return alike and _identity_of(known) <= _identity_of(other)
+    if (known.target, known.status) != (other.target, other.status):
+        return False
+    has = _identity_of(other)
+    if known.kind != NO_KERNEL and known.steps == other.steps == 1:
+        has = has.union(other.features)
+    return (known.kind == other.kind and _identity_of(known) <= has) or _are_variants(known, other)
 
 
 def _importance(fault: Fault) -> tuple[object, ...]:

@@ -1,10 +1,12 @@
 """A fault's title, and its trigger in words."""
 
+import re
 from collections import Counter, defaultdict
 
 from xcompat.scorecard.faults import symptoms, wording
 from xcompat.scorecard.faults.grouping import canonical, form, is_about_a_dtype
 from xcompat.scorecard.faults.matching import class_of, options
+from xcompat.scorecard.faults.properties import of_number
 from xcompat.scorecard.model import NO_KERNEL, Trigger
 from xcompat.standard.dtypes import STANDARD
 from xcompat.standard.names import BUILTIN_OF, SYMBOL_OF, is_attribute, section_of
@@ -105,6 +107,13 @@ def _usual_dtypes(triggers: list[Trigger]) -> list[str]:
     return [name for name in usual if "+" not in name or set(name.split("+")).isdisjoint(usual)]
 
 
+def _without_instances(values: list[str]) -> list[str]:
+    """Without ``=0.5`` beside ``fractional``."""
+    numbers = [value for value in values if re.fullmatch(r"=-?[\d.]+", value)]
+    covered = [text for text in numbers if set(of_number(float(text[1:]))).intersection(values)]
+    return [value for value in values if value not in covered]
+
+
 def _joined(triggers: list[Trigger]) -> list[str]:
     """The conditions that most triggers have, with the options of each class put together."""
     [(usual, _)] = Counter(map(form, triggers)).most_common(1)
@@ -119,7 +128,8 @@ def _joined(triggers: list[Trigger]) -> list[str]:
             found[class_of(text)].update(dict.fromkeys(text.partition(":")[2].split("|")))
     joined = []
     for kind, values in found.items():
-        if counts[kind] < len(alike) * (1 if kind == "values" else 2 / 3):
+        needs_all = kind == "values" or (kind == "dtype" and "promotion:0-d" in usual)
+        if counts[kind] < len(alike) * (1 if needs_all else 2 / 3):
             continue
         own = [text for text in alike[0].conditions if class_of(text) == kind]
         if len(own) > 1:
@@ -133,7 +143,7 @@ def _joined(triggers: list[Trigger]) -> list[str]:
         elif general := next((v for v in ("0-d", "any", "given") if v in values), None):
             joined.append(f"{kind}:{general}")
         else:
-            joined.append(f"{kind}:{'|'.join(values)}")
+            joined.append(f"{kind}:{'|'.join(_without_instances(list(values)))}")
     return joined
 
 
@@ -171,6 +181,7 @@ def title(triggers: list[Trigger]) -> str:
     if of_form or (of_values and "NaN" not in rest and "special" not in rest):
         words += ["with", wording.conditions(of_form or of_values)]
     for text in required:
-        if class_of(text) == "dtype" and len(dtypes := wording.condition(text)) < 40:
+        dtypes = wording.condition(text)
+        if class_of(text) == "dtype" and len(dtypes) < 40 and dtypes != wording.MANY_PAIRS:
             words += ["in" if len(words) > 3 else "for", dtypes]
     return " ".join(filter(None, words))

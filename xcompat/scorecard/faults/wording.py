@@ -76,6 +76,7 @@ _KINDS = {
     "complex dtypes": dt.COMPLEX,
 }
 _MOST_DTYPES = 6
+MANY_PAIRS = "many pairs of dtypes"
 
 
 def listing(words: Iterable[str], conjunction: str = "and") -> str:
@@ -96,7 +97,7 @@ def dtypes(names: Iterable[str]) -> str:
     singles = [name for name in dt.ALL if name in left]
     words = singles + words + [name.replace("+", " with ") for name in sorted(left - set(singles))]
     if len(words) > _MOST_DTYPES and len(left) > len(singles):
-        return "many pairs of dtypes"
+        return MANY_PAIRS
     if len(words) > _MOST_DTYPES:
         words[_MOST_DTYPES - 1 :] = ["others"]
     return listing(words, "or")
