@@ -186,6 +186,15 @@ def test_the_size_limit_is_on_unpacked_bytes(tmp_path, monkeypatch):
         xcompat.load(tmp_path / "bomb.json.gz")
 
 
+def test_a_plain_file_has_a_limit_of_its_own(tmp_path, monkeypatch):
+    (tmp_path / "card.json").write_bytes(GOOD)
+    monkeypatch.setattr(files, "MAX_BYTES", 10)
+    assert xcompat.load(tmp_path / "card.json").results
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
+    with pytest.raises(xcompat.XcompatError, match="larger than the limit"):
+        xcompat.load(tmp_path / "card.json")
+
+
 def test_a_scorecard_that_was_saved_again_still_opens(tmp_path):
     data = json.loads(GOOD)
     data["results"][0]["reason"] = '[[[{"' * 50

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from xcompat.reports import ranking
 from xcompat.scorecard.coverage import by_target
 from xcompat.scorecard.history import FaultHistory, Versions
@@ -41,7 +43,11 @@ class Analysis:
     def versions(self) -> dict[str, Versions]:
         """By target, for those that have earlier versions."""
         earlier = {release.target.name for release in self.card.history}
-        return {name: Versions(self.card, name) for name in self.results if name in earlier}
+        return {
+            name: Versions(replace(self.card, results=own), name)
+            for name, own in self.results.items()
+            if name in earlier
+        }
 
     @cached_property
     def histories(self) -> dict[str, list[FaultHistory]]:

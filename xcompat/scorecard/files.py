@@ -17,7 +17,9 @@ from xcompat.scorecard.assemble import side_by_side
 from xcompat.scorecard.faults.building import faults_of
 from xcompat.scorecard.model import SCHEMA, Fault, Scorecard
 
-#: The most that is read of a file, after decompression: about 80 full targets.
+#: The largest file that is read: about 220 full targets.
+MAX_FILE_BYTES = 2048 * 2**20
+#: The most that is unpacked from gzip, of which a small file may hold any amount.
 MAX_BYTES = 768 * 2**20
 #: A file that cannot be read is said to be too deep past this.
 MAX_DEPTH = 32
@@ -32,15 +34,17 @@ class _Version(msgspec.Struct):
 
 def read_limited(path: Path) -> bytes:
     """The bytes of a file, unpacked if it is gzip, or an error that names the cause."""
-    too_large = XcompatError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB")
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise too_large
         with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            packed = file.peek(2)[:2] == b"\x1f\x8b"
+            stream = gzip.GzipFile(fileobj=file) if packed else file
+            limit = MAX_BYTES if packed else MAX_FILE_BYTES
+            too_large = XcompatError(f"{path} is larger than the limit of {limit >> 20} MiB")
+            if path.stat().st_size > limit:
+                raise too_large
             data = io.BytesIO()
             while data.write(stream.read(2**16)):
-                if data.tell() > MAX_BYTES:
+                if data.tell() > limit:
                     raise too_large
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise XcompatError(f"{path} is cut off or damaged: {error}") from error

@@ -54,9 +54,9 @@ def _age(target: Target) -> tuple[Version, Version, str, tuple[str, str]]:
 def release_of(card: Scorecard, target: Target) -> Release:
     """What a scorecard keeps of one of its targets once there is a newer version."""
     results: dict[Status, list[str]] = defaultdict(list)
-    name = target.name
-    for result in [result for result in card.results if result.target == name]:
-        results[result.status].append(result.key)
+    for result in card.results:
+        if result.target == target.name:
+            results[result.status].append(result.key)
     return Release(target, [f for f in card.faults if f.target == target.name], dict(results))
 
 
