@@ -193,8 +193,7 @@ def _of_arguments(program: Program) -> Iterator[Variation]:
     step = _step(program)
     ndim = max((x.ndim for x in program.inputs.values()), default=0)
     for name in step.keywords:
-        if name != "device":
-            yield ("without", name), partial(edits.without_keyword, program, step, name)
+        yield ("without", name), partial(edits.without_keyword, program, step, name)
     for name, value in step.keywords.items():
         for i, other in enumerate(_plainer_arguments(value, ndim)):
             yield (name, i), partial(_with_step, program, keywords=step.keywords | {name: other})
