@@ -36,8 +36,8 @@ class Finding(NamedTuple):
 class Lab(Protocol):
     """Where further calls are made."""
 
-    def fails_eagerly(self, seen: Observation, symptom: str) -> bool:
-        """Whether the call has this failure without a compiler too."""
+    def by_origin(self, failures: list[Observation], symptom: str) -> list[list[Observation]]:
+        """Those that fail in this way without a compiler too, apart from the others."""
 
     def experiments(self, start: Observation, symptom: str) -> Experiments:
         """They are made in the first mode that shows the symptom."""
@@ -251,13 +251,13 @@ def _of_failures(
 
 
 def investigate(lab: Lab, observations: list[Observation]) -> list[Finding]:
-    """A compiler's failures are kept apart from those that it has from eager mode."""
-    failures: dict[tuple[str, bool], list[Observation]] = defaultdict(list)
+    failures: dict[str, list[Observation]] = defaultdict(list)
     for seen in observations:
         for symptom in dict.fromkeys(seen.symptoms):
-            failures[symptom, lab.fails_eagerly(seen, symptom)].append(seen)
+            failures[symptom].append(seen)
     return [
         finding
-        for (symptom, _), own in failures.items()
+        for symptom, alike in failures.items()
+        for own in lab.by_origin(alike, symptom)
         for finding in _of_failures(lab, symptom, own, observations)
     ]

@@ -1,5 +1,6 @@
 """The triage of one task: keeps its observations, makes further calls, and writes triggers."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -19,6 +20,8 @@ from xcompat.scorecard.model import FAILURES, LEVELS, Example, Trigger
 
 #: How many further calls may be made for one trigger: eagerly, traced, and where code is generated.
 _EAGER, _TRACED, _GENERATED = 60, 12, 4
+#: So many failures with one symptom are made eagerly, where that is costly.
+_SAMPLE = 12
 #: A longer call makes a poor example, and its result has a shrunk one.
 _LONGEST_EXAMPLE = 200
 
@@ -78,8 +81,19 @@ class TaskTriage:
         found = self._in_mode(planned, seen, "eager")
         return self._shows(seen, symptom, found) or owners.both_raise(violation, found)
 
-    def fails_eagerly(self, seen: Observation, symptom: str) -> bool:
-        return self._fails_eagerly(self._planned[seen], seen, symptom)
+    def by_origin(self, failures: list[Observation], symptom: str) -> list[list[Observation]]:
+        """Where an eager call costs a compilation too, a sample that agrees speaks for all."""
+
+        def fails_eagerly(seen: Observation) -> bool:
+            return self._fails_eagerly(self._planned[seen], seen, symptom)
+
+        compiler = self._adapter.compiler
+        if compiler and not compiler.screens_eagerly:
+            sample = failures[:: math.ceil(len(failures) / _SAMPLE)]
+            if len(set(map(fails_eagerly, sample))) == 1:
+                return [failures]
+        inherited = list(filter(fails_eagerly, failures))
+        return [inherited, [seen for seen in failures if not fails_eagerly(seen)]]
 
     def _attempt(
         self, start: Observation, symptom: str, mode: str, call: Call
@@ -90,7 +104,7 @@ class TaskTriage:
         if violations is None:
             return None
         seen = self._observation(call, violations)
-        of_compiler = symptom in seen.symptoms and not self.fails_eagerly(start, symptom)
+        of_compiler = symptom in seen.symptoms and not self._fails_eagerly(planned, start, symptom)
         return None if of_compiler and self._fails_eagerly(planned, seen, symptom) else seen
 
     def experiments(self, start: Observation, symptom: str) -> Experiments:
