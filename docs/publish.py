@@ -1,7 +1,8 @@
 """Publishes a scorecard: ``python docs/publish.py NAME SCORECARD...``.
 
 Several are merged as by ``xcompat report``, so earlier versions of a library become its history.
-It goes to ``docs/scorecards/NAME.json.gz``. For ``cpu``, the README's tables and picture follow.
+It goes to ``docs/scorecards/NAME.json.gz``, with an extract for advice beside it. For ``cpu``, the
+README's tables and picture follow.
 """
 
 import gzip
@@ -13,6 +14,7 @@ from pathlib import Path
 import xcompat
 from xcompat.reports import formats, origins
 from xcompat.scorecard import files, history
+from xcompat.usage import published
 
 DOCS = Path(__file__).parent
 
@@ -50,9 +52,9 @@ def main(name: str, *paths: str) -> None:
     targets = [*card.targets, *(release.target for release in card.history)]
     if gaps := [target.name for target in targets if target.partial or target.unavailable]:
         sys.exit(f"not published, since these are not whole: {', '.join(gaps)}")
-    (DOCS / "scorecards" / f"{name}.json.gz").write_bytes(
-        gzip.compress(files.encode(card), mtime=0)
-    )
+    path = DOCS / "scorecards" / f"{name}.json.gz"
+    path.write_bytes(gzip.compress(files.encode(card), mtime=0))
+    published.write_extract(path)
     if name == "cpu":
         update_readme(card)
         take_picture(card)

@@ -1,5 +1,6 @@
 """Which lines are warned of on which target, from a scan and from a recording."""
 
+import gzip
 import json
 import textwrap
 
@@ -12,6 +13,7 @@ from xcompat.scorecard import files
 from xcompat.scorecard.faults.building import faults_of
 from xcompat.scorecard.model import Example, Input, Trigger
 from xcompat.standard.names import SECTION
+from xcompat.usage import published
 
 NUMPY, TORCH, COMPILED = "numpy:cpu:eager", "torch:cpu:eager", "torch:cpu:inductor"
 JAX, JIT, LAZY, NARROW = "jax:cpu:eager", "jax:cpu:jit", "lazy:cpu:eager", "jax-native:cpu:eager"
@@ -31,7 +33,21 @@ PLANTED = [
     ("cos", "wrong", True, ["layout:transposed"]),
     ("tan", "wrong", True, ["dtype:float32"]),
     ("sin", "error", True, ["dtype:uint16|complex64"]),
+    ("size", "wrong", True, []),
+    ("searchsorted", "wrong", True, []),
+    ("std", "wrong", False, ["correction=:given"]),
+    ("asarray", "wrong", False, []),
+    ("sqrt", "wrong", False, []),
 ]
+INPUTS = [Input("x", "float32", [], 1, [text]) for text in ("-inf", "0.5")]
+EXAMPLES = {
+    "__pow__": Example("x1 ** x2", INPUTS, "value"),
+    "size": Example("x.size", INPUTS, "equals"),
+    "searchsorted": Example("xp.searchsorted(x1, x2)", INPUTS, "dtype", ["int64"], "int32"),
+    "std": Example("xp.std(x, correction=3)", INPUTS, "value"),
+    "asarray": Example("xp.asarray(buffer)", [], "dtype"),
+    "sqrt": Example("xp.sqrt(x)", INPUTS, "value", ["0.47434163"], "0.47434166"),
+}
 HEAD = """\
 import math
 import numpy as np
@@ -52,9 +68,7 @@ def scorecard(tmp_path_factory):
         about = function, function, "torch", "must", status, [results[-1].id], conditions
         triggers.append(Trigger(*about, certain=certain, reason="ValueError: planted"))
         triggers[-1].unless = ["shape:empty"]
-        if not certain:
-            inputs = [Input("x", "float32", [], 1, [text]) for text in ("-inf", "0.5")]
-            triggers[-1].example = Example("x1 ** x2", inputs, "value")
+        triggers[-1].example = EXAMPLES.get(function)
     made = card(*results)
     made.faults = faults_of(made, triggers)
     made.targets[-1].supported_dtypes = ["bool", "int32", "float32"]
@@ -107,6 +121,11 @@ IMMUTABLE, NO_VALUES = {JAX, JIT, NARROW}, {JIT, LAZY}
         ("z = None\nfor i in other:\n if i:\n  z[0] = 1\n z = y * 2", IMMUTABLE),
         ("z = np.zeros(3)\nz[0] = 1\nd = {}\nd[0] = y\ns = list(y.shape)\ns[0] = 1", set()),
         ("y = xpx.at(y)[y < 0].set(0)", set()),
+        ("d = {'a': y * 2, 'n': 1}\nd['a'][0] = d['n']", IMMUTABLE),
+        ("d = {}\nd['a'] = y\nfor k, v in d.items():\n v[0] = 1", IMMUTABLE),
+        ("d = dict(a=y, n=[1])\nd['n'][0] = d['a']\nif d['n']: pass", set()),
+        ("f'{xp.sum(y):.2f} {y}'", NO_VALUES),
+        ("xpx.setdiff1d(y, other)", {JIT}),
         ("y[::-1]", {TORCH}),
         ("key = (..., slice(None, None, -2))\n(y + 1)[key]", {TORCH}),
         ("y[::2], y.shape[::-1], y[-1], y[xp.argsort(y)]", set()),
@@ -169,6 +188,17 @@ def test_guards_and_comments(ask, body, targets):
         ("def f(data, xp):\n data[0] = 1\n return xp.sum(data)", IMMUTABLE),
         ("def f(data, xp):\n return data[:, ::-1]", {TORCH}),
         ("def f(data: Array, xp):\n return data[::-1]", {TORCH}),
+        ("def f(data: Array):\n return data[::-1]  # array_api", {TORCH}),
+        ("def _g(x, xp):\n xp.abs(x)[0] = 1\ndef f(x):\n _g(x, xp=np)", set()),
+        (
+            "class Fit:\n coef: object\ndef f(x, xp):\n return Fit(xp.abs(x)).coef[::-1]",
+            {TORCH},
+        ),
+        (
+            "class A:\n @property\n def w(self):\n  return self.xp.ones(2)\n"
+            " def f(self):\n  return self.xp.sum(self.w[::-1])",
+            {TORCH},
+        ),
         ("def f(shape, xp):\n shape[0] = 1\n return xp.zeros(shape[::-1])", set()),
         ("def f(x, tol=0.1):\n xp = array_namespace(x, tol)\n if tol > 0: pass", set()),
         ("def f():\n x = np.ones(2)\n xp = array_namespace(x)\n xp.abs(x)[0] = 1", set()),
@@ -202,6 +232,63 @@ def test_a_shortcut_for_one_exponent_does_not_touch_another(ask):
         return [hazard["function"] for hazard in suits["failures"]]
 
     assert (functions("y ** 2"), functions("y ** 0.5")) == ([], ["__pow__"])
+
+
+@pytest.mark.parametrize(
+    ("body", "is_lost"),
+    [
+        ("row = y[0, :]\nrow += 1\nreturn y", True),
+        ("for row in xp.unstack(y):\n row *= 2", True),
+        ("y *= 2\nreturn y", False),
+        ("for _ in other:\n other.append(xp.sum(y))\n y *= 2", False),
+    ],
+)
+def test_an_update_that_an_immutable_array_loses(ask, body, is_lost):
+    assert set(warned(ask(function(body)), certain=False)) == (IMMUTABLE if is_lost else set())
+
+
+@pytest.mark.parametrize(
+    ("body", "certain", "depending"),
+    [
+        ("y.size - 1", {TORCH}, set()),
+        ("if y.size == 0 or not y.size: pass", set(), {TORCH}),
+        ("xp.searchsorted(y, y)", set(), {TORCH}),
+        ("xp.std(y, correction=3)", set(), {TORCH}),
+        ("xp.std(y, correction=1), xp.asarray(y), xp.sqrt(y)", set(), set()),
+    ],
+)
+def test_a_fault_counts_as_far_as_its_example_fits_the_code(ask, body, certain, depending):
+    advice = ask(function(body))
+    assert (set(warned(advice)), set(warned(advice, certain=False))) == (certain, depending)
+
+
+def test_a_large_package_is_read_only_as_far_as_arrays_go(ask, tmp_path, monkeypatch):
+    monkeypatch.setattr("xcompat.usage.scan.LARGE_PACKAGE_BYTES", 0)
+    sources = {
+        "__init__": "from .everything import *",
+        "everything": "from .tools import *",
+        "tools": "def zero(y):\n y[0] = 0",
+        "api": "from . import zero\ndef f(y, xp):\n zero(xp.abs(y))",
+        "unrelated": "def (",
+    }
+    (tmp_path / "pkg").mkdir()
+    for name, source in sources.items():
+        (tmp_path / "pkg" / f"{name}.py").write_text(source)
+    advice = ask("", "pkg")
+    assert (warned(advice)[JAX], advice["unparsed"]) == (["pkg/tools.py:2"], [])
+
+
+def test_an_extract_gives_the_advice_of_its_scorecard(ask, scorecard, tmp_path, monkeypatch):
+    source = function("y[y > 0] = y[::-1]\nxp.sin(y[y > 0]), xp.std(y, correction=3), y.size")
+    whole, path = ask(source, everything=True), tmp_path / "cpu.json.gz"
+    path.write_bytes(gzip.compress(scorecard.read_bytes()))
+    published.write_extract(path)
+    extract = published.read(path)
+    monkeypatch.setattr(files, "load", lambda _: extract)
+    assert ask(source, everything=True) == whole
+    monkeypatch.undo()
+    path.write_bytes(gzip.compress(files.encode(card(result(f"{NUMPY}/abs/float32/values")))))
+    assert len(published.read(path).results) == 1
 
 
 def test_a_graph_break_is_no_blocker(ask):
@@ -331,14 +418,21 @@ def test_a_recording_knows_arguments_data_and_guards(ask, pytester):
             return _assign(x + 1)
         def _assign(x):
             x[0, 0] = 1
+        def _power(x, n):
+            return x if n == 1 else x**n
+        def powers(x):
+            xp = array_namespace(x)
+            return _power(x, 2), np.float32(2) * _power(x, x[0, 0]), xpx.at(x)[0, 0].set(1)
+        import array_api_extra as xpx, numpy as np
         """,
         test_package="""
-        from package import either_way, guarded, work
+        from package import either_way, guarded, powers, work
         def test_it(xp):
             x = xp.ones((8, 8), dtype=xp.float32)
             assert xp.all(x > 0) and guarded(x)
             work(x, "cos", ())
             either_way(x)
+            powers(xp.abs(x))
         """,
     )
     pytester.runpytest_subprocess("--xcompat-record=usage.json").assert_outcomes(passed=1)
@@ -347,7 +441,7 @@ def test_a_recording_knows_arguments_data_and_guards(ask, pytester):
         TORCH: ["package.py:11", "package.py:12", "package.py:8"],
         **{target: ["package.py:13", "package.py:20"] for target in IMMUTABLE},
     }
-    assert not warned(advice, certain=False)
+    assert warned(advice, certain=False) == {target: ["package.py:22"] for target in NO_VALUES}
     verdicts = {own["name"]: own["verdicts"][JIT] for own in advice["own_functions"]}
     assert [name for name in verdicts if verdicts[name] == "works"] == ["package.guarded"]
     assert verdicts["package.work"] == "fails"

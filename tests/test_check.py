@@ -334,13 +334,21 @@ def test_immutable_arrays_and_a_compiler(write):
         @example(X, shape=(3, 4), how="sum")
         def static(x, shape, how, xp):
             return getattr(xp, how)(xp.reshape(x * x, shape), axis=0)
+
+        @example(X)
+        def updates_view(x):
+            y = x * 2
+            row = y[:2]
+            row += 1
+            return y
         """)
-    assigns, branches, masks, static = xcompat.check(file, "jax:cpu:jit", jobs=1).results
+    assigns, branches, masks, static, view = xcompat.check(file, "jax:cpu:jit", jobs=1).results
     assert "examples.py:8: not portable: assignment" in assigns.reason
     assert "xpx.at" in assigns.reason
     assert "examples.py:13: not portable: a branch" in branches.reason
     assert "examples.py:17: not portable: a shape" in masks.reason
     assert static.status == "pass"
+    assert "examples.py:27: not portable: an in-place operator" in view.reason
 
 
 def test_a_wrong_call_is_matched_with_the_fault_whose_trigger_it_meets():

@@ -137,9 +137,11 @@ def advise(source: str, scorecards: list[Path], wanted: Wanted, form: str) -> in
         targets += [t for t in choose_targets(card, required, []) if t not in targets]
     path = Path(source)
     usage = model.read(path) if ".json" in path.suffixes and not path.is_dir() else scan(source)
-    adviser = Adviser(usage, card, Question(dtypes, wanted.everything))
+    view = render.View(bool(named) or wanted.everything, wanted.functions)
+    other_dtypes = view.details or form == "json" or bool(required)
+    adviser = Adviser(usage, card, Question(dtypes, wanted.everything, other_dtypes))
     found = adviser.advise(targets)
-    _show(found, form, render.View(bool(named) or wanted.everything, wanted.functions))
+    _show(found, form, view)
     if not required:
         return 0
     gated, gaps = {name: adviser.gated[name] for name in required}, _gaps(found, card, required)

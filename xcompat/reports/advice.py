@@ -10,6 +10,7 @@ from xcompat.scorecard.faults.wording import listing
 from xcompat.targets import BUILT_IN
 from xcompat.usage.advice import VERDICTS, Advice, OwnFunction, Suitability
 from xcompat.usage.hazards import Hazard
+from xcompat.usage.replacements import replacement
 
 #: The summary aims at this many lines, and is this wide.
 _HEIGHT, _WIDTH = 40, 100
@@ -114,7 +115,8 @@ def _in_full(advice: Advice, s: Suitability) -> Section:
         items.append(Item(headline, _by_file(s.graph_breaks)))
     for name in s.outside:
         places = _by_file([*advice.outside.get(name, ()), *advice.methods.get(name, ())])
-        items.append(Item(f"{name}: outside the standard, so not checked", places))
+        instead = [f"instead: use {other}"] if (other := replacement(name)) else []
+        items.append(Item(f"{name}: outside the standard, so not checked", places + instead))
     gaps = {
         "No result, or only some, for": s.unchecked,
         "No result in": s.unchecked_dtypes,
@@ -123,12 +125,25 @@ def _in_full(advice: Advice, s: Suitability) -> Section:
     return Section(s.target, items)
 
 
-def _causes(s: Suitability) -> dict[str, list[Hazard]]:
+def _shared_headlines(advice: Advice) -> dict[str, str]:
+    """Blockers that one change mends get one headline, though each mode raises in its own words."""
+    first: dict[tuple[str, str], str] = {}
+    shared = {}
+    for s in sorted(advice.targets, key=lambda s: not s.target.endswith(":eager")):
+        for hazard in s.failures:
+            if hazard.blocker and hazard.fault and hazard.workaround:
+                headline = _headline(hazard)
+                shared[headline] = first.setdefault((hazard.function, hazard.workaround), headline)
+    return shared
+
+
+def _causes(s: Suitability, shared: dict[str, str]) -> dict[str, list[Hazard]]:
     """A target's warnings by headline: the certain ones first, and then those on most lines."""
     found = defaultdict(list)
     for hazard in s.failures:
         if not hazard.unusual:
-            found[_headline(hazard)].append(hazard)
+            headline = _headline(hazard)
+            found[shared.get(headline, headline)].append(hazard)
 
     def urgency(headline: str) -> tuple[bool, int]:
         return not found[headline][0].certain, -sum(len(h.places) for h in found[headline])
@@ -138,7 +153,8 @@ def _causes(s: Suitability) -> dict[str, list[Hazard]]:
 
 def _main_warnings(advice: Advice, room: int) -> Section:
     """Each target's worst cause in turn, with the other targets that share it."""
-    causes = {s.target: _causes(s) for s in advice.targets}
+    shared = _shared_headlines(advice)
+    causes = {s.target: _causes(s, shared) for s in advice.targets}
     leading = {s.target for s in _leading(advice)}
     turns = [
         (target not in leading, not causes[target][headline][0].certain, headline)

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xcompat.errors import XcompatError, unknown
-from xcompat.scorecard.model import Result, Scorecard, Target
+from xcompat.scorecard.model import Fault, Result, Scorecard, Target
 from xcompat.usage.checked import Demand
 from xcompat.usage.hazards import Exposure, Hazard, group_calls, is_handled
 from xcompat.usage.limits import TELLING
@@ -155,15 +158,30 @@ class Adviser:
         self._own = {r.name: OwnFunction(r.name, r.place, {}, {}) for r in usage.routines}
         self._results: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
         wanted = {*self._demand.functions, *TELLING}
-        for result in card.results:
-            if result.function in wanted:
-                self._results[result.target][result.function].append(result)
+        for (target, function), own in groupby(card.results, attrgetter("target", "function")):
+            if function in wanted:
+                self._results[target][function] += own
         self.gated: dict[str, Gated] = {}
+
+    def _faults(self, target: Target) -> list[Fault]:
+        """Its own and, for what makes no graph, such as ``x.size``, those of eager mode."""
+        eager = str(target.parts._replace(mode="eager"))
+        results = self._results[target.name]
+        uncompiled = {
+            name for name in results if all(r.skip == "inapplicable" for r in results[name])
+        }
+        faults = []
+        for fault in self._card.faults:
+            if fault.target == target.name:
+                faults.append(fault)
+            elif fault.target == eager and not uncompiled.isdisjoint(fault.functions):
+                triggers = [trigger for trigger in fault.triggers if trigger.function in uncompiled]
+                faults += [replace(fault, triggers=triggers)] if triggers else []
+        return faults
 
     def _suitability(self, target: Target) -> Suitability:
         results = dict(self._results[target.name])
-        faults = [fault for fault in self._card.faults if fault.target == target.name]
-        exposure = Exposure(target, results, faults, self._question)
+        exposure = Exposure(target, results, self._faults(target), self._question)
         exposure.examine(self._calls, recorded=self._usage.recorded)
         checked, outside = self._demand.checked(target, results), _outside(self._usage, exposure)
         unchecked = [
@@ -176,12 +194,9 @@ class Adviser:
         failing = [use for touch in exposure.touches if touch.gates for use in touch.uses]
         self.gated[target.name] = Gated(failing, outside)
         hazards = [touch.hazard for touch in exposure.touches]
-        blocked = {
-            place for h in hazards if h.blocker and h.level != "should" for place in h.places
-        }
-        wrong = {
-            p for h in hazards if h.certain and h.level != "should" for p in h.places
-        } - blocked
+        certain = [hazard for hazard in hazards if hazard.certain and hazard.level != "should"]
+        blocked = {place for hazard in certain if hazard.blocker for place in hazard.places}
+        wrong = {place for hazard in certain for place in hazard.places} - blocked
         depending = {p for h in hazards if not h.unusual for p in h.places} - blocked - wrong
         return Suitability(
             target=target.name,

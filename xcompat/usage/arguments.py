@@ -42,7 +42,12 @@ class Argument(Struct, frozen=True, omit_defaults=True, cache_hash=True):
 
 
 class Call(Struct, frozen=True, omit_defaults=True, cache_hash=True):
-    """The fields are those of `CallFacts`. With ``more``, there may be further arguments."""
+    """Most fields are those of `CallFacts`.
+
+    With ``more``, there may be further arguments. ``result`` says what the code does with that:
+    it is "discarded" if the variable of an in-place operator is not read again, and "tested" if a
+    size is only compared.
+    """
 
     args: tuple[Argument, ...] = ()
     keywords: tuple[tuple[str, Argument], ...] = ()
@@ -50,6 +55,7 @@ class Call(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     sharing: str | None = None
     values: frozenset[str] | None = None
     more: bool = False
+    result: Literal["", "discarded", "tested"] = ""
 
     def flattened(self) -> list[Argument]:
         given = (*self.args, *(value for _, value in self.keywords))

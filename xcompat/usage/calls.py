@@ -1,16 +1,16 @@
 """What a scan makes of a call, once it knows the callee and the arguments."""
 
 import ast
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from xcompat.standard.dtypes import ALL
 from xcompat.standard.names import SECTION
 from xcompat.usage import guards, inference
-from xcompat.usage.arguments import DEFAULT_INTEGER, Call
-from xcompat.usage.frame import Frame, Variables
-from xcompat.usage.model import TO_NUMPY
+from xcompat.usage.arguments import ANY_CALL, DEFAULT_INTEGER, Call
+from xcompat.usage.frame import Frame, Summary, Variables
+from xcompat.usage.model import EXTRA_SETS, TO_NUMPY
 from xcompat.usage.modules import Class, Defined, Function, Instance
 from xcompat.usage.values import (
     ARRAY,
@@ -21,6 +21,7 @@ from xcompat.usage.values import (
     UNKNOWN,
     Array,
     Constant,
+    Dictionary,
     Dtype,
     Imported,
     Items,
@@ -31,8 +32,10 @@ from xcompat.usage.values import (
     Value,
     arrays_in,
     as_argument,
+    dictionary,
     element,
     is_host,
+    literal,
     many,
     only_on,
 )
@@ -55,7 +58,7 @@ _METHODS_LIKE_COPY = frozenset("clone copy flatten ravel reshape squeeze transpo
 _METHODS_LIKE_SUM = frozenset("all any argmax argmin astype max mean min std sum var".split())
 
 
-class Site(NamedTuple):
+class Site(Struct, frozen=True):
     """A call and its arguments. With ``more``, it also unpacks some that cannot be told apart."""
 
     node: ast.Call
@@ -132,8 +135,21 @@ def standard_function(frame: Frame, callee: Namespace, site: Site) -> Value:
     return inference.returned(function, given, callee.on)
 
 
+def _of_dictionary(owner: Dictionary, name: str, site: Site) -> Value:
+    match name:
+        case "get" | "pop":
+            return owner.get(site.first)
+        case "values":
+            return many(owner.get(UNKNOWN))
+        case "items":
+            return many(Items("tuple", (HOST, owner.get(UNKNOWN))))
+    return owner if name == "copy" else UNKNOWN
+
+
 def method(frame: Frame, callee: Method, site: Site) -> Value:
     array, name = callee.owner, callee.name
+    if isinstance(array, Dictionary):
+        return _of_dictionary(array, name, site)
     if name in _METHODS_WITH_VALUES:
         frame.needs_value(_METHODS_WITH_VALUES[name], site.node.lineno, array)
         return HOST
@@ -221,6 +237,8 @@ def _builtin(frame: Frame, name: str, site: Site) -> Value:
             return many(element(first))
         case "sum" | "next" | "abs":
             return element(first)
+        case "dict" if not site.args and not site.more:
+            return dictionary((literal(key), value) for key, value in site.keywords.items())
         case "zip":
             return many(Items("tuple", tuple(map(element, site.args)), not site.more))
         case "enumerate":
@@ -228,16 +246,20 @@ def _builtin(frame: Frame, name: str, site: Site) -> Value:
         case "slice" if 1 <= len(site.args) <= 3:
             parts = [NOTHING, first] if len(site.args) == 1 else site.args
             return Items("slice", (*parts, NOTHING)[:3])
-        case "super" if frame.owner:
-            return Instance(frame.owner, inherited=True)
+        case "super" if frame.function and frame.function.owner:
+            return Instance(frame.function.owner, inherited=True)
         case "getattr" | "map" | "filter" | "iter":
             return UNKNOWN
     return HOST
 
 
-def _array_api_extra(name: str, site: Site) -> Value:
-    """Its functions cope with immutable and lazy arrays themselves."""
+def _array_api_extra(frame: Frame, name: str, site: Site) -> Value:
+    """Its functions cope with immutable and lazy arrays, unless their shape depends on values."""
+    if name in EXTRA_SETS:
+        frame.note("unique_values", site.node.lineno, ANY_CALL, guards.EVERY)
     if name == "at":
+        if site.args:
+            learn_array(frame, site.node.args[0], site.first)
         return Imported("array_api_extra.at")
     if name in ("broadcast_shapes", "default_dtype"):
         return HOST
@@ -250,7 +272,7 @@ def external(frame: Frame, callee: Imported, site: Site) -> Value:
     if library == "builtins":
         return _builtin(frame, name, site)
     if "array_api_extra" in callee.name:
-        return _array_api_extra(name, site)
+        return _array_api_extra(frame, name, site)
     if callee.name == "__array_namespace_info__.capabilities":
         return callee
     if callee.name.startswith("xp.__name__.") and isinstance(site.first, Constant):
@@ -265,6 +287,8 @@ def external(frame: Frame, callee: Imported, site: Site) -> Value:
         for array in arrays_in(site.args):
             frame.needs_value(TO_NUMPY, site.node.lineno, array)
         return HOST
+    if callee.name == "functools.reduce" and len(site.args) > 1:
+        return element(site.args[1]) if arrays_in(site.args[1:2]) else UNKNOWN
     if library == "copy" or callee.name == "typing.cast":
         return site.args[-1] if site.args else UNKNOWN
     if library == "__array_namespace_info__" or name in ("size", "device"):
@@ -284,14 +308,30 @@ def _positional(function: Function, bound: Class | None) -> list[str]:
     return names[1:] if bound and "staticmethod" not in function.decorators else names
 
 
+def followed(frame: Frame, function: Function, given: Variables) -> Summary:
+    summary = frame.follow(function, given, frame)
+    frame.summary.calls.append((summary, frame.path))
+    if summary.returns_on:
+        frame.restrict(summary.returns_on)
+    return summary
+
+
+def _instance(frame: Frame, cls: Class, site: Site) -> Instance:
+    initializer = frame.package.member(Instance(cls), "__init__")
+    if isinstance(initializer, Defined):
+        own_function(frame, initializer, site)
+    elif not site.more:
+        fields = [name for own in frame.package.ancestors(cls)[::-1] for name in own.fields]
+        for name, value in (*zip(fields, site.args, strict=False), *site.keywords.items()):
+            cls.store(name, value)
+    return Instance(cls)
+
+
 def own_function(frame: Frame, callee: Defined, site: Site) -> Value:
     """A function or a class of the package, which the scan follows."""
     function = callee.what
     if isinstance(function, Class):
-        initializer = frame.package.member(Instance(function), "__init__")
-        if isinstance(initializer, Defined):
-            own_function(frame, initializer, site)
-        return Instance(function)
+        return _instance(frame, function, site)
     names, spec = _positional(function, callee.bound), function.node.args
     starred = [at for at, node in enumerate(site.node.args) if isinstance(node, ast.Starred)]
     plain = site.args[: min(starred, default=None)]
@@ -303,11 +343,8 @@ def own_function(frame: Frame, callee: Defined, site: Site) -> Value:
         given = dict.fromkeys([*names, *(arg.arg for arg in spec.kwonlyargs)], UNKNOWN) | given
     for value in site.values:
         frame.used(value)
-    summary = frame.follow(function, given, frame)
-    frame.summary.calls.append((summary, frame.path))
+    summary = followed(frame, function, given)
     for name, node, value in zip(names, site.node.args, plain, strict=False):
         if name in summary.arrays:
             learn_array(frame, node, value)
-    if summary.returns_on:
-        frame.restrict(summary.returns_on)
     return summary.result or unknown(site)

@@ -11,7 +11,7 @@ from xcompat.standard.names import EXTENSIONS, SECTION
 from xcompat.usage import calls, guards, indexing, inference, operators
 from xcompat.usage.arguments import ANY_CALL
 from xcompat.usage.frame import Frame, State
-from xcompat.usage.modules import CONVENTIONAL, GETTER, Defined, Function, Instance
+from xcompat.usage.modules import CONVENTIONAL, GETTER, Defined, Function, Instance, leads_to_arrays
 from xcompat.usage.values import (
     EITHER,
     HOST,
@@ -20,6 +20,7 @@ from xcompat.usage.values import (
     UNKNOWN,
     Array,
     Constant,
+    Dictionary,
     Dtype,
     Host,
     Imported,
@@ -29,6 +30,7 @@ from xcompat.usage.values import (
     Test,
     Unknown,
     Value,
+    dictionary,
     element,
     join,
     literal,
@@ -47,12 +49,16 @@ _NUMPY_METHODS = frozenset(
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
-    return _mentioned(frame, node, _HANDLERS.get(type(node), _other)(frame, node))
+    if type(node) is ast.Name:  # Half of all nodes are, so they skip the table.
+        value = frame.look_up(node.id)
+    else:
+        value = _HANDLERS.get(type(node), _other)(frame, node)
+    return _mentioned(frame, node, value) if type(value) is Namespace and value.path else value
 
 
-def _mentioned(frame: Frame, node: ast.expr, value: Value) -> Value:
+def _mentioned(frame: Frame, node: ast.expr, value: Namespace) -> Value:
     """Note a name of the namespace that is not called on the spot."""
-    if type(value) is not Namespace or not value.path or value.path in EXTENSIONS:
+    if value.path in EXTENSIONS:
         return value
     name = value.path
     if name in inference.CONSTANTS:
@@ -71,6 +77,21 @@ def _other(frame: Frame, node: ast.expr) -> Value:
         if isinstance(child, ast.expr):
             evaluate(frame, child)
     return HOST if isinstance(node, ast.JoinedStr) else UNKNOWN
+
+
+def _formatted(frame: Frame, node: ast.FormattedValue) -> Value:
+    value = evaluate(frame, node.value)
+    if node.format_spec and node.conversion == -1:
+        frame.needs_value("__float__", node.lineno, value)
+    return HOST
+
+
+def _dictionary(frame: Frame, node: ast.Dict) -> Value:
+    pairs = [
+        (evaluate(frame, key) if key else UNKNOWN, evaluate(frame, value))
+        for key, value in zip(node.keys, node.values, strict=True)
+    ]
+    return dictionary(pairs) if all(node.keys) else UNKNOWN
 
 
 def _of_array(frame: Frame, array: Array, name: str, line: int) -> Value:
@@ -101,6 +122,8 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.expr) -> Value:
             return inference.CONSTANTS[name]
         case Imported():
             return frame.package.attribute(owner, name) or UNKNOWN
+        case Dictionary():
+            return Method(owner, name)
         case Host() | Constant() | Dtype():
             return HOST
         case Items(items=[Array() as first, *_]) if name not in _LIST_METHODS:
@@ -108,16 +131,18 @@ def attribute(frame: Frame, owner: Value, name: str, node: ast.expr) -> Value:
     if name in frame.summary.module.namespace_attributes:
         return NAMESPACE
     if isinstance(owner, Instance):
-        member = frame.variables.get(f"self.{name}") or frame.package.member(owner, name)
-        is_property = isinstance(member, Defined) and "property" in _decorators(member)
-        return member if member and not is_property else UNKNOWN
+        return _of_instance(frame, owner, name)
     if name == "dtype":
         return Dtype()
     return HOST if name in ("shape", "ndim") else UNKNOWN
 
 
-def _decorators(value: Defined) -> list[str]:
-    return value.what.decorators if isinstance(value.what, Function) else []
+def _of_instance(frame: Frame, owner: Instance, name: str) -> Value:
+    match frame.variables.get(owner.variable(name)) or frame.package.member(owner, name):
+        case Defined(Function() as function) if function.is_property:
+            return calls.followed(frame, function, {}).result or UNKNOWN
+        case member:
+            return member or UNKNOWN
 
 
 def _attribute(frame: Frame, node: ast.Attribute) -> Value:
@@ -166,6 +191,8 @@ def _call(frame: Frame, node: ast.Call) -> Value:
     if name in _LIST_METHODS and isinstance(function, ast.Attribute):
         added = site.args[-1] if site.args else UNKNOWN
         indexing.forget_items(frame, function.value, element(added) if name == "extend" else added)
+    if isinstance(callee, Imported) and any(map(leads_to_arrays, site.values)):
+        callee = frame.package.read(callee)
     match callee:
         case Imported("builtins.getattr") if len(site.args) > 1:
             return _getattr(frame, site)
@@ -173,6 +200,8 @@ def _call(frame: Frame, node: ast.Call) -> Value:
             return calls.external(frame, callee, site)
         case Defined():
             return calls.own_function(frame, callee, site)
+        case Instance() if isinstance(call := frame.package.member(callee, "__call__"), Defined):
+            return calls.own_function(frame, call, site)
         case Method():
             return calls.method(frame, callee, site)
         case Host():
@@ -287,7 +316,7 @@ def _comprehension(frame: Frame, node: Comprehension) -> Value:
         parts = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
         values = [evaluate(frame, part) for part in parts]
     frame.variables = outside
-    return UNKNOWN if isinstance(node, ast.DictComp) else many(values[0])
+    return dictionary([(UNKNOWN, values[1])]) if isinstance(node, ast.DictComp) else many(values[0])
 
 
 def _lambda(frame: Frame, node: ast.Lambda) -> Value:
@@ -307,6 +336,8 @@ def _named(frame: Frame, node: ast.NamedExpr) -> Value:
 def _unpacked(value: Value, targets: list[ast.expr]) -> list[Value]:
     if isinstance(value, Items) and value.complete and len(value.items) == len(targets):
         return list(value.items)
+    if isinstance(value, Instance) and len(value.of.fields) == len(targets):
+        return [value.of.attributes.get(name, UNKNOWN) for name in value.of.fields]
     if isinstance(value, Namespace):  # scikit-learn's getters say next whether it is not NumPy.
         return [value, Test(false=guards.NUMPY), *[HOST] * len(targets)]
     return [element(value)] * len(targets)
@@ -330,9 +361,8 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
             owner = evaluate(frame, inner)
             if isinstance(owner, Instance):
                 is_array = isinstance(value, Array)
-                frame.variables[f"self.{name}"] = value if is_array else UNKNOWN
-                if isinstance(value, Array):
-                    owner.of.attributes[name] = Array(value.dtype, on=value.on, sure=value.sure)
+                frame.variables[owner.variable(name)] = value if is_array else UNKNOWN
+                owner.of.store(name, value)
 
 
 _HANDLERS: dict[type, Callable[[Frame, Any], Value]] = {
@@ -342,6 +372,8 @@ _HANDLERS: dict[type, Callable[[Frame, Any], Value]] = {
     ast.Call: _call,
     ast.Compare: _compare,
     ast.Constant: lambda _, node: literal(node.value),
+    ast.Dict: _dictionary,
+    ast.FormattedValue: _formatted,
     ast.IfExp: _conditional,
     ast.Lambda: _lambda,
     ast.List: _sequence,

@@ -5,13 +5,22 @@ which of its parameters are arrays, and a flag that is passed as a constant rule
 """
 
 import ast
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 
+from xcompat.usage.discovery import ARRAY_ANNOTATION, MENTION, annotation, array_code
 from xcompat.usage.frame import Frame, Path, Summary, Variables
-from xcompat.usage.modules import CONVENTIONAL, Defined, Function, Instance, Module, Package
+from xcompat.usage.guards import NUMPY
+from xcompat.usage.modules import (
+    CONVENTIONAL,
+    Defined,
+    Function,
+    Instance,
+    Module,
+    Package,
+    leads_to_arrays,
+)
 from xcompat.usage.statements import finish, walk
 from xcompat.usage.values import (
     ARRAY,
@@ -20,7 +29,9 @@ from xcompat.usage.values import (
     UNKNOWN,
     Array,
     Constant,
+    Dictionary,
     Dtype,
+    Imported,
     Items,
     Namespace,
     Test,
@@ -29,15 +40,13 @@ from xcompat.usage.values import (
     arrays_in,
     element,
     is_host,
+    is_number,
     literal,
     many,
 )
 
-MENTION = re.compile(r"xp\b(?<![^\W_]xp)|_namespace|array_api|get_array_module")
-_CALLED = re.compile(r"\b(\w++(?:\.\w++)?)\(")
-_ARRAY_ANNOTATION = re.compile(r"(\w+\.)*Array( \| None)?")
 #: After this many sets of arguments for one function, constants no longer tell sets apart.
-_MAX_VARIANTS = 4
+_MAX_VARIANTS = 3
 _MAX_DEPTH = 12
 
 
@@ -63,12 +72,11 @@ def _default(node: ast.expr) -> Value:
 @lru_cache(maxsize=4096)
 def _annotated(function: Function) -> Variables:
     found: Variables = {}
-    spec = function.node.args
-    for arg in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs):
-        text = ast.unparse(arg.annotation).strip("'") if arg.annotation else ""
+    for arg in function.parameters:
+        text = annotation(arg)
         if text in ("int", "float", "complex"):
             found[arg.arg] = HOST
-        elif _ARRAY_ANNOTATION.fullmatch(text):
+        elif ARRAY_ANNOTATION.fullmatch(text):
             found[arg.arg] = ARRAY
     return found
 
@@ -88,9 +96,13 @@ def _plain(value: Value, *, keeps_constants: bool) -> Value:
             return Items("tuple", tuple(_plain(item, keeps_constants=False) for item in items))
         case Items() if arrays_in(value.items):
             return many(_plain(element(value), keeps_constants=False))
+        case Dictionary(entries) if arrays_in([value]):
+            return Dictionary(tuple((k, _plain(v, keeps_constants=False)) for k, v in entries))
+        case Instance(cls) if cls.attributes:
+            return value
         case Items() if keeps_constants and is_host(value):
             return value
-    return HOST if value is HOST else UNKNOWN
+    return HOST if value is HOST or (isinstance(value, Constant) and is_number(value)) else UNKNOWN
 
 
 def _returned(value: Value | None) -> Value | None:
@@ -99,6 +111,8 @@ def _returned(value: Value | None) -> Value | None:
         return Items(
             value.kind, tuple(_returned(v) or UNKNOWN for v in value.items), value.complete
         )
+    if isinstance(value, Dictionary):
+        return Dictionary(tuple((key, _returned(v) or UNKNOWN) for key, v in value.entries))
     if isinstance(value, Unknown | Defined):
         return None
     return _plain(value, keeps_constants=True) if isinstance(value, Test | Namespace) else value
@@ -125,12 +139,15 @@ class Analysis:
         modules = [module for module in self.package.modules if MENTION.search(module.source)]
         for module in modules:
             yield None, self._module(module)
-        functions = self._find_array_code(modules)
+        functions = array_code(self.package, modules)
+        self._array_code.update(functions)
         for function in sorted(functions, key=lambda function: function.is_private):
             if not (function.is_private and self._variants[function]):
                 yield function, self.entry(function)
         for function in (f for module in modules for f in module.functions):
-            if function not in self._array_code and _reads_stored_array(function):
+            if function in self._array_code or function.is_private:
+                continue
+            if _reads_stored_array(function):
                 yield function, self.entry(function)
 
     def regions(self, module: Module) -> Iterator[tuple[int, int, Path]]:
@@ -141,6 +158,18 @@ class Analysis:
             yield from summary.regions
             nested = (callee for callee, _ in summary.calls)
             pending += [callee for callee in nested if callee.name.startswith(f"{summary.name}.")]
+
+    def also_for_numbers(self, scopes: Container[str]) -> Iterator[tuple[Module, str, int]]:
+        """Where these functions use an argument for which some caller passes a Python number.
+
+        Gives the name that would be used if the argument were an array, and the line.
+        """
+        for (function, _), summary in list(self._summaries.items()):
+            numbers = [name for name, value in summary.given.items() if is_number(value)]
+            if numbers and function.name in scopes:
+                given = summary.given | dict.fromkeys(numbers, ARRAY)
+                for name, line in self._summarise(function, given, None).beyond(summary):
+                    yield function.module, name, line
 
     def entry(self, function: Function, outer: Frame | None = None) -> Summary:
         given: Variables = {
@@ -159,55 +188,18 @@ class Analysis:
                 module.names.setdefault(name, value if name.isupper() else HOST)
         return frame.summary
 
-    def _find_array_code(self, modules: list[Module]) -> list[Function]:
-        """The functions that mention a namespace, and those that call one of them directly."""
-        found = []
-        for module in modules:
-            names = [n for n in module.names if isinstance(self._global(module, n), Namespace)]
-            words = "|".join(rf"\b{name}\b" for name in (*names, *module.namespace_attributes))
-            mention = (
-                re.compile(words) if len(names) + len(module.namespace_attributes) > 2 else None
-            )
-            for function in module.functions:
-                if MENTION.search(function.text) or (mention and mention.search(function.text)):
-                    found.append(function)
-        self._array_code.update(found)
-        others = [f for m in self.package.modules for f in m.functions if f not in self._array_code]
-        callable_names = {function.node.name for function in found}
-        found += [
-            function
-            for function in others
-            if not self._array_code.isdisjoint(self._callees(function, callable_names))
-        ]
-        self._array_code.update(found)
-        return found
-
-    def _global(self, module: Module, name: str) -> Value | None:
-        return self.package.global_name(module, name)
-
-    def _callees(self, function: Function, names: set[str]) -> Iterator[object]:
-        """The package's functions of these names that its text calls."""
-        for name in set(_CALLED.findall(function.text)):
-            first, _, second = name.partition(".")
-            if (second or first) not in names:
-                continue
-            if first == "self" and function.owner:
-                value = self.package.member(Instance(function.owner), second)
-            else:
-                value = self._global(function.module, first)
-                if second and value:
-                    value = self.package.attribute(value, second)
-            if isinstance(value, Defined):
-                yield value.what
-
     def _follow(self, function: Function, given: Variables, caller: Frame) -> Summary:
         outer: Frame | None = caller
         while outer and function not in outer.nested:
             outer = outer.outer
-        has_arrays = arrays_in(list(given.values())) or any(
-            isinstance(value, Namespace) for value in given.values()
+        has_arrays = any(map(leads_to_arrays, given.values()))
+        is_wanted = (
+            outer
+            or has_arrays
+            or function in self._array_code
+            or _is_predicate(function)
+            or _reads_stored_array(function)
         )
-        is_wanted = outer or has_arrays or function in self._array_code or _is_predicate(function)
         too_deep = function.node in self._active or len(self._active) >= _MAX_DEPTH
         if too_deep or not is_wanted or not caller.path.backends:
             return Summary(function.name, function.module)
@@ -216,6 +208,9 @@ class Analysis:
             defaults[function.node.args.vararg.arg] = None
         keeps_constants = self._variants[function] < _MAX_VARIANTS
         values = {name: given.get(name) or default or UNKNOWN for name, default in defaults.items()}
+        for name in filter(CONVENTIONAL.fullmatch, given):
+            if given[name] == Imported("numpy"):
+                values[name] = Namespace(on=NUMPY)
         exact = {name: _plain(value, keeps_constants=True) for name, value in values.items()}
         if outer:
             outer.nested[function] = True
@@ -247,7 +242,7 @@ class Analysis:
     ) -> Frame:
         summary = Summary(function.name, function.module, given)
         variables = _parameters(function, given, not_namespaces)
-        frame = Frame(self.package, summary, self._follow, variables, function.owner, outer)
+        frame = Frame(self.package, summary, self._follow, variables, function, outer)
         frame.not_namespaces |= not_namespaces
         frame.is_first_walk = function.node not in self._walked
         self._walk(frame, function.node.body)
@@ -267,9 +262,12 @@ class Analysis:
 
 
 def _reads_stored_array(function: Function) -> bool:
-    """Whether a public method uses an array that another has stored in ``self``."""
-    stored = function.owner.attributes if function.owner and not function.is_private else ()
-    return any(f"self.{name}" in function.text for name in stored)
+    """Whether a method may use an array in ``self``, by its name or through a property."""
+    owner = function.owner
+    if owner is None or not owner.attributes:
+        return False
+    properties = (name for name, method in owner.methods.items() if method.is_property)
+    return any(f"self.{name}" in function.text for name in (*owner.attributes, *properties))
 
 
 def _is_predicate(function: Function) -> bool:

@@ -4,11 +4,14 @@ import builtins
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from xcompat.usage.arguments import Call
 from xcompat.usage.guards import EVERY, NONE, Backends
-from xcompat.usage.modules import Class, Function, Module, Package
+from xcompat.usage.modules import Function, Module, Package
 from xcompat.usage.values import (
     HOST,
     NAMESPACE,
@@ -27,7 +30,7 @@ Variables = dict[str, Value]
 _BY_CONVENTION: Variables = {"xp": NAMESPACE, "np": Imported("numpy")}
 
 
-class Path(NamedTuple):
+class Path(Struct, frozen=True):
     """The circumstances in which a line runs. The fields are those of `Use`."""
 
     backends: Backends = EVERY
@@ -43,7 +46,7 @@ class Path(NamedTuple):
         )
 
 
-class Found(NamedTuple):
+class Found(Struct, frozen=True):
     category: Category
     name: str
     line: int
@@ -72,8 +75,13 @@ class Summary:
     skipped: set[int] = field(default_factory=set)
     regions: list[tuple[int, int, Path]] = field(default_factory=list)
 
+    def beyond(self, other: "Summary") -> set[tuple[str, int]]:
+        """The names that it uses and ``other`` does not, on lines that both get to."""
+        own = {(found.name, found.line) for found in self.found if found.line not in other.skipped}
+        return own - {(found.name, found.line) for found in other.found}
 
-class State(NamedTuple):
+
+class State(Struct, frozen=True):
     """Where a branch ends. One that returns or raises has no backends."""
 
     variables: Variables
@@ -92,7 +100,7 @@ class Frame:
     summary: Summary
     follow: Callable[[Function, Variables, "Frame"], Summary]
     variables: Variables
-    owner: Class | None = None
+    function: Function | None = None
     outer: "Frame | None" = None
     is_first_walk: bool = True
     path: Path = field(default_factory=Path)
@@ -129,9 +137,9 @@ class Frame:
     ) -> None:
         path = self.path
         if on is not EVERY:
-            path = path._replace(backends=path.backends & on)
+            path = replace(path, backends=path.backends & on)
         if self.probed and not self.probed.isdisjoint(name.split(".")):
-            path = path._replace(caught=path.caught | {"AttributeError"})
+            path = replace(path, caught=path.caught | {"AttributeError"})
         self.summary.found.append(Found(category, name, line, call, path, on_array))
 
     def note_method(self, name: str, line: int, array: Array, *operands: Value) -> None:
@@ -154,12 +162,12 @@ class Frame:
         return State(self.variables, self.path.backends)
 
     def restrict(self, backends: Backends) -> None:
-        self.path = self.path._replace(backends=self.path.backends & backends)
+        self.path = replace(self.path, backends=self.path.backends & backends)
 
     def merge(self, states: list[State]) -> None:
         """Go on from wherever any of the branches has ended."""
         live = [state for state in states if state.backends] or states[:1]
-        variables, backends = live[0]
+        variables, backends = live[0].variables, live[0].backends
         for other in live[1:]:
             variables = dict(variables)
             for name, value in other.variables.items():
@@ -167,14 +175,15 @@ class Frame:
                 if known is not value:
                     value = join(known, value, backends, other.backends)
                 variables[name] = value
-            backends |= other.backends
-        self.variables, self.path = variables, self.path._replace(backends=backends)
+            if other.backends is not backends:
+                backends |= other.backends
+        self.variables, self.path = variables, replace(self.path, backends=backends)
 
     @contextmanager
     def assuming(self, test: Test, ends: list[State]) -> Iterator[None]:
         """Walk a branch that is taken if ``test`` is true, and add its last state to ``ends``."""
         variables, path = self.variables, self.path
-        backends = path.backends & test.true
+        backends = path.backends if test.true is EVERY else path.backends & test.true
         is_optional = not test.usual and not backends.isdisjoint(test.false)
         self.variables = variables | dict.fromkeys(test.host_if_true, HOST)
         self.path = Path(backends, path.caught, path.in_branch or is_optional)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xcompat.scorecard.findings import workaround
 from xcompat.scorecard.model import FAILURES, SILENT, Fault, Level, Result, Status, Target
@@ -19,6 +20,8 @@ from xcompat.usage.triggers import Hit, Question, Triggers
 Calls = dict[tuple[str, Call | None, OnArray], list[Use]]
 
 _EXCEPTION = re.compile(r"\w+(?=:)")
+#: A use of ``size`` other than a test for one value, such as ``if x.size`` or ``x.size == 0``.
+_COMPUTES_WITH_SIZE = re.compile(r"\.size\b(?!:( |$)| *(==|!= *0\b|(and|or|else)\b))")
 _PARENTS = {"NotImplementedError": "RuntimeError", "IndexError": "LookupError"}
 _IF_AN_ARRAY = {
     "always": "",
@@ -60,6 +63,11 @@ class Touch(NamedTuple):
     gates: bool
 
 
+def _only_tests_size(source: str) -> bool:
+    code = source.partition("#")[0].strip()
+    return ".size" in code and not _COMPUTES_WITH_SIZE.search(code)
+
+
 def group_calls(uses: list[Use]) -> Calls:
     calls: Calls = defaultdict(list)
     for use in uses:
@@ -67,6 +75,8 @@ def group_calls(uses: list[Use]) -> Calls:
         if call is None and use.dtypes:
             arrays = tuple(Argument("array", dtype=dtype) for dtype in use.dtypes)
             call = Call((Argument("list", items=arrays),), more=True)
+        if call and use.function == "size" and _only_tests_size(use.source):
+            call = replace(call, result="tested")
         calls[use.function, call, use.on_array].append(use)
     return calls
 
@@ -91,7 +101,7 @@ def _of_limit(function: str, limit: Limit, on_array: OnArray) -> Hazard:
         function=function,
         kind="limit",
         level="allowed",
-        status="missing" if limit.dtype else "error",
+        status=limit.status,
         cause=limit.title,
         certain=not condition,
         blocker=not condition,

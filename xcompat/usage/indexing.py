@@ -11,12 +11,14 @@ from xcompat.usage.frame import Frame
 from xcompat.usage.values import (
     Array,
     Constant,
+    Dictionary,
     Imported,
     Items,
     Namespace,
     Test,
     Unknown,
     Value,
+    dictionary,
     element,
     many,
 )
@@ -64,10 +66,12 @@ def item(frame: Frame, node: ast.Subscript, owner: Value, key: Value) -> Value:
             if owner.sure or isinstance(key, Items):
                 frame.note_method("__getitem__", node.lineno, owner, key)
             return replace(owner, shape=None)
-        case Items(items=items, complete=True), Constant(int() as at) if abs(at) < len(items):
+        case Items(_, items, True), Constant(int() as at) if -len(items) <= at < len(items):
             return items[at]
         case Items(), Items(kind="slice"):
             return many(element(owner))
+        case Dictionary(), _:
+            return owner.get(key)
         case Namespace(), Constant(0):
             return owner
         case Imported("array_api_extra.at"), _:
@@ -81,6 +85,8 @@ def store(frame: Frame, node: ast.Subscript, owner: Value, key: Value, value: Va
     is_label = isinstance(key, Constant) and key.kind is str
     if isinstance(owner, Array) and not is_label:
         frame.note_method("__setitem__", node.lineno, owner, key, value)
+    if isinstance(owner, Dictionary) and isinstance(node.value, ast.Name):
+        frame.variables[node.value.id] = dictionary([(key, value)], owner)
     forget_items(frame, node.value, value)
 
 

@@ -3,17 +3,18 @@
 from collections import Counter
 from typing import NamedTuple
 
-from xcompat.scorecard.model import Result, Target
+from xcompat.scorecard.model import Result, Status, Target
 from xcompat.standard.dtypes import ALL, FLOATING
-from xcompat.standard.names import BUILTIN_OF, DATA_DEPENDENT, EXTENSIONS
+from xcompat.standard.names import DATA_DEPENDENT, EXTENSIONS
 from xcompat.targets import BUILT_IN
 from xcompat.usage import guards
 from xcompat.usage.arguments import Argument, Call
-from xcompat.usage.model import TO_NUMPY
+from xcompat.usage.model import CONVERSIONS, TO_NUMPY
 
-_CONVERSIONS = frozenset(BUILTIN_OF) - {"__abs__"}
 #: The functions whose results tell what kind of backend a target is.
 TELLING = ("__setitem__", "__bool__", "asarray")
+#: The topics whose results tell of a limit in a function that otherwise works.
+TELLING_TOPICS = (_MASKS, _ARRAY_REPEATS) = ("mask", "array-repeats")
 
 
 class Limit(NamedTuple):
@@ -27,12 +28,20 @@ class Limit(NamedTuple):
     raises: tuple[str, ...] = ("TypeError", "ValueError", "NotImplementedError")
     condition: str = ""
     dtype: str = ""
+    status: Status = "error"
 
 
 IMMUTABLE = Limit(
     "arrays are immutable, so assignment raises",
     "write x = xpx.at(x)[key].set(value) with array-api-extra, or use xp.where",
     ("TypeError",),
+)
+LOST_UPDATE = Limit(
+    "arrays are immutable, so an in-place operator changes only its variable",
+    "return the new array, or write it back with xpx.at",
+    (),
+    condition="a caller, or another view of the array, that counts on the change",
+    status="wrong",
 )
 MASK = Limit(
     "indexing with a mask gives a shape that depends on values",
@@ -114,7 +123,9 @@ class Limits:
         """The limit that a call runs into, whatever its dtypes."""
         if function == TO_NUMPY:
             return self._of_conversion_to_numpy()
-        if function in _CONVERSIONS:
+        if call and call.result == "discarded" and self._declines("__setitem__"):
+            return LOST_UPDATE
+        if function in CONVERSIONS:
             limit = BRANCH if function == "__bool__" else NUMBER
             is_traced = self._compiled and (limit is BRANCH or not self.breaks_graphs)
             return limit if is_traced or self._declines(function) else None
@@ -124,12 +135,12 @@ class Limits:
             if function == "__setitem__":
                 return IMMUTABLE
             return SHAPE if function in DATA_DEPENDENT else _LEFT_OUT
-        if function in ("__getitem__", "__setitem__") and self._declines(function, "mask"):
+        if function in ("__getitem__", "__setitem__") and self._declines(function, _MASKS):
             dtypes = {key.dtype for key in _keys(call) if key.kind == "array"}
             if "bool" in dtypes:
                 return MASK
             return MASK._replace(condition="an index that is a mask") if None in dtypes else None
-        if function == "repeat" and self._declines(function, "array-repeats"):
+        if function == "repeat" and self._declines(function, _ARRAY_REPEATS):
             return SHAPE if any(key.kind == "array" for key in _keys(call)) else None
         return None
 
@@ -155,5 +166,6 @@ class Limits:
             for dtype in dtypes:
                 if dtype and dtype in self.absent_dtypes:
                     title = f"no {dtype}: it is refused, or silently narrowed"
-                    return Limit(title, "use a dtype that the library has", (), dtype=dtype)
+                    workaround = "use a dtype that the library has"
+                    return Limit(title, workaround, (), dtype=dtype, status="missing")
         return None

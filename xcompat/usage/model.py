@@ -8,11 +8,16 @@ from msgspec import Struct
 
 from xcompat.errors import XcompatError
 from xcompat.scorecard.files import read_limited
+from xcompat.standard.names import BUILTIN_OF
 from xcompat.usage.arguments import Call, facts
 from xcompat.usage.guards import EVERY, Backends
 
 #: Stands for the conversion of an array to NumPy's, which is not a name of the standard.
 TO_NUMPY = "__array__"
+#: The methods through which Python takes the value of an array.
+CONVERSIONS = frozenset(BUILTIN_OF) - {"__abs__"}
+#: The functions of array-api-extra whose shape depends on values. Its others suit any backend.
+EXTRA_SETS = ("setdiff1d", "union1d")
 OnArray = Literal["always", "sometimes", "perhaps"]
 
 
@@ -119,6 +124,8 @@ def combined(parts: list[Usage]) -> Usage:
             call = msgspec.json.encode(use.call, order="deterministic")
             key = use.position, use.function, call, str((sorted(use.backends), sorted(use.caught)))
             known = uses.setdefault(key, use)
+            if use.on_array == "sometimes":
+                known.on_array = use.on_array
             known.callers = tuple(sorted({*known.callers, *use.callers}, key=lambda c: c.name))
     in_order = [uses[key] for key in sorted(uses)]
     return Usage(2, True, in_order, routines=[routines[name] for name in sorted(routines)])

@@ -2,13 +2,26 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from xcompat.standard.names import EXTENSIONS, SECTION
-from xcompat.usage.values import NAMESPACE, Imported, Namespace, Value
+from xcompat.usage.sources import import_root
+from xcompat.usage.values import (
+    NAMESPACE,
+    Array,
+    Dictionary,
+    Imported,
+    Items,
+    Namespace,
+    Value,
+    arrays_in,
+)
 
 GETTER = re.compile(r"_*(array|get|get_array)_namespace(_and_device)?_*|get_array_module")
 #: Names that stand for a namespace by convention, unless the code treats them as a number.
@@ -45,9 +58,19 @@ class Function:
         head = lines[self.node.lineno - 1 : first.lineno - 1]
         return "\n".join(head + lines[start : self.node.end_lineno])
 
+    @property
+    def parameters(self) -> list[ast.arg]:
+        spec = self.node.args
+        return [*spec.posonlyargs, *spec.args, *spec.kwonlyargs]
+
     @cached_property
     def decorators(self) -> list[str]:
-        return [node.id for node in self.node.decorator_list if isinstance(node, ast.Name)]
+        named = (n for n in self.node.decorator_list if isinstance(n, ast.Name | ast.Attribute))
+        return [node.id if isinstance(node, ast.Name) else node.attr for node in named]
+
+    @property
+    def is_property(self) -> bool:
+        return "property" in self.decorators or "cached_property" in self.decorators
 
     @property
     def is_private(self) -> bool:
@@ -56,12 +79,22 @@ class Function:
 
 @dataclass(eq=False)
 class Class:
-    """``attributes`` are the arrays that its methods were seen to store in ``self``."""
+    """``attributes`` are the arrays that were seen to be stored in its instances."""
 
     node: ast.ClassDef
     module: "Module"
     methods: dict[str, Function] = field(default_factory=dict)
     attributes: dict[str, Value] = field(default_factory=dict)
+
+    @cached_property
+    def fields(self) -> list[str]:
+        """Those of a dataclass or a named tuple."""
+        annotated = (node.target for node in self.node.body if isinstance(node, ast.AnnAssign))
+        return [target.id for target in annotated if isinstance(target, ast.Name)]
+
+    def store(self, name: str, value: Value) -> None:
+        if isinstance(value, Array):
+            self.attributes[name] = replace(value, shape=None)
 
 
 class Defined(Value, frozen=True):
@@ -77,15 +110,28 @@ class Instance(Value, frozen=True):
     of: Class
     inherited: bool = False
 
+    def variable(self, attribute: str) -> str:
+        """The name under which a frame keeps what it has assigned to an attribute."""
+        return f"{self.of.node.name}.{attribute}"
+
+
+def leads_to_arrays(value: Value) -> bool:
+    """Whether a function that is given this value gets at the backend's arrays."""
+    if isinstance(value, Array):
+        return value.sure
+    if isinstance(value, Instance):
+        return bool(value.of.attributes)
+    if isinstance(value, (Items, Dictionary)):
+        return any(array.sure for array in arrays_in([value]))
+    return isinstance(value, Namespace)
+
 
 def module_name(file: Path) -> str:
     """The dotted name, from the outermost folder above it that is a package."""
     file = file.absolute()
-    parts = [] if file.stem == "__init__" else [file.stem]
-    for folder in file.parents:
-        if not (folder / "__init__.py").exists():
-            break
-        parts.insert(0, folder.name)
+    parts = file.parent.relative_to(import_root(file)).parts
+    if file.stem != "__init__":
+        parts += (file.stem,)
     return re.sub(r"\s", "_", ".".join(parts))
 
 
@@ -137,8 +183,9 @@ class Module:
         found, name = Class(node, self), f"{prefix}.{node.name}"
         for inner in _statements(node.body):
             if isinstance(inner, FunctionNode):
-                found.methods[inner.name] = Function(f"{name}.{inner.name}", inner, self, found)
-                self.functions.append(found.methods[inner.name])
+                self.functions.append(Function(f"{name}.{inner.name}", inner, self, found))
+                if "setter" not in self.functions[-1].decorators:
+                    found.methods[inner.name] = self.functions[-1]
             elif isinstance(inner, ast.ClassDef):
                 self._class(inner, name)
         return found
@@ -172,9 +219,21 @@ class Module:
         return bound
 
 
+class Unread(NamedTuple):
+    """A file that is parsed only once it is needed."""
+
+    source: str
+    read: Callable[[], Module | None]
+
+    def may_define(self, name: str) -> bool:
+        return name in self.source or "import *" in self.source
+
+
 class Package:
-    def __init__(self, modules: list[Module]) -> None:
-        self.modules = modules
+    """``unread`` are further modules, by name, which count only if they are passed an array."""
+
+    def __init__(self, modules: list[Module], unread: dict[str, Unread] | None = None) -> None:
+        self.modules, self._unread = modules, unread or {}
         self._by_name = {module.name: module for module in modules}
         self._resolved: dict[Value, Value] = {}
 
@@ -186,16 +245,23 @@ class Package:
             self._resolved[value] = self._find(value.name, set()) or value
         return self._resolved[value]
 
-    def _find(self, name: str, seen: set[str]) -> Value | None:
+    def read(self, value: Imported) -> Value:
+        """The same, for which an unread module may have to be parsed."""
+        return self._find(value.name, set(), may_read=True) or value
+
+    def _find(self, name: str, seen: set[str], *, may_read: bool = False) -> Value | None:
         owner, _, last = name.rpartition(".")
+        is_needed = may_read and owner in self._unread and self._unread[owner].may_define(last)
+        if is_needed and (parsed := self._unread.pop(owner).read()):
+            self._by_name[owner] = parsed
         module = self._by_name.get(owner)
         if module is None or name in seen:
             return None
         seen.add(name)
         value = module.names.get(last)
         if isinstance(value, Imported):
-            return self._find(value.name, seen) or value
-        starred = (self._find(f"{other}.{last}", seen) for other in module.starred)
+            return self._find(value.name, seen, may_read=may_read) or value
+        starred = (self._find(f"{m}.{last}", seen, may_read=may_read) for m in module.starred)
         return value or next(filter(None, starred), None)
 
     def global_name(self, module: Module, name: str) -> Value | None:

@@ -3,6 +3,8 @@
 import ast
 import operator
 
+from msgspec.structs import replace
+
 from xcompat.usage import guards, inference
 from xcompat.usage.arguments import Call
 from xcompat.usage.frame import Frame
@@ -54,14 +56,15 @@ _METHODS: dict[type, str] = {
 }
 _NUMBERS = (bool, int, float, complex)
 _LARGEST_EXPONENT = 1100
+_PLAIN = Call()
 
 
-def _on_arrays(frame: Frame, method: str, operands: list[Value], line: int, form: str) -> Value:
+def _on_arrays(frame: Frame, method: str, operands: list[Value], line: int, call: Call) -> Value:
     arrays = [value for value in operands if isinstance(value, Array)]
     on = arrays[0].on if arrays[0].on is arrays[-1].on else arrays[0].on | arrays[-1].on
     sure = arrays[0].sure or arrays[-1].sure
     if sure:
-        frame.note(method, line, Call(tuple(map(as_argument, operands)), form=form), on)
+        frame.note(method, line, replace(call, args=tuple(map(as_argument, operands))), on)
     return inference.returned(method, dict(zip(("x1", "x2"), operands, strict=False)), on, sure)
 
 
@@ -78,7 +81,10 @@ def _folded(method: str, operands: list[Value]) -> Value:
         return HOST
 
 
-def _apply(frame: Frame, op: ast.AST, operands: list[Value], line: int, form: str = "") -> Value:
+def _apply(
+    frame: Frame, op: ast.AST, operands: list[Value], line: int, call: Call = _PLAIN
+) -> Value:
+    """``call`` says all about the call but its arguments."""
     method = _METHODS[type(op)]
     for value in operands:
         if isinstance(value, Namespace) and method not in ("__mod__", "__eq__", "__ne__"):
@@ -87,7 +93,7 @@ def _apply(frame: Frame, op: ast.AST, operands: list[Value], line: int, form: st
     if any(isinstance(value, Constant) and value.kind in (str, bytes) for value in operands):
         return HOST
     if isinstance(operands[0], Array) or isinstance(operands[-1], Array):
-        return _on_arrays(frame, method, operands, line, form)
+        return _on_arrays(frame, method, operands, line, call)
     if containers := [value for value in operands if isinstance(value, Items)]:
         return many(element(Items("list", containers[0].items + containers[-1].items)))
     others = [value for value in operands if not is_host(value)]
@@ -98,10 +104,15 @@ def _apply(frame: Frame, op: ast.AST, operands: list[Value], line: int, form: st
     return UNKNOWN
 
 
-def binary(
-    frame: Frame, op: ast.operator, left: Value, right: Value, line: int, form: str = ""
+def binary(frame: Frame, op: ast.operator, left: Value, right: Value, line: int) -> Value:
+    return _apply(frame, op, [left, right], line)
+
+
+def in_place(
+    frame: Frame, node: ast.AugAssign, array: Array, other: Value, *, discarded: bool
 ) -> Value:
-    return _apply(frame, op, [left, right], line, form)
+    call = Call(form="in-place", result="discarded" if discarded else "")
+    return _apply(frame, node.op, [array, other], node.lineno, call)
 
 
 def unary(frame: Frame, op: ast.unaryop, operand: Value, line: int) -> Value:

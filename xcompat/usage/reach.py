@@ -7,7 +7,7 @@ from xcompat.usage.frame import Path, Summary
 from xcompat.usage.guards import EVERY, NONE
 from xcompat.usage.model import Caller, OnArray, Routine, Usage, Use, place
 from xcompat.usage.modules import Function
-from xcompat.usage.values import Array, Constant
+from xcompat.usage.values import Array, is_number
 
 #: A summary, and the exceptions that its callers handle.
 _Reached = tuple[Summary, frozenset[str]]
@@ -38,15 +38,9 @@ def _only_for_some_callers(summary: Summary, variants: list[Summary]) -> set[tup
     arrays = [name for name, value in summary.given.items() if isinstance(value, Array)]
     found: set[tuple[str, int]] = set()
     for other in variants:
-        given = (other.given.get(name) for name in arrays)
-        if any(isinstance(value, Constant) and value.kind in (int, float) for value in given):
-            absent = _lines(summary) - _lines(other)
-            found.update((name, line) for name, line in absent if line not in other.skipped)
+        if any(is_number(other.given.get(name)) for name in arrays):
+            found |= summary.beyond(other)
     return found
-
-
-def _lines(summary: Summary) -> set[tuple[str, int]]:
-    return {(found.name, found.line) for found in summary.found}
 
 
 def _add_uses(
@@ -91,8 +85,11 @@ def collect(entries: list[tuple[Function | None, Summary]]) -> Usage:
     variants = defaultdict(list)
     for summary, _ in callers:
         variants[summary.name].append(summary)
+    # What a public function itself takes for an array is one, whatever the package passes it.
+    public = {entry for _, entry in entries}
     for reached, own in callers.items():
-        _add_uses(usage, reached, tuple(own), variants[reached[0].name])
+        others = [] if reached[0] in public else variants[reached[0].name]
+        _add_uses(usage, reached, tuple(own), others)
     for uses in (usage.uses, usage.outside, usage.methods, usage.unseen):
         uses.sort(key=lambda use: (use.function, use.file, use.cell, use.line))
     return usage

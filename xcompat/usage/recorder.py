@@ -19,7 +19,7 @@ from xcompat.standard.dtypes import STANDARD
 from xcompat.standard.names import EXTENSIONS, SECTION, SYMBOL_OF
 from xcompat.usage.arguments import NOT_KNOWN, Argument, Call, constant
 from xcompat.usage.model import TO_NUMPY, Usage
-from xcompat.usage.stack import Location, Stacks, use_at
+from xcompat.usage.stack import Location, Stacks, mark_optional_arrays, use_at
 
 #: So many items of a list, and elements of an array, are looked at.
 _MAX_ITEMS = 16
@@ -92,6 +92,7 @@ class Recorder:
             for (function, location), calls in self._calls.items()
             for call, callers in calls.values()
         ]
+        mark_optional_arrays(uses, self._stacks.files)
         return Usage(2, True, uses, routines=list(self._stacks.routines.values()))
 
     def _wrap(self, owner: Any, attribute: str, name: str, form: str = "") -> None:

@@ -1,6 +1,7 @@
 """Reads a package's source, without importing it, for what it does with arrays."""
 
 import ast
+import contextlib
 import importlib.machinery
 import importlib.util
 import os
@@ -8,19 +9,23 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from xcompat.errors import XcompatError
 from xcompat.usage import notebooks
+from xcompat.usage.discovery import MENTION
 from xcompat.usage.flow import Analysis
 from xcompat.usage.model import Usage, place
-from xcompat.usage.modules import Module, Package
+from xcompat.usage.modules import Module, Package, Unread, module_name
 from xcompat.usage.reach import collect
 
 #: A larger source file is named and passed over.
 MAX_SOURCE_BYTES = 8 * 2**20
 #: The same for a notebook, most of which may be pictures.
 MAX_NOTEBOOK_BYTES = 256 * 2**20
+#: In a larger package, a file that mentions no namespace is parsed only if it is passed an array.
+LARGE_PACKAGE_BYTES = 2 * 2**20
 #: Folders that are not the package's own code. The vendored ones are portable by design.
 _PASSED_OVER = frozenset(
     "tests test array_api_compat array_api_extra site-packages node_modules __pycache__".split()
@@ -59,8 +64,12 @@ def _contents(file: Path, limit: int) -> bytes:
     return file.read_bytes()
 
 
+def _text(file: Path) -> str:
+    return importlib.util.decode_source(_contents(file, MAX_SOURCE_BYTES))
+
+
 def _read_module(file: Path, label: str, _: list[str]) -> Module:
-    source = importlib.util.decode_source(_contents(file, MAX_SOURCE_BYTES))
+    source = _text(file)
     return Module(file, label, source, ast.parse(source))
 
 
@@ -94,6 +103,23 @@ def read_source(file: Path, label: str, unparsed: list[str]) -> Module | None:
     return None
 
 
+def _package(labels: dict[Path, str], unparsed: list[str]) -> Package:
+    sources = {}
+    for file in labels:
+        if file.suffix == ".py" and file.stem != "__init__":
+            with contextlib.suppress(OSError, ValueError, SyntaxError):  # Named below.
+                sources[file] = _text(file)
+    is_large = sum(map(len, sources.values())) > LARGE_PACKAGE_BYTES
+    modules, unread = [], {}
+    for file, label in labels.items():
+        read = partial(read_source, file, label, unparsed)
+        if is_large and file in sources and not MENTION.search(sources[file]):
+            unread[module_name(file)] = Unread(sources[file], read)
+        elif module := read():
+            modules.append(module)
+    return Package(modules, unread)
+
+
 def scan(name: str) -> Usage:
     """The uses in a file, a notebook, a folder or an installed package."""
     root = locate(name)
@@ -103,8 +129,7 @@ def scan(name: str) -> Usage:
         raise XcompatError(f"no Python files or notebooks in {root}")
     is_path = Path(name).exists()
     labels = [(file if is_path else file.relative_to(root.parent)).as_posix() for file in files]
-    modules = [read_source(*pair, unparsed) for pair in zip(files, labels, strict=True)]
-    analysis = Analysis(Package([module for module in modules if module]))
+    analysis = Analysis(_package(dict(zip(files, labels, strict=True)), unparsed))
     usage = collect(list(analysis.entries()))
     usage.unparsed = unparsed + sorted(set(analysis.unparsed))
     return usage

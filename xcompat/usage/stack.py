@@ -4,34 +4,36 @@ Tests run on array-api-strict, so they take branches that JAX never would. The s
 on the stack tells for which backends its line runs.
 """
 
+import dis
 import functools
 import re
-import sysconfig
 from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path as FilePath
 from types import CodeType, FrameType
 from typing import NamedTuple
 
-from xcompat.standard.names import BUILTIN_OF
-from xcompat.usage import flow
+from msgspec.structs import replace
+
+from xcompat.standard.names import DATA_DEPENDENT
 from xcompat.usage.arguments import Call
 from xcompat.usage.comments import ignored_lines
+from xcompat.usage.discovery import MENTION
+from xcompat.usage.flow import Analysis
 from xcompat.usage.frame import Path
 from xcompat.usage.guards import EVERY
-from xcompat.usage.model import TO_NUMPY, Caller, Routine, Use
+from xcompat.usage.model import CONVERSIONS, EXTRA_SETS, TO_NUMPY, Caller, Routine, Use
 from xcompat.usage.modules import Module, Package
 from xcompat.usage.scan import read_source
+from xcompat.usage.sources import is_pythons, label
 
 #: Code that acts for its caller. A call that it makes counts for the caller's line.
-_PLUMBING = re.compile(r"[/\\]array_api_(strict|compat)[/\\][^/\\]*([/\\][^/\\]*)?$|^<")
+_PLUMBING = re.compile(r"[/\\]array_api_(strict|compat|extra)([/\\][^/\\]*){1,3}$|^<")
 _OTHER_LIBRARIES = ("numpy", "operator", "functools", "copy")
-#: Code that does the right thing on each backend, in ways that no guard shows.
-_PORTABLE = re.compile(r"array_api_extra[/\\]_lib[/\\]_(at|lazy)\.py$")
 _CALLED = re.compile(r"(\w+)\(")
 _RUNNERS = ("_pytest", "pluggy", "runpy", "unittest", "xcompat")
-_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
-_NEEDS_VALUES = {*BUILTIN_OF, TO_NUMPY} - {"__abs__"}
+_NEEDS_VALUES = {*CONVERSIONS, TO_NUMPY}
+_MAY_BE_REFUSED = {*_NEEDS_VALUES, *DATA_DEPENDENT, "__getitem__", "__setitem__", "repeat"}
 
 
 class Location(NamedTuple):
@@ -43,13 +45,7 @@ class Location(NamedTuple):
     path: Path
 
 
-@functools.cache
-def _label(file: str) -> str:
-    """A file's name from the working folder or from its package, with no private path in it."""
-    path, here = FilePath(file), FilePath.cwd()
-    if "site-packages" in path.parts:
-        return FilePath(*path.parts[path.parts.index("site-packages") + 1 :]).as_posix()
-    return path.relative_to(here).as_posix() if path.is_relative_to(here) else path.name
+_label = functools.cache(label)
 
 
 @functools.cache
@@ -62,10 +58,10 @@ def _regions(file: str) -> dict[int, list[Path]]:
     """For each line, the guards and handlers around it or around a part of it."""
     lines = defaultdict(list)
     module = _module(file)
-    if module and flow.MENTION.search(module.source):
-        for first, last, path in flow.Analysis(Package([module])).regions(module):
+    if module and MENTION.search(module.source):
+        for first, last, path in Analysis(Package([module])).regions(module):
             for line in range(first, last + 1):
-                lines[line].append(path._replace(in_branch=False))
+                lines[line].append(replace(path, in_branch=False))
     return dict(lines)
 
 
@@ -92,7 +88,7 @@ def _path_through(file: str, code: CodeType, line: int, callee: str) -> Path:
         if calls[number] & names:
             paths = _regions(file).get(number, [Path()])
             backends |= min((other.backends for other in paths), key=len)
-    return path._replace(backends=backends)
+    return replace(path, backends=backends)
 
 
 def _package_of(frame: FrameType) -> str:
@@ -101,12 +97,25 @@ def _package_of(frame: FrameType) -> str:
 
 @functools.cache
 def _is_plumbing(file: str, package: str) -> bool:
-    is_standard = file.startswith(_STANDARD_LIBRARY) and "site-packages" not in file
-    return is_standard or package in _OTHER_LIBRARIES or bool(_PLUMBING.search(file))
+    return is_pythons(file) or package in _OTHER_LIBRARIES or bool(_PLUMBING.search(file))
 
 
 def _is_test(code: CodeType) -> bool:
     return code.co_name.startswith("test") or "assert" in code.co_name
+
+
+def _is_incidental(function: str, frame: FrameType) -> bool:
+    """Whether a call is made on array-api-strict, but would not be on a backend that refuses it."""
+    code = frame.f_code
+    if _package_of(frame) in ("array_api_strict", "xcompat"):
+        return True  # Their own business, such as printing an array or setting up a fixture.
+    if code.co_name == "is_lazy_array":
+        return True  # It tries to get a value, in order to find out whether it can.
+    if "array_api_extra" in code.co_filename:
+        return function in _MAY_BE_REFUSED and code.co_name not in EXTRA_SETS
+    # In ``np.float64(2) * x``, NumPy converts a strict array but leaves others to their library.
+    instruction = dis.opname[code.co_code[frame.f_lasti]]
+    return function == TO_NUMPY and instruction in ("BINARY_OP", "COMPARE_OP")
 
 
 def _scope(frame: FrameType) -> str:
@@ -116,24 +125,21 @@ def _scope(frame: FrameType) -> str:
 
 
 class Stacks:
-    """``routines`` are the public functions that were seen on the stack."""
+    """``routines`` are the public functions that were seen on the stack, in ``files``."""
 
     def __init__(self) -> None:
         self.routines: dict[str, Routine] = {}
+        self.files: set[str] = set()
 
     def locate(self, function: str, innermost: FrameType) -> tuple[Location, list[str]] | None:
         """Where a call is, and the public functions that led to it; None if it is no concern."""
-        if _package_of(innermost) in ("array_api_strict", "xcompat"):
-            return None  # Their own business, such as printing an array or setting up a fixture.
-        if innermost.f_code.co_name == "is_lazy_array":
-            return None  # It tries to get a value, in order to find out whether it can.
-        frames = self._own_frames(innermost)
-        if not frames or _PORTABLE.search(frames[0].f_code.co_filename):
+        if _is_incidental(function, innermost) or not (frames := self._own_frames(innermost)):
             return None
         # A test may look at values, by itself or through an assertion that it calls.
         if function in _NEEDS_VALUES and all(_is_test(frame.f_code) for frame in frames[-2:]):
             return None
         own = frames[0]
+        self.files.update(f.f_code.co_filename for f in frames if not _is_test(f.f_code))
         path = _path_to(own.f_code.co_filename, own.f_lineno)
         for callee, frame in pairwise(frames):
             # What a test guards against or catches around a call is no merit of the package.
@@ -165,6 +171,21 @@ class Stacks:
                     place = f"{_label(code.co_filename)}:{code.co_firstlineno}"
                     self.routines[name] = Routine(name, place)
         return names
+
+
+def mark_optional_arrays(uses: list[Use], files: set[str]) -> None:
+    """Mark the uses of an argument for which other callers in these files pass a Python number.
+
+    Such a call goes past array-api-strict, so only the source shows it.
+    """
+    analysis = Analysis(Package([module for file in sorted(files) if (module := _module(file))]))
+    for _ in analysis.entries():
+        pass
+    found = analysis.also_for_numbers({use.scope for use in uses})
+    optional = {(module.label, name, line) for module, name, line in found}
+    for use in uses:
+        if (use.file, use.function, use.line) in optional:
+            use.on_array = "sometimes"
 
 
 def use_at(location: Location, function: str, call: Call, callers: set[str]) -> Use:

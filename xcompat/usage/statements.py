@@ -1,8 +1,11 @@
 """Walks through statements, following branches, loops and handlers."""
 
 import ast
+import re
 from collections.abc import Callable
 from typing import Any
+
+from msgspec.structs import replace
 
 from xcompat.usage import operators
 from xcompat.usage.expressions import assign, condition, evaluate, subscripted
@@ -50,12 +53,33 @@ def _assign(frame: Frame, node: ast.Assign | ast.AnnAssign) -> None:
             assign(frame, target, value)
 
 
+def _is_last_use(frame: Frame, node: ast.AugAssign) -> bool:
+    """Whether a function's variable is not read again, not even in the next round of a loop."""
+    if not (frame.function and isinstance(node.target, ast.Name)):
+        return False
+    name, function = re.compile(rf"\b{node.target.id}\b"), frame.function.node
+    lines = frame.summary.module.lines
+    if any(map(name.search, lines[node.end_lineno : function.end_lineno])):
+        return False
+    for outer in ast.walk(function):
+        if isinstance(outer, ast.Global | ast.Nonlocal) and node.target.id in outer.names:
+            return False
+        if isinstance(outer, ast.For | ast.While) and node in ast.walk(outer):
+            if isinstance(outer, ast.For) and name.search(ast.unparse(outer.target)):
+                continue  # Each round binds it anew.
+            if any(map(name.search, lines[outer.lineno - 1 : node.lineno - 1])):
+                return False
+    return True
+
+
 def _augmented(frame: Frame, node: ast.AugAssign) -> None:
     """``x += 1`` only binds ``x`` anew if arrays are immutable, but ``x[i] += 1`` assigns."""
 
     def updated(old: Value) -> Value:
-        form = "in-place" if isinstance(old, Array) else ""
-        return operators.binary(frame, node.op, old, evaluate(frame, node.value), node.lineno, form)
+        other = evaluate(frame, node.value)
+        if not isinstance(old, Array):
+            return operators.binary(frame, node.op, old, other, node.lineno)
+        return operators.in_place(frame, node, old, other, discarded=_is_last_use(frame, node))
 
     target = node.target
     if isinstance(target, ast.Subscript):
@@ -132,9 +156,9 @@ def _names(types: ast.expr | None) -> list[str]:
 
 def _walk_catching(frame: Frame, body: list[ast.stmt], names: list[str]) -> None:
     caught = frame.path.caught
-    frame.path = frame.path._replace(caught=caught.union(names))
+    frame.path = replace(frame.path, caught=caught.union(names))
     walk(frame, body)
-    frame.path = frame.path._replace(caught=caught)
+    frame.path = replace(frame.path, caught=caught)
 
 
 def _try(frame: Frame, node: ast.Try | ast.TryStar) -> None:
@@ -164,7 +188,7 @@ def _with(frame: Frame, node: ast.With | ast.AsyncWith) -> None:
     backends = frame.path.backends
     _walk_catching(frame, node.body, suppressed)
     if suppressed:
-        frame.path = frame.path._replace(backends=backends)
+        frame.path = replace(frame.path, backends=backends)
 
 
 def _match(frame: Frame, node: ast.Match) -> None:

@@ -1,5 +1,6 @@
 """Holds a call, which may be known only in part, against the triggers of a target's faults."""
 
+import re
 from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from xcompat.scorecard.faults import wording
 from xcompat.scorecard.faults.grouping import canonical
 from xcompat.scorecard.faults.matching import Match, class_of, match, meets, options
 from xcompat.scorecard.faults.properties import Properties, of_number, properties
+from xcompat.scorecard.faults.symptoms import is_misrounded
 from xcompat.scorecard.model import SILENT, Fault, Result, Trigger
 from xcompat.standard.dtypes import HALF, REAL
 from xcompat.standard.names import section_of
@@ -32,10 +34,14 @@ _MOSTLY = 3
 
 
 class Question(NamedTuple):
-    """What the user has asked about: the ``dtypes`` of the data, and ``everything`` unusual too."""
+    """What the user has asked about: the ``dtypes`` of the data, and ``everything`` unusual too.
+
+    With ``other_dtypes``, the faults of dtypes that nobody has mentioned are wanted as well.
+    """
 
     dtypes: tuple[str, ...] = ()
     everything: bool = False
+    other_dtypes: bool = True
 
 
 class Hit(NamedTuple):
@@ -70,7 +76,7 @@ def _match(trigger: Trigger, call: Call, known: Properties) -> Match | None:
     if call.more:
         classes = set(map(class_of, trigger.conditions + trigger.unless)) - {"dtype", "case"}
         return match(trigger, known._replace(undecided=known.undecided | classes))
-    if _needs_another_scalar(trigger, call):
+    if _needs_another_scalar(trigger, call) or _needs_no_array(trigger, call):
         return None
     found = match(trigger, known)
     if found and found.undecided and not _has_unknown(call):
@@ -102,6 +108,32 @@ def _needs_another_scalar(trigger: Trigger, call: Call) -> bool:
     return False
 
 
+def _needs_no_array(trigger: Trigger, call: Call) -> bool:
+    """Whether ``asarray`` is given an array, and was seen to fail for something else.
+
+    No condition tells an array from a buffer, but the example does.
+    """
+    if trigger.function != "asarray" or trigger.certain or trigger.conditions:
+        return False
+    has_array = any(argument.kind == "array" for argument in call.args)
+    return has_array and trigger.example is not None and not trigger.example.inputs
+
+
+def _has_another_number(trigger: Trigger, call: Call) -> bool:
+    """Whether a fault that shows only now and then was seen with another value of a keyword.
+
+    ``var(x, correction=3)`` fails for two elements, which says little of ``correction=1``.
+    """
+    if trigger.certain or not trigger.example:
+        return False
+    for name, argument in call.keywords:
+        if argument.kind in ("int", "float") and f"{name}=:given" in trigger.conditions:
+            seen = re.search(rf"\b{name}=(-?[\d.]+)[,)]", trigger.example.source)
+            if seen and seen[1] != argument.text and name != "axis":
+                return True
+    return False
+
+
 def _has_unknown(call: Call) -> bool:
     """Whether an argument, or the step of a slice, could be anything."""
     return any(part.kind == "unknown" for a in call.flattened() for part in (a, *a.items[2:]))
@@ -118,6 +150,12 @@ def _is_unusual(found: Match) -> bool:
     return not all(map(_is_ordinary, found.undecided))
 
 
+def _failing_dtypes(trigger: Trigger) -> set[tuple[str, ...]]:
+    """The dtypes of each of its results, which are the third part of an id."""
+    parts = {name.split("/")[2] for name in trigger.results}
+    return {() if part == "any" else tuple(part.split("+")) for part in parts}
+
+
 def _is_obscure(trigger: Trigger, results: list[Result]) -> bool:
     """Whether it needs something rare that its conditions do not name."""
     if trigger.untested or any(class_of(text) != "dtype" for text in trigger.conditions):
@@ -126,8 +164,7 @@ def _is_obscure(trigger: Trigger, results: list[Result]) -> bool:
         return trigger.status in SILENT
     if trigger.certain or section_of(canonical(trigger.function)) == "elementwise_functions":
         return False
-    failing = set(trigger.results)
-    dtypes = {result.dtypes for result in results if result.id in failing}
+    dtypes = _failing_dtypes(trigger)
     passed = sum(result.status == "pass" and result.dtypes in dtypes for result in results)
     return passed > _MOSTLY * len(trigger.results)
 
@@ -145,6 +182,20 @@ def _condition(found: Match, only_in: list[str]) -> str:
     return f"some values, with {words}" if words else "some values"
 
 
+def _matters_only_for(trigger: Trigger, call: Call) -> str:
+    """What it takes for a sure departure from the standard to change a program's answer."""
+    example = trigger.example
+    if trigger.status not in SILENT or example is None:
+        return ""
+    if call.result == "tested":
+        return "a size that would turn the test the other way"
+    if example.check == "type" and example.got.startswith(("list", "tuple")):
+        return "code that relies on the kind of sequence"
+    if example.check == "dtype" and {example.got, *example.expected} == {"int32", "int64"}:
+        return "code that relies on that dtype, or integers past its range"
+    return ""
+
+
 def _applies(trigger: Trigger, dtypes: tuple[str, ...]) -> bool:
     """Whether valid code can run into it, in a dtype that counts."""
     if trigger.example and trigger.example.check == "raises":
@@ -152,7 +203,7 @@ def _applies(trigger: Trigger, dtypes: tuple[str, ...]) -> bool:
     if trigger.level != "extra":
         return True
     # Of what lies outside the standard, only a 16-bit float that the user has asked for counts.
-    own = {dtype for name in trigger.results for dtype in name.split("/")[2].split("+")}
+    own = {dtype for failing in _failing_dtypes(trigger) for dtype in failing}
     return bool(own.intersection(HALF, dtypes))
 
 
@@ -163,6 +214,8 @@ class _Candidate(NamedTuple):
     trigger: Trigger
     is_obscure: bool
     signs: list[str]
+    #: The dtypes of which a call needs one; none if any will do.
+    dtypes: frozenset[str]
 
 
 class _Known(NamedTuple):
@@ -189,6 +242,11 @@ def _signs(trigger: Trigger) -> list[str]:
     return [text for text in others if not _is_ordinary(text)]
 
 
+def _dtypes(trigger: Trigger) -> frozenset[str]:
+    conditions = (text for text in trigger.conditions if class_of(text) == "dtype")
+    return frozenset(name for text in conditions for name in re.split("[:|+]", text)[1:])
+
+
 class Triggers:
     """Those of one target. ``absent_dtypes`` are left to its limits."""
 
@@ -210,9 +268,8 @@ class Triggers:
                     and trigger.lacks not in absent_dtypes
                     and _applies(trigger, question.dtypes)
                 ):
-                    candidate = _Candidate(
-                        fault, trigger, _is_obscure(trigger, own), _signs(trigger)
-                    )
+                    about = _is_obscure(trigger, own), _signs(trigger), _dtypes(trigger)
+                    candidate = _Candidate(fault, trigger, *about)
                     self._candidates[trigger.function].append(candidate)
         #: Whether the scorecard tells only in which dtypes a function fails, as the first ones do.
         self.untested = all(trigger.untested for fault in faults for trigger in fault.triggers)
@@ -221,7 +278,11 @@ class Triggers:
         candidates = self._candidates.get(function)
         if not candidates:
             return []
-        known = _known(function, call, self._question.dtypes or USUAL_DTYPES, self._integer)
+        data = self._question.dtypes or USUAL_DTYPES
+        known = _known(function, call, data, self._integer)
+        if self._question.dtypes or not self._question.other_dtypes:
+            possible = {*data, *known.dtypes, self._integer}
+            candidates = [c for c in candidates if not c.dtypes or c.dtypes & possible]
         if not self._question.everything:
             candidates = [
                 candidate
@@ -231,7 +292,7 @@ class Triggers:
         return [hit for candidate in candidates if (hit := self._hit(candidate, known))]
 
     def _hit(self, candidate: _Candidate, known: _Known) -> Hit | None:
-        fault, trigger, is_obscure, _ = candidate
+        fault, trigger, is_obscure, *_ = candidate
         if not (possible := _match(trigger, known.call, known.plain)):
             return None
         tried = ((dtype, _match(trigger, known.call, own)) for dtype, own in known.assumed.items())
@@ -239,13 +300,17 @@ class Triggers:
         if known.assumed and not matches:
             return self._in_other_dtypes(fault, possible, known.dtypes)
         found = next(iter(matches.values()), possible)
-        unusual = is_obscure or _is_unusual(found)
+        unusual = is_obscure or _is_unusual(found) or _has_another_number(trigger, known.call)
         if unusual and not self._question.everything:
             return None
         in_all = len(matches) == len(known.assumed) or self._question.dtypes
         only_in = [] if in_all else list(matches)
         certain = found.certain and not only_in and not is_obscure
         condition = "" if certain else _condition(found, only_in) or "some uses"
+        if not certain and trigger.example and is_misrounded(trigger.example):
+            unusual, condition = True, f"the last digit to matter, and {condition}"
+        elif certain and (harm := _matters_only_for(trigger, known.call)):
+            certain, condition = False, harm
         dtypes = tuple(matches) or known.dtypes
         return Hit(fault, trigger, certain, condition, dtypes, unusual, not found.undecided)
 

@@ -1,5 +1,6 @@
 """What a scan knows about the value of an expression, and how two such pieces of knowledge join."""
 
+from collections.abc import Iterable
 from functools import reduce
 from typing import Any, Literal
 
@@ -65,6 +66,24 @@ class Items(Value, frozen=True):
     complete: bool = True
 
 
+class Dictionary(Value, frozen=True):
+    """The key None stands for any that is not a constant."""
+
+    entries: tuple[tuple[Any, Value], ...]
+
+    @property
+    def any_value(self) -> Value:
+        return element(Items("list", tuple(value for _, value in self.entries)))
+
+    def get(self, key: Value) -> Value:
+        known = dict(self.entries)
+        found = self.any_value
+        if isinstance(key, Constant):
+            found = known.get(key.value) or known.get(None, UNKNOWN)
+        # Other code may have changed an entry, so a constant in it decides no branch.
+        return found if arrays_in([found]) else UNKNOWN
+
+
 class Imported(Value, frozen=True):
     """Something from outside the function, known by its dotted name."""
 
@@ -72,9 +91,9 @@ class Imported(Value, frozen=True):
 
 
 class Method(Value, frozen=True):
-    """An attribute of an array that the standard does not define."""
+    """An attribute of a dictionary, or one of an array that the standard does not define."""
 
-    owner: Array
+    owner: Array | Dictionary
     name: str
 
 
@@ -117,6 +136,17 @@ def many(item: Value) -> Items:
     return Items("list", (item,), complete=False)
 
 
+def dictionary(pairs: Iterable[tuple[Value, Value]], earlier: Value = UNKNOWN) -> Dictionary:
+    """Keys and their values, which are added to those of an ``earlier`` dictionary."""
+    entries = dict(earlier.entries) if isinstance(earlier, Dictionary) else {}
+    for key, value in pairs:
+        if isinstance(key, Constant):
+            entries[key.value] = value
+        else:
+            entries[None] = join(entries.get(None, value), value)
+    return Dictionary(tuple(entries.items()))
+
+
 def element(value: Value) -> Value:
     """What iterating over a value gives."""
     if isinstance(value, Items):
@@ -133,7 +163,16 @@ def arrays_in(values: "list[Value] | tuple[Value, ...]") -> list[Array]:
             found.append(value)
         elif isinstance(value, Items):
             found += arrays_in(value.items)
+        elif isinstance(value, Dictionary):
+            found += arrays_in([own for _, own in value.entries])
     return found
+
+
+def is_number(value: Value | None) -> bool:
+    """Whether it is Python's or NumPy's own, at least by default."""
+    if isinstance(value, Unknown):
+        value = value.default
+    return value is HOST or (isinstance(value, Constant) and value.kind in (int, float))
 
 
 def is_host(value: Value) -> bool:
@@ -176,8 +215,13 @@ def join(first: Value, second: Value, own: Backends = EVERY, others: Backends = 
         return _join_items(first, second, own, others)
     if isinstance(first, Namespace) and isinstance(second, Namespace):
         return Namespace(first.path) if first.path == second.path else UNKNOWN
+    if isinstance(first, Dictionary) and isinstance(second, Dictionary):
+        entries = dict(first.entries)
+        for key, value in second.entries:
+            entries[key] = join(entries.get(key, value), value, own, others)
+        return Dictionary(tuple(entries.items()))
     for value in (first, second):
-        if isinstance(value, Namespace):
+        if isinstance(value, Namespace) or (isinstance(value, Dictionary) and arrays_in([value])):
             return value
         if isinstance(value, Items) and arrays_in(value.items):
             return many(element(value))

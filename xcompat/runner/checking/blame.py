@@ -16,7 +16,7 @@ from xcompat.runner.executor import Executor, WorkerUnusable, raised
 from xcompat.runner.trying import Trier
 from xcompat.scorecard.faults.properties import Properties, properties
 from xcompat.scorecard.model import LEVELS, NO_KERNEL
-from xcompat.standard.dtypes import HALF
+from xcompat.standard.dtypes import FLOATING, HALF
 
 
 def cause_of(problem: Problem, line: Line, detail: str = "") -> Cause:
@@ -30,6 +30,8 @@ def _way_round(traced: Traced, found: Violation) -> str:
     if found.cause == NO_KERNEL:
         wider = "float32" if set(traced.arguments.dtypes) & set(HALF) else "a dtype that it has"
         return f"Convert to {wider} for this call."
+    if found.status == "error" and len(set(traced.arguments.dtypes) & set(FLOATING)) > 1:
+        return "Convert the operands to one dtype with xp.astype."
     return ""
 
 
@@ -57,6 +59,11 @@ class Blame:
     def missing(self, function: str, line: Line) -> Cause:
         call = WrongCall(function, "missing", "must", "missing")
         return Cause(f"{function} is missing", line, owner=self._owner, call=call)
+
+    def size_is_a_method(self, line: Line) -> Cause:
+        call = WrongCall("size", "wrong", "must", "wrong answer")
+        remedy = "Use array_api_compat.size(x)."
+        return Cause("x.size is a method, not a number", line, remedy, self._owner, call=call)
 
     def no_half_kernel(self, traced: Traced) -> Cause | None:
         """The standard has no 16-bit floats, so this is a limit whatever the rest of the call."""

@@ -38,7 +38,7 @@ class Mismatch(NamedTuple):
         return f"wrong-{self.check}" if self.status == "wrong" else self.status
 
 
-def _tolerance(part: Expected, want: Values, expectation: Expectation) -> Values:
+def _from_sensitivity(part: Expected, want: Values, expectation: Expectation) -> Values:
     assert part.spread is not None
     spec = FORMATS[part.precision]
     times, roundings = _BUDGETS[spec.bits]
@@ -99,7 +99,7 @@ class Comparer:
             relative = np.nan_to_num((self._given.rtol or 0) * np.abs(want.astype(complex)))
             return np.asarray((self._given.atol or 0) + relative)
         inexact = want.dtype.kind in "fc" or any(dtype in FLOATING for dtype in part.dtypes)
-        return _tolerance(part, want, self._expectation) if inexact else part.spread
+        return _from_sensitivity(part, want, self._expectation) if inexact else part.spread
 
     def _values(self, path: str, part: Expected, got: Array, want: Values) -> Mismatch | None:
         # A library may lack float64, and from integers alone it computes in its default dtype.

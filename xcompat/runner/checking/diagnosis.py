@@ -9,7 +9,7 @@ from xcompat.authoring import Call
 from xcompat.judge.verdict import Violation
 from xcompat.operations.record import Unspecified
 from xcompat.runner import skips
-from xcompat.runner.checking import judging, portability
+from xcompat.runner.checking import judging, lines, portability
 from xcompat.runner.checking.blame import Blame, cause_of
 from xcompat.runner.checking.comparison import Mismatch
 from xcompat.runner.checking.messages import Cause, Line
@@ -29,6 +29,7 @@ _OPEN_CHOICES = frozenset(
 )
 #: Each suspect costs a run, and each call that is compiled alone a compilation.
 _MOST_SUSPECTS, _MOST_COMPILED = 12, 30
+_ITEM_ASSIGNMENT = re.compile(r"[\w.]+\[.*\] *[-+*/]?= ")
 _ENDINGS = {"timeout": "it does not return", "crash": "it ends the process"}
 
 
@@ -53,6 +54,7 @@ class Diagnosis:
     def __init__(self, runs: Runs, blame: Blame) -> None:
         self._runs, self._blame = runs, blame
         self._adapter, self._standard = runs.adapter, blame.standard
+        self._capabilities = blame.executor.capabilities
 
     def _valid(self, traced: Traced) -> Call | Cause:
         """The call as the standard defines it, or else why it is not portable."""
@@ -124,7 +126,7 @@ class Diagnosis:
         return next((suspect.cause for suspect in changing), None)
 
     def _known_exception(self, error: BaseException, line: Line) -> Cause | None:
-        if problem := portability.from_exception(error, str(error)):
+        if problem := portability.from_exception(error):
             return cause_of(problem, line)
         name = portability.absent_name(error, self._adapter.xp.__name__, self._runs.array_type)
         on_array = names.section_of(name.lstrip(".")) == "array_object"
@@ -135,9 +137,9 @@ class Diagnosis:
     def _allowed_refusal(self, traced: Traced, call: Call) -> Problem | None:
         assert traced.raised is not None
         executor, function = self._blame.executor, traced.site.function
-        if traced.writes and executor.capabilities.immutable:
+        if traced.writes and self._capabilities.immutable:
             return portability.ASSIGNMENT
-        if function in names.BUILTIN_OF and executor.capabilities.lazy:
+        if function in names.BUILTIN_OF and self._capabilities.lazy:
             return portability.BRANCH if function == "__bool__" else portability.PYTHON_VALUE
         if skipped := skips.after_raising(executor, call, raised(traced.raised)):
             about_shapes = "shapes" in skipped.reason or "indexing" in skipped.reason
@@ -148,6 +150,8 @@ class Diagnosis:
         line = self._runs.line_of(error)
         if known := self._known_exception(error, line):
             return known
+        if run.size_line and (run.size_line == line or "method" in str(error)):
+            return self._blame.size_is_a_method(run.size_line)
         traced = next((call for call in run.calls if call.raised is error), None)
         call = self._valid(traced) if traced else None
         if traced and isinstance(call, Call):
@@ -156,9 +160,7 @@ class Diagnosis:
             found = judging.violation(traced, call)
             assert found is not None
             return self._blame.library(traced, call, found)
-        if self._blame.executor.capabilities.immutable and re.search(
-            r"^[\w.]+\[.*\] *[-+*/]?= ", line.source
-        ):
+        if self._capabilities.immutable and _ITEM_ASSIGNMENT.match(line.source):
             return cause_of(portability.ASSIGNMENT, line)
         if traced and (limit := self._blame.no_half_kernel(traced)):
             return limit
@@ -169,8 +171,10 @@ class Diagnosis:
             return cause_of(portability.TO_NUMPY, line)
         if isinstance(call, Cause):
             return call
-        if re.search(r"\b(np|numpy)\.\w+\(", line.source) and self._adapter.module != "numpy":
+        if lines.calls_numpy(line) and self._adapter.module != "numpy":
             return cause_of(portability.TO_NUMPY, line)
+        if run.size_line:
+            return self._blame.size_is_a_method(run.size_line)
         if re.match(r"(raise|assert)\b", line.source):
             return Cause("the code itself raises an exception", line)
         return Cause("an exception outside the standard's functions", line, owner=UNDETERMINED)
@@ -185,8 +189,13 @@ class Diagnosis:
             return cause_of(portability.DEVICE, next(creating, run.last_line))
         if found := self._by_repair(run):
             return found
-        if " after the call" in mismatch.reason and self._blame.executor.capabilities.immutable:
-            return cause_of(portability.UNCHANGED_ARGUMENT, run.last_line)
+        if run.size_line:
+            return self._blame.size_is_a_method(run.size_line)
+        if self._capabilities.immutable:
+            if " after the call" in mismatch.reason:
+                return cause_of(portability.UNCHANGED_ARGUMENT, run.last_line)
+            if update := self._runs.shared_update():
+                return cause_of(portability.LOST_UPDATE, update)
         if self._runs.fails_on_numpy():
             given = self._runs.mark.example.value is not None
             return cause_of(

@@ -1,28 +1,26 @@
 """Tells the user's code from the array library's, and names its lines."""
 
+import contextlib
 import functools
 import linecache
+import re
 import sys
-import sysconfig
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 from xcompat.paths import PACKAGE
 from xcompat.runner.checking.messages import Line
+from xcompat.usage.sources import is_installed, is_pythons, label
 
-_INSTALLED = {"site-packages", "dist-packages"}
 #: Packages often carry their own copies of these.
 _HELPERS = {"array_api_compat", "array_api_extra"}
 _LIBRARIES = "numpy torch jax jaxlib cupy cupyx array_api_strict".split()
 
 #: A file and a line number.
 Place = tuple[str, int]
-
-
-def _is_installed(file: str) -> bool:
-    return not _INSTALLED.isdisjoint(Path(file).parts)
 
 
 @functools.cache
@@ -42,24 +40,12 @@ def is_users(file: str, library: str) -> bool:
     path = Path(file)
     if not path.is_absolute() or path.is_relative_to(PACKAGE) or _HELPERS & set(path.parts):
         return False
-    in_python = path.is_relative_to(sysconfig.get_path("stdlib")) and not _is_installed(file)
-    return not in_python and not in_library(file, library)
-
-
-def _label(file: str) -> str:
-    """A file's name with no private folder in it."""
-    path = Path(file)
-    for folder in _INSTALLED.intersection(path.parts):
-        return Path(*path.parts[path.parts.index(folder) + 1 :]).as_posix()
-    if path.is_relative_to(Path.cwd()):
-        return path.relative_to(Path.cwd()).as_posix()
-    top = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
-    return path.relative_to(top).as_posix()
+    return not is_pythons(file) and not in_library(file, library)
 
 
 def line_at(place: Place, caller: Line | None = None) -> Line:
     file, number = place
-    return Line(_label(file), number, linecache.getline(file, number).strip()[:160], caller)
+    return Line(label(file), number, linecache.getline(file, number).strip()[:160], caller)
 
 
 def innermost(places: Iterable[Place], library: str) -> Line | None:
@@ -67,8 +53,23 @@ def innermost(places: Iterable[Place], library: str) -> Line | None:
     users = [place for place in places if is_users(place[0], library)]
     if not users:
         return None
-    own = [place for place in users if not _is_installed(place[0])]
+    own = [place for place in users if not is_installed(place[0])]
     return line_at(users[-1], line_at(own[-1]) if own and own[-1] != users[-1] else None)
+
+
+def calls_numpy(line: Line) -> bool:
+    return bool(re.search(r"\b(np|numpy)\.\w+\(", line.source))
+
+
+@contextlib.contextmanager
+def following(trace: Callable[[FrameType, str, Any], Any]) -> Iterator[None]:
+    """A context in which a function is told of each line that runs, as by `sys.settrace`."""
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
 
 
 def stack_of(frame: FrameType) -> list[Place]:

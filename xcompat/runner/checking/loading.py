@@ -12,6 +12,7 @@ from typing import Any
 from xcompat.errors import XcompatError
 from xcompat.runner.checking.examples import MARKS, Mark, example
 from xcompat.runner.checking.lines import line_at
+from xcompat.usage.sources import import_root
 
 #: A file's examples, by function and topic.
 Examples = dict[tuple[str, str], Mark]
@@ -19,7 +20,7 @@ Examples = dict[tuple[str, str], Mark]
 
 def _import(file: Path) -> types.ModuleType:
     """As a module of its package, if it is in one. What is beside it can be imported too."""
-    top = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
+    top = import_root(file)
     package = ".".join(file.parent.relative_to(top).parts)
     sys.path.insert(0, str(top))
     sys.path.append(str(file.parent))
@@ -48,9 +49,9 @@ def load(file: Path) -> Examples:
     """The examples written in a file, and those of the functions that it imports by name."""
     variables = vars(_import(file))
     for name, value in variables.items():
-        if isinstance(value, example) and [getattr(f, "__name__", "") for f in value.args] == [
-            name
-        ]:
+        # A bare @example takes the function for its argument, and the function's name for itself.
+        given = value.args if isinstance(value, example) else ()
+        if len(given) == 1 and getattr(given[0], "__name__", "") == name:
             raise XcompatError(f"{file.name}: write @example(ARGUMENTS) above {name}")
     imported = {id(value) for value in variables.values()}
     marks = [mark for mark in MARKS if Path(mark.file) == file or id(mark.function) in imported]

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from xcompat.standard import names
+from xcompat.usage.replacements import replacement
 
 
 class Problem(NamedTuple):
@@ -44,6 +45,10 @@ UNCHANGED_ARGUMENT = Problem(
     "the function relies on changing its argument, and arrays are immutable",
     "Return the new array.",
 )
+LOST_UPDATE = Problem(
+    "an in-place operator that is to change another variable too, and arrays are immutable",
+    "Return the new array, or write it back with array-api-extra's at.",
+)
 NOT_ARRAYS = Problem(
     "a result that the compiler cannot return",
     "Return arrays and numbers, in tuples, lists or dictionaries.",
@@ -62,53 +67,22 @@ _EXCEPTIONS = {
     r"NonConcreteBooleanIndexError|arose (in|for) (the \w+ argument of )?(jnp|jax\.numpy)\."
     r"(nonzero|unique|repeat|where|argwhere|flatnonzero|bincount)|size argument of jnp\.|"
     r"total_repeat_length|static start/stop/step|Shapes must be 1D sequences of concrete|"
-    r"Slice entries must be static": DATA_DEPENDENT_SHAPE,
-    r"ConcretizationTypeError|TracerIntegerConversionError": PYTHON_VALUE,
+    r"Slice entries must be static|arose in (setdiff1d|union1d)": DATA_DEPENDENT_SHAPE,
+    r"ConcretizationTypeError|TracerIntegerConversionError|Tracer\.__format__": PYTHON_VALUE,
     r"arrays are immutable|object does not support item assignment": ASSIGNMENT,
     r"on the same device|two different devices|incompatible devices|[Ss]ame device": DEVICE,
     r"which is not a valid J(AX|ax) type": NOT_ARRAYS,
 }
 
-#: Names outside the standard that have another in it.
-_RENAMED = {
-    "absolute": "abs", "amax": "max", "amin": "min", "around": "round", "array": "asarray",
-    "ascontiguousarray": "asarray", "bool_": "bool", "concatenate": "concat", "conjugate": "conj",
-    "cumprod": "cumulative_prod", "cumsum": "cumulative_sum", "dot": "matmul", "fabs": "abs",
-    "hstack": "concat", "identity": "eye", "inner": "vecdot", "invert": "bitwise_invert",
-    "left_shift": "bitwise_left_shift", "mod": "remainder", "norm": "linalg.vector_norm",
-    "power": "pow", "right_shift": "bitwise_right_shift", "rint": "round", "swapaxes": "moveaxis",
-    "transpose": "permute_dims", "true_divide": "divide", "unique": "unique_values",
-    "vstack": "concat",
-}  # fmt: skip
-_EXPRESSIONS = {
-    "copy": "xp.asarray(x, copy=True)",
-    "flatten": "xp.reshape(x, (-1,))",
-    "item": "float(x) or int(x)",
-    "median": "xp.sort, and take the middle",
-    "ravel": "xp.reshape(x, (-1,))",
-}
-_IN_EXTRA = (
-    "argpartition atleast_nd cov isclose kron nan_to_num pad partition setdiff1d sinc union1d"
-)
 
-
-def from_exception(error: BaseException, message: str) -> Problem | None:
-    text = f"{' '.join(kind.__name__ for kind in type(error).__mro__)}: {message}"
+def from_exception(error: BaseException) -> Problem | None:
+    text = f"{' '.join(kind.__name__ for kind in type(error).__mro__)}: {error}"
     return next((problem for said, problem in _EXCEPTIONS.items() if re.search(said, text)), None)
 
 
 def outside_standard(name: str) -> Problem:
     """``name`` is a function's, or a method's with a dot before it."""
-    bare = name.rpartition(".")[2]
-    standard = _RENAMED.get(bare, re.sub("^arc(?=sin|cos|tan)", "a", bare))
-    found = [n for n in (standard, f"linalg.{standard}") if n in names.SECTION]
-    remedy = ""
-    if found:
-        remedy = f"Use xp.{found[0]}."
-    elif bare in _EXPRESSIONS:
-        remedy = f"Use {_EXPRESSIONS[bare]}."
-    elif bare in _IN_EXTRA.split():
-        remedy = f"Use array-api-extra's {bare}."
+    remedy = f"Use {other}." if (other := replacement(name)) else ""
     spelled = f"x{name}" if name.startswith(".") else f"xp.{name}"
     return Problem(f"{spelled} is outside the standard", remedy)
 

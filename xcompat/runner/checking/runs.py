@@ -7,7 +7,6 @@ If that ends the worker, the next one comes to the same number and takes the cra
 import contextlib
 import functools
 import re
-import sys
 import time
 import zlib
 from collections.abc import Container, Iterator
@@ -17,6 +16,7 @@ from typing import Any
 
 from xcompat.adapters.base import Adapter
 from xcompat.runner.checking import lines
+from xcompat.runner.checking.aliasing import SharedUpdates
 from xcompat.runner.checking.arguments import Arguments, has_dtype, require_dtypes
 from xcompat.runner.checking.calling import Caller, Observed
 from xcompat.runner.checking.comparison import Comparer, Mismatch
@@ -31,6 +31,7 @@ from xcompat.runner.protocol import WorkerFailure
 
 #: Seconds for which a function that hangs is watched, to see where.
 _GLIMPSE = 1.0
+_SIZE = re.compile(r"([\w.]+)\.size\b(?!\()")
 
 
 @dataclass
@@ -42,9 +43,11 @@ class Run:
     observed: Observed | None = None
     error: BaseException | None = None
     calls: list[Traced] = field(default_factory=list)
-    #: The first line after which an argument was changed, and the first to call NumPy by name.
+    #: The first line after which an argument was changed, the first to call NumPy by name, and
+    #: the first to take an array's ``size`` for a number where that is a method.
     changed_at: Line | None = None
     numpy_line: Line | None = None
+    size_line: Line | None = None
     stopped: bool = False
     fatal: tuple[Traced, WorkerFailure] | None = None
 
@@ -56,6 +59,17 @@ class _Stop(BaseException):
 def symptom(error: BaseException) -> str:
     found = raised(error)
     return f"{found.types[0]}: {found.message}".removesuffix(": ")
+
+
+def _takes_method_for_size(frame: FrameType, line: Line) -> bool:
+    for found in _SIZE.finditer(line.source):
+        name, *attributes = found[1].split(".")
+        value = frame.f_locals.get(name)
+        for attribute in attributes:  # A property is not run, since that could change something.
+            value = getattr(value, "__dict__", {}).get(attribute)
+        if hasattr(value, "dtype") and callable(getattr(value, "size", None)):
+            return True
+    return False
 
 
 class _LineWatcher:
@@ -98,10 +112,11 @@ class _LineWatcher:
         if event == "line" and place not in self._seen:  # A loop is looked at once.
             self._seen.add(place)
             self._previous = lines.stack_of(frame)
-            if not run.numpy_line and re.search(
-                r"\b(np|numpy)\.\w+\(", lines.line_at(place).source
-            ):
-                run.numpy_line = self._line(frame)
+            line = self._line(frame)
+            if not run.numpy_line and lines.calls_numpy(line):
+                run.numpy_line = line
+            if not run.size_line and _takes_method_for_size(frame, line):
+                run.size_line = line
 
     def _trace(self, frame: FrameType, event: str, _: Any) -> Any:
         if not lines.is_users(frame.f_code.co_filename, self._library):
@@ -113,13 +128,8 @@ class _LineWatcher:
 
     @contextlib.contextmanager
     def active(self) -> Iterator[None]:
-        before = sys.gettrace()
-        with self._interception:
-            sys.settrace(self._trace)
-            try:
-                yield
-            finally:
-                sys.settrace(before)
+        with self._interception, lines.following(self._trace):
+            yield
 
 
 class Runs:
@@ -198,11 +208,20 @@ class Runs:
         watcher = _LineWatcher(run, caller, interception, self._library, self._watch, seconds)
         return self._finish(run, caller, within=watcher.active())
 
+    def _on_numpy(self) -> Caller:
+        self._watch.begin(Stage.DIAGNOSIS)
+        return Caller(self._numpy, self.mark, self._given.retyped({"bfloat16": "float32"}))
+
+    def shared_update(self) -> Line | None:
+        """A line that, on NumPy, changes more than the variable that it names."""
+        updates = SharedUpdates()
+        with contextlib.suppress(Exception):
+            self._on_numpy().call(within=lines.following(updates))
+        return updates.first
+
     def fails_on_numpy(self) -> bool:
         """Whether NumPy, in the same dtype, misses the expected values too."""
-        self._watch.begin(Stage.DIAGNOSIS)
-        arguments = self._given.retyped({"bfloat16": "float32"})
         with contextlib.suppress(Exception):
-            found = self.comparer.mismatch(Caller(self._numpy, self.mark, arguments).call())
+            found = self.comparer.mismatch(self._on_numpy().call())
             return found is not None and found.check in ("value", "equals") and not found.doubt
         return False
