@@ -9,13 +9,14 @@ from xcompat.standard.dtypes import ALL
 from xcompat.standard.names import SECTION
 from xcompat.usage import guards, inference
 from xcompat.usage.arguments import ANY_CALL, DEFAULT_INTEGER, Call
-from xcompat.usage.frame import Frame, Summary, Variables
+from xcompat.usage.frame import Frame, State, Summary, Variables
 from xcompat.usage.model import EXTRA_SETS, TO_NUMPY
 from xcompat.usage.modules import Class, Defined, Function, Instance
 from xcompat.usage.values import (
     ARRAY,
     EITHER,
     HOST,
+    LIBRARY_NAME,
     NOTHING,
     PERHAPS_ARRAY,
     UNKNOWN,
@@ -27,6 +28,7 @@ from xcompat.usage.values import (
     Items,
     Method,
     Namespace,
+    OneOf,
     Test,
     Unknown,
     Value,
@@ -248,6 +250,10 @@ def _builtin(frame: Frame, name: str, site: Site) -> Value:
             return Items("slice", (*parts, NOTHING)[:3])
         case "super" if frame.function and frame.function.owner:
             return Instance(frame.function.owner, inherited=True)
+        case "type" if isinstance(first, Array):
+            return Imported("type(x)")
+        case "map" if isinstance(first, Namespace) and first.path in SECTION:
+            return many(inference.returned(first.path, {}, first.on))
         case "getattr" | "map" | "filter" | "iter":
             return UNKNOWN
     return HOST
@@ -275,7 +281,7 @@ def external(frame: Frame, callee: Imported, site: Site) -> Value:
         return _array_api_extra(frame, name, site)
     if callee.name == "__array_namespace_info__.capabilities":
         return callee
-    if callee.name.startswith("xp.__name__.") and isinstance(site.first, Constant):
+    if callee.name.startswith(f"{LIBRARY_NAME.name}.") and isinstance(site.first, Constant):
         return only_on(guards.of_module(str(site.first.value)))
     if library in ("math", "cmath") or callee.name == "operator.index":
         for value in site.args if name != "prod" else ():
@@ -325,6 +331,17 @@ def _instance(frame: Frame, cls: Class, site: Site) -> Instance:
         for name, value in (*zip(fields, site.args, strict=False), *site.keywords.items()):
             cls.store(name, value)
     return Instance(cls)
+
+
+def one_of(frame: Frame, callee: OneOf, site: Site) -> Value:
+    ends: list[State] = []
+    results = []
+    for option in callee.options:
+        assert isinstance(option, Defined)
+        with frame.assuming(Test(usual=len(callee.options) == 1), ends):
+            results.append(own_function(frame, option, site))
+    frame.merge(ends)
+    return element(Items("list", tuple(results)))
 
 
 def own_function(frame: Frame, callee: Defined, site: Site) -> Value:

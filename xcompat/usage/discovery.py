@@ -4,13 +4,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from xcompat.usage.modules import Class, Defined, Function, Instance, Module, Package
+from xcompat.usage.modules import GETTER, Class, Defined, Function, Instance, Module, Package
 from xcompat.usage.values import Imported, Namespace, Value
 
 MENTION = re.compile(r"xp\b(?<![^\W_]xp)|_namespace|array_api|get_array_module")
 ARRAY_ANNOTATION = re.compile(r"(\w+\.)*Array( \| None)?")
-#: ``f(`` or ``module.f(`` in reversed text, where the search can skip from bracket to bracket.
-_CALLED_BACKWARDS = re.compile(r"\((\w+(?:\.\w+)?)")
 
 
 def annotation(parameter: ast.arg) -> str:
@@ -18,8 +16,9 @@ def annotation(parameter: ast.arg) -> str:
 
 
 def _is_for_arrays(value: Value | None) -> bool:
-    is_helper = isinstance(value, Imported) and "array_api_extra" in value.name
-    return is_helper or isinstance(value, Namespace)
+    if isinstance(value, Imported):
+        return "array_api_extra" in value.name or bool(GETTER.search(value.name))
+    return isinstance(value, Namespace)
 
 
 def _mentioning(package: Package, module: Module) -> Iterator[Function]:
@@ -43,8 +42,7 @@ def _name_in_calls(function: Function) -> str:
 
 def _callees(package: Package, function: Function, names: set[str]) -> Iterator[object]:
     """The package's functions of these names that its text calls."""
-    for backwards in set(_CALLED_BACKWARDS.findall(function.text[::-1])):
-        first, _, second = backwards[::-1].partition(".")
+    for first, _, second in function.called:
         if (second or first) not in names:
             continue
         if first == "self" and function.owner:
@@ -60,8 +58,17 @@ def _callees(package: Package, function: Function, names: set[str]) -> Iterator[
 
 
 def array_code(package: Package, modules: list[Module]) -> list[Function]:
-    """The functions of these modules that mention a namespace, and any that call one directly."""
+    """The functions of these modules that mention a namespace, and those that call one of them.
+
+    A call counts if it is direct, or through private functions.
+    """
     found = [function for module in modules for function in _mentioning(package, module)]
-    known, names = set(found), set(map(_name_in_calls, found))
-    others = (f for module in package.modules for f in module.functions if f not in known)
-    return found + [f for f in others if not known.isdisjoint(_callees(package, f, names))]
+    known, callees = set(found), set(found)
+    others = [f for module in package.modules for f in module.functions]
+    while callees:
+        names, others = set(map(_name_in_calls, callees)), [f for f in others if f not in known]
+        callers = [f for f in others if not callees.isdisjoint(_callees(package, f, names))]
+        found += callers
+        known.update(callers)
+        callees = {function for function in callers if function.is_private}
+    return found

@@ -4,14 +4,12 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from msgspec.structs import replace
-
-from xcompat.standard.dtypes import ALL
 from xcompat.standard.names import EXTENSIONS, SECTION
 from xcompat.usage import calls, guards, indexing, inference, operators
 from xcompat.usage.arguments import ANY_CALL
+from xcompat.usage.attributes import LIST_METHODS, attribute
 from xcompat.usage.frame import Frame, State
-from xcompat.usage.modules import CONVENTIONAL, GETTER, Defined, Function, Instance, leads_to_arrays
+from xcompat.usage.modules import CONVENTIONAL, GETTER, Defined, Instance, leads_to_arrays
 from xcompat.usage.values import (
     EITHER,
     HOST,
@@ -20,13 +18,12 @@ from xcompat.usage.values import (
     UNKNOWN,
     Array,
     Constant,
-    Dictionary,
-    Dtype,
     Host,
     Imported,
     Items,
     Method,
     Namespace,
+    OneOf,
     Test,
     Unknown,
     Value,
@@ -38,14 +35,6 @@ from xcompat.usage.values import (
 )
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-_LIST_METHODS = frozenset("append clear extend insert pop remove reverse sort".split())
-
-#: Those of NumPy's arrays that the standard leaves out.
-_NUMPY_METHODS = frozenset(
-    "all any argmax argmin argsort astype clip conj conjugate copy cumprod cumsum diagonal dot "
-    "fill flat flatten imag item max mean min nonzero prod ravel real repeat reshape round sort "
-    "squeeze std sum swapaxes take tolist trace transpose var view".split()
-)
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
@@ -94,57 +83,6 @@ def _dictionary(frame: Frame, node: ast.Dict) -> Value:
     return dictionary(pairs) if all(node.keys) else UNKNOWN
 
 
-def _of_array(frame: Frame, array: Array, name: str, line: int) -> Value:
-    if name == "dtype":
-        return Dtype(array.dtype)
-    if name in ("T", "mT", "size") and array.sure:
-        frame.note_method(name, line, array)
-    if name in ("shape", "ndim", "size", "device"):
-        return HOST
-    if name in _NUMPY_METHODS and array.sure:
-        frame.note(name, line, None, array.on, category="methods")
-    if name in ("T", "mT", "real", "imag"):
-        return replace(array, shape=None)
-    return Imported("array_api_extra.at") if name == "at" else Method(array, name)
-
-
-def attribute(frame: Frame, owner: Value, name: str, node: ast.expr) -> Value:
-    match owner:
-        case Namespace(path) if not path or path in EXTENSIONS:
-            if name in ALL:
-                return Dtype(name)
-            if name == "__name__":
-                return Imported("xp.__name__")
-            return replace(owner, path=f"{path}.{name}" if path else name)
-        case Array():
-            return _of_array(frame, owner, name, node.lineno)
-        case Imported("numpy" | "math") if name in inference.CONSTANTS:
-            return inference.CONSTANTS[name]
-        case Imported():
-            return frame.package.attribute(owner, name) or UNKNOWN
-        case Dictionary():
-            return Method(owner, name)
-        case Host() | Constant() | Dtype():
-            return HOST
-        case Items(items=[Array() as first, *_]) if name not in _LIST_METHODS:
-            return first if name == "values" else owner.items[-1]
-    if name in frame.summary.module.namespace_attributes:
-        return NAMESPACE
-    if isinstance(owner, Instance):
-        return _of_instance(frame, owner, name)
-    if name == "dtype":
-        return Dtype()
-    return HOST if name in ("shape", "ndim") else UNKNOWN
-
-
-def _of_instance(frame: Frame, owner: Instance, name: str) -> Value:
-    match frame.variables.get(owner.variable(name)) or frame.package.member(owner, name):
-        case Defined(Function() as function) if function.is_property:
-            return calls.followed(frame, function, {}).result or UNKNOWN
-        case member:
-            return member or UNKNOWN
-
-
 def _attribute(frame: Frame, node: ast.Attribute) -> Value:
     owner = evaluate(frame, node.value)
     shows_array = node.attr in ("shape", "ndim", "dtype", "mT") and "xp" in frame.variables
@@ -188,7 +126,7 @@ def _call(frame: Frame, node: ast.Call) -> Value:
         return calls.namespace_getter(frame, site)
     if "is" in name and (test := calls.guard(name, site)):
         return test
-    if name in _LIST_METHODS and isinstance(function, ast.Attribute):
+    if name in LIST_METHODS and isinstance(function, ast.Attribute):
         added = site.args[-1] if site.args else UNKNOWN
         indexing.forget_items(frame, function.value, element(added) if name == "extend" else added)
     if isinstance(callee, Imported) and any(map(leads_to_arrays, site.values)):
@@ -202,6 +140,8 @@ def _call(frame: Frame, node: ast.Call) -> Value:
             return calls.own_function(frame, callee, site)
         case Instance() if isinstance(call := frame.package.member(callee, "__call__"), Defined):
             return calls.own_function(frame, call, site)
+        case OneOf():
+            return calls.one_of(frame, callee, site)
         case Method():
             return calls.method(frame, callee, site)
         case Host():
@@ -220,7 +160,10 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
 
 def _slice(frame: Frame, node: ast.Slice) -> Value:
     parts = (node.lower, node.upper, node.step)
-    return Items("slice", tuple(evaluate(frame, part) if part else NOTHING for part in parts))
+    start, stop, step = (evaluate(frame, part) if part else NOTHING for part in parts)
+    if isinstance(step, Unknown) and step.default:
+        step = step.default
+    return Items("slice", (start, stop, step))
 
 
 def _sequence(frame: Frame, node: ast.Tuple | ast.List) -> Value:
@@ -327,6 +270,12 @@ def _lambda(frame: Frame, node: ast.Lambda) -> Value:
     return UNKNOWN
 
 
+def _yield(frame: Frame, node: ast.Yield) -> Value:
+    if node.value:
+        frame.yielded.append(evaluate(frame, node.value))
+    return UNKNOWN
+
+
 def _named(frame: Frame, node: ast.NamedExpr) -> Value:
     value = evaluate(frame, node.value)
     assign(frame, node.target, value)
@@ -360,8 +309,8 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
         case ast.Attribute(inner, name):
             owner = evaluate(frame, inner)
             if isinstance(owner, Instance):
-                is_array = isinstance(value, Array)
-                frame.variables[owner.variable(name)] = value if is_array else UNKNOWN
+                is_kept = isinstance(value, Array | Test)
+                frame.variables[owner.variable(name)] = value if is_kept else UNKNOWN
                 owner.of.store(name, value)
 
 
@@ -384,5 +333,6 @@ _HANDLERS: dict[type, Callable[[Frame, Any], Value]] = {
     ast.Subscript: _subscript,
     ast.Tuple: _sequence,
     ast.UnaryOp: _unary,
+    ast.Yield: _yield,
     **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), _comprehension),
 }

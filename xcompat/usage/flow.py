@@ -184,6 +184,8 @@ class Analysis:
         for name, value in frame.variables.items():
             if isinstance(value, Namespace | Array | Items | Test) and name not in module.names:
                 module.names[name] = _plain(value, keeps_constants=not isinstance(value, Items))
+            elif isinstance(value, Dictionary):
+                module.names.setdefault(name, value)
             elif isinstance(value, Constant) and value.kind in (int, float):
                 module.names.setdefault(name, value if name.isupper() else HOST)
         return frame.summary
@@ -246,6 +248,8 @@ class Analysis:
         frame.not_namespaces |= not_namespaces
         frame.is_first_walk = function.node not in self._walked
         self._walk(frame, function.node.body)
+        if frame.yielded:
+            summary.result = many(element(Items("list", tuple(frame.yielded))))
         for nested, is_called in list(frame.nested.items()):
             if not is_called:
                 summary.calls.append((self.entry(nested, frame), Path(in_branch=True)))

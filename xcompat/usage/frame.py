@@ -110,6 +110,7 @@ class Frame:
     probed: set[str] = field(default_factory=set)
     #: The functions defined in this one, and whether each has been called.
     nested: dict[Function, bool] = field(default_factory=dict)
+    yielded: list[Value] = field(default_factory=list)
     #: The states in which ``break`` and ``continue`` left the innermost loop.
     loop_exits: list[State] = field(default_factory=list)
 

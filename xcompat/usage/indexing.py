@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from xcompat.usage import guards
 from xcompat.usage.calls import learn_array
 from xcompat.usage.frame import Frame
+from xcompat.usage.modules import Defined
 from xcompat.usage.values import (
     Array,
     Constant,
@@ -15,6 +16,7 @@ from xcompat.usage.values import (
     Imported,
     Items,
     Namespace,
+    OneOf,
     Test,
     Unknown,
     Value,
@@ -70,6 +72,9 @@ def item(frame: Frame, node: ast.Subscript, owner: Value, key: Value) -> Value:
             return items[at]
         case Items(), Items(kind="slice"):
             return many(element(owner))
+        case Dictionary(entries), _ if entries and all(type(v) is Defined for _, v in entries):
+            known = dict(entries).get(key.value) if isinstance(key, Constant) else None
+            return known or OneOf(tuple(function for _, function in entries))
         case Dictionary(), _:
             return owner.get(key)
         case Namespace(), Constant(0):

@@ -19,6 +19,7 @@ from xcompat.usage.values import (
     Imported,
     Items,
     Namespace,
+    Test,
     Value,
     arrays_in,
 )
@@ -34,6 +35,8 @@ _NAMESPACE_ATTRIBUTE = re.compile(
     rf"self\.(\w+)(?:, *[\w.]+)* *= *(?:_*xp$|[\w.]*(?:{GETTER.pattern})\([^)]*\)(?!\.))",
     re.MULTILINE,
 )
+#: ``f(`` or ``module.f(`` in reversed text, where the search can skip from bracket to bracket.
+_CALLED_BACKWARDS = re.compile(r"\((\w+(?:\.\w+)?)")
 #: How many re-exports and base classes are followed. Imports may go in a circle.
 _MAX_HOPS = 12
 
@@ -58,6 +61,12 @@ class Function:
         head = lines[self.node.lineno - 1 : first.lineno - 1]
         return "\n".join(head + lines[start : self.node.end_lineno])
 
+    @cached_property
+    def called(self) -> list[tuple[str, str, str]]:
+        """The names that its text calls, each split at its dot."""
+        names = set(_CALLED_BACKWARDS.findall(self.text[::-1]))
+        return [name[::-1].partition(".") for name in names]
+
     @property
     def parameters(self) -> list[ast.arg]:
         spec = self.node.args
@@ -79,7 +88,7 @@ class Function:
 
 @dataclass(eq=False)
 class Class:
-    """``attributes`` are the arrays that were seen to be stored in its instances."""
+    """``attributes`` are the arrays and guards that were seen to be stored in its instances."""
 
     node: ast.ClassDef
     module: "Module"
@@ -95,6 +104,8 @@ class Class:
     def store(self, name: str, value: Value) -> None:
         if isinstance(value, Array):
             self.attributes[name] = replace(value, shape=None)
+        elif isinstance(value, Test) and value.tells_backends_apart:
+            self.attributes[name] = Test(value.true, value.false)
 
 
 class Defined(Value, frozen=True):

@@ -11,6 +11,7 @@ from xcompat.usage.frame import Frame
 from xcompat.usage.values import (
     EITHER,
     HOST,
+    LIBRARY_NAME,
     NOTHING,
     UNKNOWN,
     Array,
@@ -124,7 +125,7 @@ def _which_library(left: Value, right: Value) -> Test | None:
     for first, second in ((left, right), (right, left)):
         if isinstance(first, Namespace) and isinstance(second, Imported):
             return only_on(guards.of_module(second.name))
-        if first == Imported("xp.__name__"):
+        if first == LIBRARY_NAME:
             names = second.items if isinstance(second, Items) else (second,)
             texts = [str(name.value) for name in names if isinstance(name, Constant)]
             if texts and len(texts) == len(names):

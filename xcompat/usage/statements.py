@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from xcompat.usage.values import (
     Array,
     Test,
     Value,
+    decided,
     element,
     join,
 )
@@ -191,15 +193,35 @@ def _with(frame: Frame, node: ast.With | ast.AsyncWith) -> None:
         frame.path = replace(frame.path, backends=backends)
 
 
+def _fits(frame: Frame, subject: Value, pattern: ast.pattern) -> Test:
+    match pattern:
+        case ast.MatchAs(None):
+            return decided(True)
+        case ast.MatchValue(node):
+            same = operators.compare(frame, ast.Eq(), subject, evaluate(frame, node), node.lineno)
+            return operators.truth(frame, same, node.lineno)
+        case ast.MatchOr(patterns):
+            misses = (_fits(frame, subject, own).negated() for own in patterns)
+            return reduce(operators.both, misses).negated()
+    return EITHER
+
+
 def _match(frame: Frame, node: ast.Match) -> None:
-    evaluate(frame, node.subject)
-    ends = [frame.state]
+    subject, in_branch = evaluate(frame, node.subject), frame.path.in_branch
+    ends: list[State] = []
     for case in node.cases:
-        with frame.assuming(EITHER, ends):
-            if case.guard:
-                frame.restrict(condition(frame, case.guard).true)
+        test = _fits(frame, subject, case.pattern)
+        if case.guard:
+            with frame.assuming(test, []):
+                test = operators.both(test, condition(frame, case.guard))
+        with frame.assuming(test, ends):
             walk(frame, case.body)
-    frame.merge(ends)
+        # The cases below are reached as the ``else`` of this one would be.
+        is_optional = test.usual is not False and not test.true.isdisjoint(test.false)
+        frame.path = replace(frame.path, in_branch=frame.path.in_branch or is_optional)
+        frame.restrict(test.false)
+    frame.merge([*ends, frame.state])
+    frame.path = replace(frame.path, in_branch=in_branch)
 
 
 def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> None:

@@ -84,6 +84,12 @@ class Dictionary(Value, frozen=True):
         return found if arrays_in([found]) else UNKNOWN
 
 
+class OneOf(Value, frozen=True):
+    """One of the functions in a table."""
+
+    options: tuple[Value, ...]
+
+
 class Imported(Value, frozen=True):
     """Something from outside the function, known by its dotted name."""
 
@@ -110,6 +116,10 @@ class Test(Value, frozen=True):
     host_if_true: tuple[str, ...] = ()
     host_if_false: tuple[str, ...] = ()
 
+    @property
+    def tells_backends_apart(self) -> bool:
+        return bool(self.true and self.false) and self.true != self.false
+
     def negated(self) -> "Test":
         usual = None if self.usual is None else not self.usual
         return Test(self.false, self.true, usual, self.host_if_false, self.host_if_true)
@@ -117,6 +127,8 @@ class Test(Value, frozen=True):
 
 UNKNOWN, HOST, ARRAY, NAMESPACE, EITHER = Unknown(), Host(), Array(), Namespace(), Test()
 PERHAPS_ARRAY = Array(sure=False)
+#: The text that names the library, as ``xp.__name__`` and ``type(x).__module__`` do.
+LIBRARY_NAME = Imported("xp.__name__")
 NOTHING = Constant(None, type(None))
 
 
