@@ -212,6 +212,8 @@ def test_guards_and_comments(ask, body, targets):
         ("def _g(x, xp):\n yield xp.abs(x)\ndef f(x, xp):\n [v[::-1] for v in _g(x, xp)]", {TORCH}),
         ("def f(p, q, xp):\n p, q = map(xp.asarray, (p, q))\n q[0] = 1", IMMUTABLE),
         ("def f(x, xp, step=-1):\n return x[::step]", {TORCH}),
+        ("def f(self, xp):\n g(\n  self.s, 1, self.t, xp=xp\n )\n self.t.sum(1)[0] = 1", set()),
+        ("def f(x, xp):\n y = move_to(x, xp=np)\n y[0] = 1", set()),
         ("def f(shape, xp):\n shape[0] = 1\n return xp.zeros(shape[::-1])", set()),
         ("def f(x, tol=0.1):\n xp = array_namespace(x, tol)\n if tol > 0: pass", set()),
         ("def f():\n x = np.ones(2)\n xp = array_namespace(x)\n xp.abs(x)[0] = 1", set()),

@@ -2,7 +2,7 @@
 
     python tests/measure/advice_accuracy.py EXAMPLES FOLDER [SCORECARD...]
 
-EXAMPLES is downstream_examples, advice_examples, advice_held_out or advice_unseen.
+EXAMPLES is downstream_examples, advice_examples, advice_more_examples or advice_held_out.
 Each example is called plainly on each target, and recorded on array-api-strict. FOLDER keeps the
 outcomes, so that a second run only asks for advice again. A line that raises counts as named if a
 warning is in the same statement. A certain warning is real if its statement raised in some call,

@@ -1,184 +1,171 @@
 """Functions of scikit-learn and SciPy that advice was not developed against."""
 
-from downstream_examples import BINARY, GUESSES, LABELS, POSITIVE, PROBABILITY, WAVE, A, B, X, Y
-from scipy import cluster, optimize, signal, stats
-from sklearn import linear_model, metrics, preprocessing
+import numpy as np
+from downstream_examples import BINARY, GUESSES, LABELS, POSITIVE, PROBABILITY, A, B, X, Y
+from scipy import differentiate, optimize, signal, spatial, special, stats
+from sklearn import decomposition, kernel_approximation, metrics, preprocessing
 from sklearn.metrics import pairwise
-from sklearn.utils import extmath
 
 from xcompat.testing import example
 
-
-@example(LABELS, GUESSES)
-def recall_score(y, guess):
-    return metrics.recall_score(y, guess, average=None)
+ZEROS, POLES = np.array([-1.0, -0.5]), np.array([-0.3, -2.0, -4.0])
 
 
 @example(LABELS, GUESSES)
-def multilabel_confusion_matrix(y, guess):
-    return metrics.multilabel_confusion_matrix(y, guess)
+def matthews_corrcoef(y, guess):
+    return metrics.matthews_corrcoef(y, guess)
+
+
+@example(LABELS, GUESSES)
+def precision_recall_fscore_support(y, guess):
+    return metrics.precision_recall_fscore_support(y, guess)
 
 
 @example(BINARY, PROBABILITY)
-def d2_brier_score(y, p):
-    return metrics.d2_brier_score(y, p)
+def confusion_matrix_at_thresholds(y, p):
+    return metrics.confusion_matrix_at_thresholds(y, p)
 
 
 @example(A, B)
-def d2_absolute_error_score(a, b):
-    return metrics.d2_absolute_error_score(a, b)
+def d2_pinball_score(a, b):
+    return metrics.d2_pinball_score(a, b)
 
 
 @example(A, B)
-def mean_gamma_deviance(a, b):
-    return metrics.mean_gamma_deviance(a, b)
+def mean_tweedie_deviance(a, b):
+    return metrics.mean_tweedie_deviance(a, b, power=1.5)
 
 
-@example(X, LABELS)
-def calinski_harabasz_score(x, y):
-    return metrics.calinski_harabasz_score(x, y)
+@example(A, B)
+def root_mean_squared_log_error(a, b):
+    return metrics.root_mean_squared_log_error(a, b)
 
 
-@example(X, LABELS)
-def davies_bouldin_score(x, y):
-    return metrics.davies_bouldin_score(x, y)
+@example(X, POSITIVE)
+def paired_manhattan_distances(x, y):
+    return pairwise.paired_manhattan_distances(x, y)
 
 
 @example(X, Y)
-def laplacian_kernel(x, y):
-    return pairwise.laplacian_kernel(x, y)
-
-
-@example(POSITIVE)
-def additive_chi2_kernel(x):
-    return pairwise.additive_chi2_kernel(x)
+def pairwise_distances(x, y):
+    return pairwise.pairwise_distances(x, y)
 
 
 @example(X)
-def self_distances(x):
-    return pairwise.euclidean_distances(x)
+def binarizer(x):
+    return preprocessing.Binarizer().fit_transform(x)
+
+
+@example(LABELS)
+def label_binarizer(y):
+    return preprocessing.LabelBinarizer().fit_transform(y)
 
 
 @example(X)
-def normalizer(x):
-    return preprocessing.Normalizer("max").fit_transform(x)
-
-
-@example(X, A)
-def ridge_cv(x, a):
-    return linear_model.RidgeCV().fit(x, a).predict(x)
-
-
-@example(X, Y)
-def svd_flip(u, v):
-    return extmath.svd_flip(u, v[:4, :])
+def randomized_pca(x):
+    return decomposition.PCA(2, svd_solver="randomized", random_state=0).fit(x).components_
 
 
 @example(X)
-def moment(x):
-    return stats.moment(x, 3)
+def nystroem(x):
+    return kernel_approximation.Nystroem(n_components=5, random_state=0).fit_transform(x)
 
 
 @example(A)
-def tvar(a):
-    return stats.tvar(a, (0.7, 1.8))
+def tstd(a):
+    return stats.tstd(a)
 
 
 @example(A)
-def tmax(a):
-    return stats.tmax(a, 1.8)
-
-
-@example(POSITIVE)
-def pmean(x):
-    return stats.pmean(x, 2)
-
-
-@example(POSITIVE)
-def gstd(x):
-    return stats.gstd(x)
+def tsem(a):
+    return stats.tsem(a)
 
 
 @example(A)
-def kstat(a):
-    return stats.kstat(a, 3)
+def circstd(a):
+    return stats.circstd(a)
 
 
 @example(A)
-def jarque_bera(a):
-    return stats.jarque_bera(a)
+def gzscore(a):
+    return stats.gzscore(a)
 
 
 @example(A)
-def chisquare(a):
-    return stats.chisquare(a)
+def kurtosistest(a):
+    return stats.kurtosistest(a)
+
+
+@example(A)
+def ttest_1samp(a):
+    return stats.ttest_1samp(a, 1.0)
+
+
+@example(A)
+def power_divergence(a):
+    return stats.power_divergence(a)
 
 
 @example(A, B)
-def levene(a, b):
-    return stats.levene(a, b)
+def mood(a, b):
+    return stats.mood(a, b)
 
 
 @example(A, B)
-def kruskal(a, b):
-    return stats.kruskal(a, b)
+def ansari(a, b):
+    return stats.ansari(a, b)
 
 
 @example(A, B)
-def wilcoxon(a, b):
-    return stats.wilcoxon(a, b, method="asymptotic")
+def friedmanchisquare(a, b):
+    return stats.friedmanchisquare(a, b, a * b)
 
 
 @example(A)
-def iqr(a):
-    return stats.iqr(a)
+def trimboth(a):
+    return stats.trimboth(a, 0.1)
 
 
-@example(A)
-def yeojohnson_llf(a):
-    return stats.yeojohnson_llf(0.5, a)
+@example(B, A)
+def convolve(b, a):
+    return signal.convolve(b, a)
+
+
+@example(B, A)
+def polynomial_filter(b, a):
+    return signal.lfilter(b, a, a)
+
+
+@example(ZEROS, POLES)
+def lp2bp_zpk(z, p):
+    return signal.lp2bp_zpk(z, p, 1.0)
+
+
+@example(ZEROS, POLES)
+def freqz_zpk(z, p):
+    return signal.freqz_zpk(z, p, 1.0, worN=8)
+
+
+@example(ZEROS, POLES)
+def freqs(b, a):
+    return signal.freqs(b, a, worN=8)
+
+
+@example(ZEROS, POLES)
+def normalized_filter(b, a):
+    return signal.normalize(b, a)
 
 
 @example(X)
-def directional_stats(x):
-    return stats.directional_stats(x).mean_direction
+def rosen_hess(x):
+    return optimize.rosen_hess(x[0, :])
 
 
 @example(X)
-def hilbert2(x):
-    return signal.hilbert2(x)
-
-
-@example(A, B)
-def lp2bp(a, b):
-    return signal.lp2bp(a[:3], b[:4])
+def rotation_vectors(x):
+    return spatial.transform.Rotation.from_rotvec(x[:, :3]).inv().as_euler("xyz")
 
 
 @example(A)
-def freqz(a):
-    return signal.freqz(a, worN=8)
-
-
-@example(A, B)
-def zpk2tf(a, b):
-    return signal.zpk2tf(a[:2], b[:3], 1.0)
-
-
-@example(A)
-def vectorstrength(a):
-    return signal.vectorstrength(a, 0.5)
-
-
-@example(WAVE)
-def savgol_filter(x):
-    return signal.savgol_filter(x, 5, 2)
-
-
-@example(A)
-def rosen_der(a):
-    return optimize.rosen_der(a)
-
-
-@example(X, Y)
-def vq(x, y):
-    return cluster.vq.vq(x, y)
+def derivative(a):
+    return differentiate.derivative(special.expit, a).df

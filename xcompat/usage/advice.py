@@ -136,11 +136,14 @@ def _verdicts(exposure: Exposure, unchecked: list[Use]) -> dict[str, tuple[int, 
             causes += [(partly, use) for use in uses]
     # The uses in one function share their callers, so those are gone through once.
     worst: dict[int, tuple[int, Use]] = {}
-    for rank, use in sorted(causes, key=lambda cause: cause[0]):
+    for rank, use in sorted(causes, key=lambda cause: (cause[0], cause[1].in_branch)):
         worst.setdefault(id(use.callers), (rank, use))
     found: dict[str, tuple[int, Use]] = {}
     for rank, use in worst.values():
         for caller in use.callers:
+            # A helper's special cases, such as for a DataFrame, cast no doubt on all its callers.
+            if rank == not_checked and use.in_branch and caller.name != use.scope:
+                continue
             own = max(rank, partly) if caller.in_branch else rank
             is_worse = caller.name not in found or own < found[caller.name][0]
             if is_worse and exposure.limits.kind in caller.backends:

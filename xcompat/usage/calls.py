@@ -73,6 +73,10 @@ class Site(Struct, frozen=True):
         return [*self.args, *self.keywords.values()]
 
     @property
+    def asks_for_numpy(self) -> bool:
+        return self.keywords.get("xp") == Imported("numpy")
+
+    @property
     def first(self) -> Value:
         return self.args[0] if self.args else UNKNOWN
 
@@ -303,6 +307,8 @@ def external(frame: Frame, callee: Imported, site: Site) -> Value:
 
 
 def unknown(site: Site) -> Value:
+    if site.asks_for_numpy:
+        return HOST
     if isinstance(site.first, Dtype):
         return UNKNOWN
     return PERHAPS_ARRAY if any(isinstance(value, Array) for value in site.values) else UNKNOWN
@@ -364,4 +370,4 @@ def own_function(frame: Frame, callee: Defined, site: Site) -> Value:
     for name, node, value in zip(names, site.node.args, plain, strict=False):
         if name in summary.arrays:
             learn_array(frame, node, value)
-    return summary.result or unknown(site)
+    return HOST if site.asks_for_numpy else summary.result or unknown(site)

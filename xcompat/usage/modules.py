@@ -32,7 +32,7 @@ _NAMESPACE_MODULE = re.compile(
     r"(?:\.(.+))?"
 )
 _NAMESPACE_ATTRIBUTE = re.compile(
-    rf"self\.(\w+)(?:, *[\w.]+)* *= *(?:_*xp$|[\w.]*(?:{GETTER.pattern})\([^)]*\)(?!\.))",
+    rf"self\.(\w+)(?:(?:, *[\w.]+)+ = | *= *)(?:_*xp$|[\w.]*(?:{GETTER.pattern})\([^)]*\)(?!\.))",
     re.MULTILINE,
 )
 #: ``f(`` or ``module.f(`` in reversed text, where the search can skip from bracket to bracket.

@@ -119,13 +119,17 @@ def _needs_no_array(trigger: Trigger, call: Call) -> bool:
     return has_array and trigger.example is not None and not trigger.example.inputs
 
 
-def _has_another_number(trigger: Trigger, call: Call) -> bool:
-    """Whether a fault that shows only now and then was seen with another value of a keyword.
+def _has_other_numbers(trigger: Trigger, call: Call) -> bool:
+    """Whether a fault that shows only now and then was seen with numbers that the call lacks.
 
-    ``var(x, correction=3)`` fails for two elements, which says little of ``correction=1``.
+    ``var(x, correction=3)`` fails for two elements, which says little of ``correction=1``; and
+    ``x[-2:-8:-3]`` says little of ``x[::-1]``.
     """
     if trigger.certain or not trigger.example:
         return False
+    bounds = [b for part in call.flattened() if part.kind == "slice" for b in part.items[:2]]
+    if bounds and all(bound.text == "None" for bound in bounds):
+        return bool(re.search(r"\d:", trigger.example.source))
     for name, argument in call.keywords:
         if argument.kind in ("int", "float") and f"{name}=:given" in trigger.conditions:
             seen = re.search(rf"\b{name}=(-?[\d.]+)[,)]", trigger.example.source)
@@ -300,7 +304,7 @@ class Triggers:
         if known.assumed and not matches:
             return self._in_other_dtypes(fault, possible, known.dtypes)
         found = next(iter(matches.values()), possible)
-        unusual = is_obscure or _is_unusual(found) or _has_another_number(trigger, known.call)
+        unusual = is_obscure or _is_unusual(found) or _has_other_numbers(trigger, known.call)
         if unusual and not self._question.everything:
             return None
         in_all = len(matches) == len(known.assumed) or self._question.dtypes
