@@ -267,11 +267,9 @@ class Triggers:
         for fault in faults:
             for trigger in fault.triggers or _of_search(fault):
                 own = results.get(trigger.function)
-                if (
-                    own
-                    and trigger.lacks not in absent_dtypes
-                    and _applies(trigger, question.dtypes)
-                ):
+                if not own or trigger.lacks in absent_dtypes:
+                    continue
+                if _applies(trigger, question.dtypes):
                     about = _is_obscure(trigger, own), _signs(trigger), _dtypes(trigger)
                     candidate = _Candidate(fault, trigger, *about)
                     self._candidates[trigger.function].append(candidate)
