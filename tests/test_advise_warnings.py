@@ -125,6 +125,7 @@ IMMUTABLE, NO_VALUES = {JAX, JIT, NARROW}, {JIT, LAZY}
         ("d = {}\nd['a'] = y\nfor k, v in d.items():\n v[0] = 1", IMMUTABLE),
         ("d = dict(a=y, n=[1])\nd['n'][0] = d['a']\nif d['n']: pass", set()),
         ("f'{xp.sum(y):.2f} {y}'", NO_VALUES),
+        ("d = dict(a=y, n=3)\nif other == 'n' and d[other] > 1: pass", set()),
         ("xpx.setdiff1d(y, other)", {JIT}),
         ("y[::-1]", {TORCH}),
         ("key = (..., slice(None, None, -2))\n(y + 1)[key]", {TORCH}),
@@ -255,6 +256,7 @@ def test_a_shortcut_for_one_exponent_does_not_touch_another(ask):
         ("row = y[0, :]\nrow += 1\nreturn y", True),
         ("for row in xp.unstack(y):\n row *= 2", True),
         ("y *= 2\nreturn y", False),
+        ("get = lambda: y\ny *= 2\nreturn get()", False),
         ("for _ in other:\n other.append(xp.sum(y))\n y *= 2", False),
     ],
 )

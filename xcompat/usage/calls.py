@@ -34,6 +34,7 @@ from xcompat.usage.values import (
     Value,
     arrays_in,
     as_argument,
+    common,
     dictionary,
     element,
     is_host,
@@ -336,6 +337,9 @@ def _instance(frame: Frame, cls: Class, site: Site) -> Instance:
         fields = [name for own in frame.package.ancestors(cls)[::-1] for name in own.fields]
         for name, value in (*zip(fields, site.args, strict=False), *site.keywords.items()):
             cls.store(name, value)
+            variable = Instance(cls).variable(name)
+            own = value if isinstance(value, Array) else UNKNOWN
+            frame.variables[variable] = common([frame.variables.get(variable, own), own])
     return Instance(cls)
 
 

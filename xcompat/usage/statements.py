@@ -66,6 +66,9 @@ def _is_last_use(frame: Frame, node: ast.AugAssign) -> bool:
     for outer in ast.walk(function):
         if isinstance(outer, ast.Global | ast.Nonlocal) and node.target.id in outer.names:
             return False
+        is_closure = isinstance(outer, FunctionNode | ast.Lambda) and outer is not function
+        if is_closure and name.search(ast.unparse(outer)):
+            return False
         if isinstance(outer, ast.For | ast.While) and node in ast.walk(outer):
             if isinstance(outer, ast.For) and name.search(ast.unparse(outer.target)):
                 continue  # Each round binds it anew.

@@ -71,13 +71,9 @@ class Dictionary(Value, frozen=True):
 
     entries: tuple[tuple[Any, Value], ...]
 
-    @property
-    def any_value(self) -> Value:
-        return element(Items("list", tuple(value for _, value in self.entries)))
-
     def get(self, key: Value) -> Value:
         known = dict(self.entries)
-        found = self.any_value
+        found = common(list(known.values()))
         if isinstance(key, Constant):
             found = known.get(key.value) or known.get(None, UNKNOWN)
         # Other code may have changed an entry, so a constant in it decides no branch.
@@ -166,6 +162,14 @@ def element(value: Value) -> Value:
     if isinstance(value, Array):
         return replace(value, shape=None)
     return HOST if value is HOST else UNKNOWN
+
+
+def common(values: list[Value]) -> Value:
+    """What holds for each of them. It is sure to be an array only if all are."""
+    found = reduce(join, values) if values else UNKNOWN
+    if isinstance(found, Array) and not all(isinstance(value, Array) for value in values):
+        return replace(found, sure=False)
+    return found
 
 
 def arrays_in(values: "list[Value] | tuple[Value, ...]") -> list[Array]:
