@@ -47,4 +47,5 @@ def send_all(adapter: Adapter, arrays: list[Array]) -> list[Any]:
 
 
 def same_bits(a: Array, b: Array) -> bool:
-    return (a.dtype, a.shape) == (b.dtype, b.shape) and a.values.tobytes() == b.values.tobytes()
+    x, y = a.values, b.values
+    return a.dtype == b.dtype and x.shape == y.shape and x.tobytes() == y.tobytes()

@@ -25,8 +25,18 @@ from xcompat.authoring.problems import (
 from xcompat.authoring.registry import Calls, case
 from xcompat.authoring.sweeps import sweep_cases
 from xcompat.inputs.arrays import Array, Shape, array
-from xcompat.inputs.operands import barely_true, promotion_pool, scalars_for, specials
-from xcompat.inputs.samples import HIGH_RANK, HUGE, LONG, MEDIUM, Kind, convex, near_one, shuffled
+from xcompat.inputs.operands import promotion_pool, scalars_for, specials
+from xcompat.inputs.samples import (
+    HIGH_RANK,
+    HUGE,
+    LONG,
+    MEDIUM,
+    Kind,
+    barely_true,
+    convex,
+    near_one,
+    shuffled,
+)
 from xcompat.judge.claims import (
     Returns,
     close_to,

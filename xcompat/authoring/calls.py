@@ -1,7 +1,9 @@
 """A call that a case asks for: a program, the result that it counts for, and what it has to do."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -61,6 +63,13 @@ class Call:
     @property
     def inputs(self) -> dict[str, Array]:
         return self.program.inputs
+
+    def but(self, **changes: Any) -> "Call":
+        """A copy with some fields changed, several times as quick as ``dataclasses.replace``."""
+        copy = Call(*_fields_of(self))
+        for name, value in changes.items():
+            setattr(copy, name, value)
+        return copy
 
     def expect(
         self,
@@ -123,6 +132,9 @@ class Call:
         return self
 
 
+_fields_of = attrgetter(*(field.name for field in fields(Call)))
+
+
 def _for_hard_input(expected: Returns, hard: str) -> Returns:
     """Without the rules against gross errors, and with the accuracy as a result of its own."""
     grade = ACCURACY._replace(topic=f"accuracy-{hard}")
@@ -154,7 +166,7 @@ def completed(call: Call, standard: Standard) -> Call:
 
     Raises `Unspecified` if it is left to the reference and the standard does not fix the answer.
     """
-    call = replace(call)
+    call = call.but()
     expected = call.expected
     if expected is None:
         if isinstance(code := call.program.steps[0], Code):

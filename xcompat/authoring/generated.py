@@ -2,8 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from xcompat.authoring.calls import Call, completed
 from xcompat.authoring.context import Context, program_of
 from xcompat.authoring.registry import Calls, case
 from xcompat.authoring.rows import rows
+from xcompat.inputs.arrays import Layout
 from xcompat.inputs.samples import HUGE, LONG, MEDIUM
 from xcompat.judge.claims import Returns
 from xcompat.operations import OPERATIONS
@@ -38,6 +38,10 @@ Filed = Iterator[tuple[Dtypes, Call]]
 
 #: These set the size of a call. The history of a call is about everything else.
 _SIZES = ("shape", "rank", "length", "which axis")
+#: The layouts that change the order of the elements in memory.
+_REORDERED: tuple[Layout, ...] = ("transposed", "reversed")
+#: Each label of any other choice is in a call that is repeated after writes.
+_NO_HISTORY = ("dtype", "data", "layout", "other layout", "which axis", "side")
 
 
 class _Drawer(NamedTuple):
@@ -68,8 +72,7 @@ def _is_a_copy(call: Call) -> Iterator[Call]:
         steps = (step._replace(result="copied"), Code("overwrite(copied)"), step)
         program = Program(call.inputs, steps)
         topic = call.topic if call.costly else f"more-{call.topic}"
-        yield replace(
-            call,
+        yield call.but(
             topic=topic,
             program=program,
             eager_only=True,
@@ -80,44 +83,50 @@ def _is_a_copy(call: Call) -> Iterator[Call]:
         )
 
 
-def _in_other_layouts(call: Call) -> Iterator[Call]:
-    """A completed call on views of each kind, which costs no further reference."""
+def _in_other_layouts(call: Call, layouts: Sequence[Layout]) -> Iterator[Call]:
+    """A completed call on views, which costs no further reference."""
     arrays = call.inputs.values()
     if "copy=False" in call.source or any(x.base for x in arrays):
         return
     if not isinstance(call.expected, Returns) or not 1 < sum(x.size for x in arrays) < LONG:
         return
-    for layout in ("transposed", "strided", "offset", "reversed"):
-        if layout != "transposed" or any(x.ndim > 1 for x in arrays):
+    if all(x.ndim < 2 for x in arrays):
+        layouts = list(dict.fromkeys("strided" if own == "transposed" else own for own in layouts))
+    for layout in layouts:
+        if any(x.layout != layout for x in arrays if x.size > 1):
             inputs = {k: x.laid_out(layout) if x.size > 1 else x for k, x in call.inputs.items()}
             program = call.program.with_inputs(inputs)
             topic = call.topic if call.costly else f"more-{call.topic}"
-            yield replace(call, topic=topic, program=program, eager_only=True, costly=True)
+            yield call.but(topic=topic, program=program, eager_only=True, costly=True)
 
 
 def _combinations(drawer: _Drawer) -> Filed:
-    signatures, laid_out = set(), set()
+    signatures, has_history = set(), set[tuple[str, str]]()
+    pointwise = OPERATIONS[drawer.function].pointwise
     for topic, own in rows(drawer.function, drawer.standard.version, deep=drawer.deep).items():
-        for row in own:
+        for number, row in enumerate(own):
             draw, program = drawer.draw(replay(row))
             call = Call(topic, program, isolated=True, costly=topic == "more-combinations")
-            # In a graph, each layout would be one more compilation of the same call.
-            signature = source(program), *((x.dtype, x.shape) for x in program.inputs.values())
-            viewed = any(x.layout != "contiguous" for x in program.inputs.values())
-            call.eager_only = viewed and signature in signatures
-            signatures.add(signature)
+            if not call.costly:
+                # In a graph, each layout would be one more compilation of the same call.
+                signature = source(program), *((x.dtype, x.shape) for x in program.inputs.values())
+                viewed = any(x.layout != "contiguous" for x in program.inputs.values())
+                call.eager_only = viewed and signature in signatures
+                signatures.add(signature)
             call = completed(call, drawer.standard)
             yield draw.dtypes, call
             if any(is_trivial(*pick) for pick in row.items()):
                 continue
             further = list(_is_a_copy(call))
-            # Each exact dtype meets every layout, once with no axis and once with one.
-            kind = draw.dtype, "axis=" in call.source
-            if topic == "combinations" or kind not in laid_out:
-                laid_out.add(kind)
-                further += _in_other_layouts(call)
             if topic == "combinations":
-                further += history.busy(call, drawer.draw(replay(row), other=1)[1])
+                further += _in_other_layouts(call, _REORDERED)
+            elif not pointwise:
+                further += _in_other_layouts(call, [_REORDERED[number % 2]])
+            structure = {pick for pick in row.items() if pick[0] not in _NO_HISTORY}
+            if topic == "combinations" and not structure <= has_history:
+                busy = list(history.busy(call, drawer.draw(replay(row), other=1)[1]))
+                has_history.update(structure if busy else ())
+                further += busy
             yield from ((draw.dtypes, other) for other in further)
 
 
@@ -128,12 +137,16 @@ class _Start(NamedTuple):
     busy: bool = False
     #: The choices to vary, if not all.
     only: tuple[str, ...] = ()
+    #: Whether it is only for the functions that offer one of its labels.
+    new_size: bool = False
 
 
 _STARTS = (
-    _Start({"length": "square"}),
-    _Start({"length": "square"}, busy=True),
-    _Start({"rank": "1", "shape": "medium"}),
+    _Start({"length": "square", "data": "mixed"}),
+    _Start({"length": "square", "data": "mixed"}, busy=True),
+    _Start({"rank": "1", "length": "whole blocks", "shape": "medium", "data": "mixed"}),
+    _Start({"rank": "1", "length": "whole blocks", "shape": "vector"}, busy=True, new_size=True),
+    _Start({"length": "odd"}, busy=True, new_size=True),
     _Start({"operands": "scalar"}, only=("scalar", "kind")),
     _Start({"operands": "scalar", "kind": "signed"}, only=("scalar", "kind", "dtype")),
     _Start({"kind": "signed"}, only=("dtype",)),
@@ -156,28 +169,34 @@ def _recording(labels: Mapping[str, str], offered: list[Choice], *, busy: bool) 
 
 def _neighbours(made: Row, choice: Choice, *, busy: bool) -> Iterator[tuple[Row, Row]]:
     """Pairs of rows that differ in this choice alone."""
-    name, labels, role = choice
+    name, role = choice.name, choice.role
+    labels = [label for label in choice.labels if label not in choice.more]
     others = [{**made, name: label} for label in labels if label != made[name]]
     if name == "scalar":  # Scalars that are equal in Python stand side by side.
         for a, b in itertools.pairwise(labels):
             yield {**made, name: a}, {**made, name: b}
             yield {**made, name: b}, {**made, name: a}
     elif name == "layout" and not busy:
-        yield from ((made, other) for other in others)
+        yield from ((made, other) for other in others[:2])
     elif name not in _SIZES and (role in (Role.DATA, Role.KEYWORD) or not busy):
-        yield from ((made, other) for other in others[:1])
+        yield from ((made, other) for other in (others[-1:] if busy else others[:1]))
         if role is Role.KEYWORD and not busy:
             yield from itertools.pairwise(others)
 
 
 def _histories(drawer: _Drawer) -> Filed:
     seen: list[Row] = []
-    for labels, busy, only in _STARTS:
+    for labels, busy, only, new_size in _STARTS:
         offered: list[Choice] = []
         draw, base = drawer.draw(_recording(labels, offered, busy=busy))
         if draw.made in seen or (only and only[0] not in draw.made):
             continue
-        if not only:
+        if new_size and labels.items().isdisjoint(draw.made.items()):
+            continue
+        if new_size:
+            for call in history.after_longer_input(base, drawer.standard):
+                yield draw.dtypes, call.but(costly=True)
+        elif not only:
             # Another seed alone would leave a determinant, for one, as it is.
             other_data = {c.name: c.labels[-1] for c in offered if c.name == "data"}
             _, other = drawer.draw(replay(draw.made | other_data), other=1)
@@ -202,7 +221,7 @@ def _after_other_dtypes(drawer: _Drawer) -> Filed:
             draw, program = drawer.draw(replay(labels | {"operands": operands}))
             if draw.made.get("operands", "arrays") == operands and draw.dtype == dtype:
                 for call in history.after_equal_input(program, dtype, earlier, drawer.standard):
-                    yield draw.dtypes, replace(call, costly=True)
+                    yield draw.dtypes, call.but(costly=True)
 
 
 def _large_pointwise(drawer: _Drawer) -> Filed:

@@ -4,8 +4,9 @@ Each is a program whose last call is judged as if it stood alone.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from xcompat.authoring.calls import Call, completed
 from xcompat.inputs.arrays import Array, array
@@ -36,8 +37,7 @@ def _alone(program: Program, standard: Standard) -> Call:
 
 def _within(alone: Call, program: Program, *written: str) -> Call:
     """The call that ``program`` makes, with the expectation that its last step has alone."""
-    return replace(
-        alone,
+    return alone.but(
         program=program,
         written=(*alone.written, *written),
         eager_only=True,
@@ -102,7 +102,7 @@ def busy(alone: Call, other: Program) -> Iterator[Call]:
     last = (_on("work", program, "result"), _on("later", program, "later"))
     inputs = work | _prefixed(other, "later") | program.inputs
     call = _within(alone, Program(inputs, (*steps, *last), Variable("result")), *work)
-    yield replace(call, topic=alone.topic.replace("combinations", _TOPIC), costly=True)
+    yield call.but(topic=alone.topic.replace("combinations", _TOPIC), costly=True)
 
 
 def repeated(program: Program, other: Program, standard: Standard) -> Iterator[Call]:
@@ -123,6 +123,15 @@ def repeated(program: Program, other: Program, standard: Standard) -> Iterator[C
         yield _within(alone, Program(work | program.inputs, steps), *work)
     if not program.inputs or _outline(other) != _outline(program):
         return
+    if isinstance(alone.expected, Returns) and _can_replace(alone.expected, program):
+        # A library may remember something of its own result, such as that it is sorted.
+        [name] = program.inputs
+        steps = (
+            first,
+            Code(f"overwrite(earlier, {name})"),
+            _renamed(step, {name: "earlier"}, "result"),
+        )
+        yield _within(alone, Program(work | program.inputs, steps), *work)
     inputs = _prefixed(other, "work") | program.inputs
     yield _within(alone, Program(inputs, (first, *_refill(program), again)), *work)
     # Neither a later call nor a write to its result may change an earlier result.
@@ -138,18 +147,39 @@ def repeated(program: Program, other: Program, standard: Standard) -> Iterator[C
             yield after(program, program.with_inputs({name: x.overlapping("broadcast")}), standard)
 
 
+def _can_replace(expected: Returns, program: Program) -> bool:
+    """Whether the result is of the dtype and the shape of the only input."""
+    like = [((x.dtype,), x.shape) for x in program.inputs.values()]
+    return len(like) == 1 and not expected.container and list(expected.outputs) == like
+
+
+def _if_required(earlier: Program, program: Program, standard: Standard) -> Iterator[Call]:
+    """``program`` after a call that was not drawn from a domain, and so may not be valid."""
+    try:
+        alone = _alone(earlier, standard)
+    except Unspecified:
+        return
+    if alone.level == "must" and isinstance(alone.expected, Returns):
+        yield after(earlier, program, standard)
+
+
+def after_longer_input(program: Program, standard: Standard) -> Iterator[Call]:
+    """``program`` after the same call on longer vectors, which leave more behind in a buffer."""
+    if program.inputs and all(x.ndim == 1 and not x.base for x in program.inputs.values()):
+        longer = {
+            name: Array(np.resize(x.values, x.size * 3 // 2), x.dtype)
+            for name, x in program.inputs.items()
+        }
+        yield from _if_required(program.with_inputs(longer), program, standard)
+
+
 def after_equal_input(
     program: Program, dtype: str, other: str, standard: Standard
 ) -> Iterator[Call]:
     """``program`` after the same call with its inputs of ``dtype`` in the ``other`` one."""
     changed = {k: array(x.values, other) for k, x in program.inputs.items() if x.dtype == dtype}
-    earlier = program.with_inputs(program.inputs | changed)
-    try:
-        alone = _alone(earlier, standard)
-    except Unspecified:
-        return
-    if changed and alone.level == "must" and isinstance(alone.expected, Returns):
-        yield after(earlier, program, standard)
+    if changed:
+        yield from _if_required(program.with_inputs(program.inputs | changed), program, standard)
 
 
 def _outline(program: Program) -> list[tuple[str, str, tuple[int, ...]]]:

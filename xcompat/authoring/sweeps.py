@@ -27,7 +27,7 @@ from xcompat.operations.elementwise_rules import SPECIAL, expected_of, expected_
 from xcompat.program.model import Form
 from xcompat.reference import integers, positions, real
 from xcompat.standard import dtypes as dt
-from xcompat.standard.names import SECTION
+from xcompat.standard.names import MIRRORED, SECTION
 
 #: Pairs that are also tried with the wider operand 0-d: a library may take that for a scalar.
 _WIDER_AT_RANK_0 = {
@@ -38,6 +38,8 @@ _WIDER_AT_RANK_0 = {
 _AT_RANK_0 = ("bool", "int64", "uint8", "float64", "complex128")
 #: The topics that add nothing when they are written in place.
 _PLAIN_FORM_ONLY = ("tail", "ordinary", "wraparound", "high-rank")
+#: The topics that are not worth a compilation for each call.
+_COSTLY = ("more-scalars", "one-element")
 _LEFT, _RIGHT = 0, 1
 
 
@@ -48,6 +50,7 @@ class Trial(NamedTuple):
     operands: tuple[Any, ...]
     expected: Returns
     section: str = ""
+    form: Form = ""
 
 
 def _as_own(claim: Rule) -> Rule:
@@ -211,33 +214,57 @@ def _scalar_topic(side: int, number: Any) -> str:
     return f"{topic}-left" if side == _LEFT else topic
 
 
-def _beside_scalars(t: Context, dtype: str, given: list[tuple[int, Any]]) -> Iterator[Trial]:
-    """A vector with each scalar of ``dtype`` on its side. Complex arithmetic gets finite values."""
+def _beside_scalars(
+    t: Context, dtype: str, given: list[tuple[int, Any]], *, mirrored: bool
+) -> Iterator[Trial]:
+    """A vector with each scalar of ``dtype`` on its side. Complex arithmetic gets finite values.
+
+    Python hands ``2 <= x`` to ``x.__ge__``, so in a ``mirrored`` trial the vector stays first.
+    """
     x = t.sample((MEDIUM,))
     if dtype not in dt.COMPLEX:
         x = t.array(np.concatenate([pools.specials(dtype).values, x.values])[:MEDIUM])
     vectors = x.pick(np.arange(MEDIUM * len(given)) % MEDIUM).values
     numbers = t.array([number for _, number in given], dtype).values.repeat(MEDIUM)
-    on_right = np.repeat([side == _RIGHT for side, _ in given], MEDIUM)
+    on_right = np.repeat([mirrored or side == _RIGHT for side, _ in given], MEDIUM)
     left, right = np.where(on_right, vectors, numbers), np.where(on_right, numbers, vectors)
     pool = _pool(t.function, (Array(left, dtype), Array(right, dtype)))
     for i, (side, number) in enumerate(given):
         if (kept := np.flatnonzero(pool.origins // MEDIUM == i)).size:
             at = kept[np.arange(MEDIUM) % kept.size]
             vector = x.pick(pool.origins[at] % MEDIUM)
-            operands = (vector, number) if side == _RIGHT else (number, vector)
-            yield Trial(_scalar_topic(side, number), operands, pool.claims(at), "type_promotion")
+            operands = (vector, number) if mirrored or side == _RIGHT else (number, vector)
+            form: Form = "reflected" if mirrored and side == _LEFT else ""
+            topic = _scalar_topic(side, number)
+            yield Trial(topic, operands, pool.claims(at), "type_promotion", form)
+
+
+def _with_array_for_scalar(t: Context, trial: Trial) -> Trial:
+    """The scalar as an array of one element, which a library may unwrap again."""
+    shape = (1,) if dt.bits(t.dtype) == 64 else ()
+    operands = (
+        x if isinstance(x, Array) else t.array(np.full(shape, x, object)) for x in trial.operands
+    )
+    return Trial("one-element", tuple(operands), trial.expected)
 
 
 @lru_cache(maxsize=32)
-def _scalar_trials(t: Context) -> list[Trial]:
-    scalars = _scalars(t)
-    given = [(side, number) for side in (_RIGHT, _LEFT) for number in scalars[side]]
-    trials = list(_beside_scalars(t, t.dtype, given))
+def _scalar_trials(t: Context, *, mirrored: bool) -> list[Trial]:
+    def beside(dtype: str, left: list[Any], right: list[Any]) -> list[Trial]:
+        given = [(_RIGHT, number) for number in right] + [(_LEFT, number) for number in left]
+        return list(_beside_scalars(t, dtype, given, mirrored=mirrored))
+
+    trials = beside(t.dtype, *_scalars(t))
+    if t.dtype in ("int16", "int64", "uint32"):
+        numbers = [8, -4] if t.dtype in dt.SIGNED else [8]
+        trials += (
+            found._replace(topic="more-scalars") for found in beside(t.dtype, numbers, numbers)
+        )
+    if t.dtype in ("int32", "float32", "float64"):
+        trials += [_with_array_for_scalar(t, trial) for trial in trials if not trial.form]
     takes_complex = "complex64" in OPERATIONS[t.function].dtypes
     if t.dtype in ("float32", "float64") and takes_complex and t.version >= "2024.12":
-        given = [(_RIGHT, 1.5 - 2j), (_LEFT, 1.5 - 2j)]
-        trials += _beside_scalars(t, dt.complex_of(t.dtype), given)
+        trials += beside(dt.complex_of(t.dtype), [1.5 - 2j], [1.5 - 2j])
     return trials
 
 
@@ -261,7 +288,8 @@ def _written(t: Context, trial: Trial, form: Form = "") -> Call:
     topic = trial.topic
     if form:
         topic = form if topic == "values" else f"{form}-{topic}"
-    call = Call(topic, program_of(t.function, trial.operands, {}, form))
+    program = program_of(t.function, trial.operands, {}, form or trial.form)
+    call = Call(topic, program, costly=trial.topic in _COSTLY)
     wraps = trial.topic == "wraparound"
     return call.expect(trial.expected, level="extra" if wraps else "must", section=trial.section)
 
@@ -297,7 +325,7 @@ def _values(t: Context) -> Calls:
     yield from _in_every_form(t, _value_trials(_of_function(t)))
     if ARITY[name] == 2 and (same := _same_array_trial(_of_function(t))):
         for call in _in_every_form(t, [same]):
-            yield replace(call, topic=same.topic, isolated=True)
+            yield call.but(topic=same.topic, isolated=True)
     if ARITY[name] == 2 and t.leads:
         call = t.call("broadcast-error", t.sample((2, 3)), t.sample((2,)))
         yield call.expect(raises(), section="broadcasting")
@@ -309,7 +337,7 @@ def _values(t: Context) -> Calls:
 
 
 def _with_scalars(t: Context) -> Calls:
-    return _in_every_form(t, _scalar_trials(_of_function(t)))
+    return _in_every_form(t, _scalar_trials(_of_function(t), mirrored=t.function in MIRRORED))
 
 
 def _promotion(t: Context) -> Calls:

@@ -107,7 +107,8 @@ class Array:
         size, strides, offset = _arrangement(self.shape, self.layout)
         if self.base:
             return Memory(self.base.memory().buffer, strides, offset)
-        memory = Memory(np.full(size, _FILLER, self.values.dtype), strides, offset)
+        memory = Memory(np.empty(size, self.values.dtype), strides, offset)
+        memory.buffer.fill(_FILLER)
         view(memory, self.shape)[...] = self.values
         if self.layout == "offset" and size:  # An overlapping view starts with this element.
             memory.buffer[0] = memory.buffer[-1]
@@ -142,6 +143,7 @@ def _arrangement(shape: Shape, layout: Layout) -> tuple[int, Shape, int]:
     return size, strides, 0
 
 
+@lru_cache(maxsize=4096)
 def c_strides(shape: Shape) -> Shape:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 

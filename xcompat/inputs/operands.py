@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xcompat.inputs.arrays import Array, array
+from xcompat.inputs.arrays import Array, Shape, array
 from xcompat.inputs.floats import Values, join, round_to, ulp
 from xcompat.inputs.samples import sample, shuffled, uniform
 from xcompat.standard.dtypes import COMPLEX, FORMATS, HALF, INTEGER, bits, limits, real_of
@@ -119,7 +119,8 @@ def _joined(dtype: str, *parts: Any) -> Array:
     return array(np.concatenate([array(part, dtype).values for part in parts]), dtype)
 
 
-def _random_integers(dtype: str, count: int, key: object) -> Values:
+@lru_cache(maxsize=64)
+def any_integers(dtype: str, count: int, key: object) -> Values:
     """Integers of every length."""
     full = sample(dtype, (count,), "limits", key).values
     return np.asarray(full >> (uniform(count, "length", key) * bits(dtype)).astype(dtype))
@@ -131,7 +132,7 @@ def unary_pool(dtype: str, key: object, density: int) -> tuple[Array]:
     if dtype == "bool":
         return (specials(dtype),)
     if dtype in INTEGER:
-        return (_joined(dtype, first, _random_integers(dtype, 200, key)),)
+        return (_joined(dtype, first, any_integers(dtype, 200, key)),)
     if dtype in COMPLEX:
         wider = join(*_crossed(specials(real_of(dtype)).wide[:11]))
         return (_joined(dtype, wider, _complex_sweep(dtype, key, density)),)
@@ -153,7 +154,7 @@ def every_value(dtype: str) -> Array:
 def binary_pool(dtype: str, key: object, density: int) -> tuple[Array, Array]:
     groups = [_crossed(specials(dtype).values[: 36 if dtype in COMPLEX else None])]
     if dtype in INTEGER:
-        a, b = (_random_integers(dtype, 200, (key, side)) for side in "ab")
+        a, b = (any_integers(dtype, 200, (key, side)) for side in "ab")
         counts = (uniform(200, key) * bits(dtype)).astype(dtype)
         groups += [(a, b), (a, counts), (a[:40], a[:40] ^ 1), (counts % 7, counts[::-1] // 2)]
     elif dtype != "bool":
@@ -213,13 +214,23 @@ def scalars_for(dtype: str) -> list[Any]:
     return [*reals, 0.1 - 2j] if dtype in COMPLEX else reals
 
 
-def barely_true(dtype: str) -> list[Any]:
-    """Values that are true, but not after a careless cast or comparison."""
-    if dtype == "bool":
-        return [True]
+@lru_cache
+def _edges(dtype: str) -> Values:
+    """Nine values, so that a 9 by 9 matrix holds every pair."""
     if dtype in INTEGER:
         low, high = limits(dtype)
-        return [low or 2, high // 2 + 1, -1 if low else high]
-    tiny = FORMATS[dtype].tiny
-    imaginary = [1j, complex(0, NAN), tiny * 1j] if dtype in COMPLEX else []
-    return [NAN, -INF, tiny, -0.25, *imaginary]
+        signed = [-1, -7] if low else [high - 1, 6]
+        return array([3, high, 0, low, high // 2 + 1, high // 3, *signed, 1], dtype).values
+    spec = FORMATS[dtype]
+    reals = [2.5, -0.0, NAN, INF, -1.5, 0.0, -INF, 0.1, spec.max]
+    imaginary = [-0.5, -0.0, 1.25, 2.0, -0.0, 1.0, NAN, spec.tiny, 0.0]
+    return array(join(reals, imaginary) if dtype in COMPLEX else reals, dtype).values
+
+
+@lru_cache(maxsize=1024)
+def crossing(dtype: str, shape: Shape, *, leading: bool, key: object) -> Array:
+    """Special values, so arranged that each of a leading operand meets each of the other's."""
+    edges, at = _edges(dtype), np.arange(math.prod(shape))
+    if leading:
+        at += 2 * (at // len(edges)) + int(uniform(1, key)[0] * len(edges))
+    return Array(edges[at % len(edges)].reshape(shape), dtype)

@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from xcompat.inputs.arrays import Array, Shape, array
+from xcompat.inputs.arrays import Array, Shape, array, host_dtype
 from xcompat.inputs.floats import Values, join
 from xcompat.standard.dtypes import COMPLEX, FORMATS, INTEGER, UNSIGNED, limits, real_of
 
 Kind = Literal[
     "mixed", "positive", "negative", "small", "sparse", "close", "limits", "special", "hard",
-    "ascending",
+    "ascending", "faint", "whole", "extremes last", "nan last",
 ]  # fmt: skip
 
 #: Past 4096, where libraries change algorithm, and 63 past a multiple of any vector width.
@@ -90,6 +90,29 @@ def _numbers(dtype: str, kind: Kind, count: int, key: object) -> list[Any]:
     return shuffled(list(numbers), key)
 
 
+def barely_true(dtype: str) -> list[Any]:
+    """Values that are true, but not after a careless cast or comparison."""
+    if dtype == "bool":
+        return [True]
+    if dtype in INTEGER:
+        low, high = limits(dtype)
+        return [low or 2, high // 2 + 1, -1 if low else high]
+    tiny = FORMATS[dtype].tiny
+    imaginary = [1j, complex(0, math.nan), tiny * 1j] if dtype in COMPLEX else []
+    return [math.nan, -math.inf, tiny, -0.25, *imaginary]
+
+
+def _decided_last(x: Array, kind: Kind) -> Array:
+    """Long data repeats, so without this its first period would settle any search of it."""
+    if x.size < 2:
+        return x
+    if kind == "nan last" and x.dtype in FORMATS:
+        return x.patched({x.size - 1: math.nan})
+    if x.dtype in UNSIGNED:
+        x = array(x.values + 1, x.dtype)
+    return x.patched({x.size - 2: 0 if x.dtype in UNSIGNED else -60, x.size - 1: 60})
+
+
 @lru_cache(maxsize=4096)
 def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
     """Data of one class.
@@ -99,9 +122,22 @@ def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
     many ties. ``sparse``: half zeros. ``close``: neighbours in the last bit. ``limits``: the
     ends of the dtype. ``special``: those, with NaN and both zeros. ``hard``: hard to add up, so
     integers whose sum needs a wider dtype, or more than 53 bits, and floats with a NaN and an inf.
-    ``ascending``: mixed data that is sorted already.
+    ``ascending``: mixed data that is sorted already. ``faint``: zeros, and values that a careless
+    test takes for zero. ``whole``: small data that, if complex, lies on both sides of the real
+    axis. ``extremes last`` and ``nan last``: mixed data whose last elements alone decide a maximum.
     """
     size = math.prod(shape)
+    if kind in ("extremes last", "nan last"):
+        return _decided_last(sample(dtype, shape, "mixed", key), kind)
+    if kind == "whole":
+        small = sample(real_of(dtype), shape, "small", key).values
+        zeros = np.resize([0.0, -0.0, -0.0], shape)
+        return array(join(small, zeros) if dtype in COMPLEX else small, dtype)
+    if kind == "faint":
+        pool = (
+            [0, -0.0, 0, *barely_true(dtype)] if dtype in FORMATS else [0, 0, *barely_true(dtype)]
+        )
+        return array(np.resize(np.array(shuffled(pool, key), host_dtype(dtype)), shape), dtype)
     if kind == "ascending":
         numbers = sample(dtype, shape, "mixed", key).values.ravel().tolist()
         return array(np.reshape(sorted(numbers, key=lambda n: n.real), shape), dtype)

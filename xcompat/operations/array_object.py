@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from xcompat.inputs.arrays import Array, array
-from xcompat.inputs.operands import barely_true
+from xcompat.inputs.samples import barely_true
 from xcompat.judge.claims import Equals, Raises, Returns, copied, equals
 from xcompat.operations.common import gathered, require_dtype, require_normal
 from xcompat.operations.draw import Draw, Role, arguments

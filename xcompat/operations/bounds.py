@@ -47,6 +47,11 @@ def fitting(want: Values, dtype: str) -> Returns:
     return exactly(want, dtype)
 
 
+def is_double(dtype: str) -> bool:
+    """Whether a reference for results of this dtype needs more than double precision."""
+    return dtype in ("float64", "complex128")
+
+
 def is_whole(x: Array) -> bool:
     return x.dtype not in FLOATING or bool((x.wide == np.rint(x.wide)).all())
 

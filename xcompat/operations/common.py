@@ -57,6 +57,15 @@ def stretched(x: Array, shape: Shape) -> Array:
     return x if x.shape == shape else x.pick(positions.broadcast(x.shape, shape))
 
 
+def partly_from(source: Array, x: Array) -> Array:
+    """``x`` with every other element taken from ``source``, so that the two have some in common."""
+    if not source.size or dt.promote(source.dtype, x.dtype) != x.dtype:
+        return x
+    values = x.values.flatten()
+    values[::2] = np.resize(source.values.ravel()[::-1], values[::2].size)
+    return Array(values.reshape(x.shape), x.dtype)
+
+
 def as_operand(value: Any, beside: str, standard: Standard) -> Array:
     """An array as it is, and a Python scalar as the 0-d array that it stands for."""
     if isinstance(value, Array):

@@ -16,6 +16,9 @@ from xcompat.operations.scalars import dtype_keyword, from_scalars, scalar
 from xcompat.program.model import DEVICE, DType
 from xcompat.standard import dtypes as dt
 
+#: Dtypes of another kind and the same size, to which a careless cast reinterprets the bits.
+_AS_WIDE = {"int64": "float64", "uint64": "float64", "float64": "int64", "uint8": "int8"}
+
 
 def _device(draw: Draw) -> Any:
     """The ``device`` of a function that has had it since 2023.12, and can infer it."""
@@ -92,10 +95,10 @@ def from_dlpack(
 
 def _castable_data(source: str, target: str) -> tuple[Kind, ...]:
     if target == "bool":
-        return ("sparse", "special")
+        return ("faint",)
     if dt.promote(source, target) == target or (source in dt.INTEGER and target in dt.FLOATING):
-        return ("mixed", "special")
-    return ("positive",) if target in dt.UNSIGNED else ("mixed",)
+        return ("special",)
+    return ("positive",) if target in dt.UNSIGNED or source in dt.UNSIGNED else ("mixed",)
 
 
 def _astype_arguments(draw: Draw) -> Arguments:
@@ -106,7 +109,8 @@ def _astype_arguments(draw: Draw) -> Arguments:
         casts["to another kind"] = (draw.dtype, common)
     if draw.dtype != "bool":
         casts["to bool"] = (draw.dtype, "bool")
-    source, target = draw.choose("cast", casts)
+    more = {"as wide": (draw.dtype, _AS_WIDE[draw.dtype])} if draw.dtype in _AS_WIDE else {}
+    source, target = draw.choose("cast", casts, more=more)
     target = target or draw.other_dtype()
     if source in dt.COMPLEX and target in dt.REAL:
         source, target = draw.in_order("left", source, target)

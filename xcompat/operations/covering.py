@@ -22,12 +22,19 @@ Combination = tuple[Pick, ...]
 #: Runs a domain with the chooser that it is given.
 Build = Callable[[Chooser], object]
 
+#: These decide which loop of a binary function runs.
+_OPERAND_CHOICES = ("operands", "side", "other dtype", "sharing")
+
 
 class _Coverage:
-    """If ``strict``, a row with a trivial choice counts only for that choice's combinations."""
+    """The combinations that are known to be possible, and which of them the rows have.
 
-    def __init__(self, build: Build, strength: int, *, strict: bool) -> None:
-        self._build, self._strength, self._strict = build, strength, strict
+    A ``thorough`` one takes every label, each dtype with each keyword, and each kind of dtype with
+    each kind of data and each keyword. It counts a row with a trivial choice only for that choice.
+    """
+
+    def __init__(self, build: Build, strength: int, *, thorough: bool) -> None:
+        self._build, self._strength, self._thorough = build, strength, thorough
         self.rows: list[Row] = []
         self._roles: dict[str, Role] = {}
         #: The combinations not yet covered, each with choices that lead to it.
@@ -47,7 +54,21 @@ class _Coverage:
             return [()]
         earlier = [pick for pick in made.items() if self._roles[pick[0]] is not Role.DTYPE]
         sizes = range(self._strength)
-        return [chosen for size in sizes for chosen in itertools.combinations(earlier, size)]
+        found = [chosen for size in sizes for chosen in itertools.combinations(earlier, size)]
+        if self._thorough and "kind" in made:
+            found += self._further_partners(made, choice)
+        return found
+
+    def _further_partners(self, made: Row, choice: Choice) -> list[Combination]:
+        kind = ("kind", made["kind"])
+        if choice.role is Role.KEYWORD:
+            with_data = [(kind, ("data", made["data"]))] if "data" in made else []
+            return [(("dtype", made["dtype"]),), *with_data]
+        if choice.name == "data":
+            return [(kind, pick) for pick in made.items() if self._roles[pick[0]] is Role.KEYWORD]
+        if choice.name in ("sharing", "form", "other dtype"):
+            return [(kind, pick) for pick in made.items() if pick[0] in _OPERAND_CHOICES]
+        return []
 
     def _learn(self, combinations: list[Combination], route: Row) -> None:
         for combination in combinations:
@@ -66,8 +87,10 @@ class _Coverage:
             self._roles[choice.name] = choice.role
             partners = self._partners(made, choice)
             formed = {}
+            # Long calls cost the most, and a thorough array has a shorter length in their place.
+            left_out = ("long",) if self._thorough else choice.more
             for label in choice.labels:
-                if label not in ON_REQUEST:
+                if label not in ON_REQUEST and label not in left_out:
                     own = ((choice.name, label),)
                     formed[label] = [chosen + own for chosen in partners]
                     if not self._seen.issuperset(formed[label]):
@@ -76,7 +99,7 @@ class _Coverage:
             def merit(label: str) -> tuple[int, ...]:
                 own = (choice.name, label)
                 return (
-                    not (self._strict and is_trivial(*own)),
+                    not (self._thorough and is_trivial(*own)),
                     len(structure.keys() & formed[label]),
                     len(data.keys() & formed[label]),
                     self._open_with[own],
@@ -110,7 +133,7 @@ class _Coverage:
                 self._open_with.subtract(combination)
 
     def _trivial(self, row: Row) -> set[Pick]:
-        return {pick for pick in row.items() if is_trivial(*pick)} if self._strict else set()
+        return {pick for pick in row.items() if is_trivial(*pick)} if self._thorough else set()
 
     def _without_data(self, row: Row) -> Row:
         return {name: label for name, label in row.items() if self._roles[name] is not Role.DATA}
@@ -120,7 +143,7 @@ class _Coverage:
         wanted = dict(goal)
         if "dtype" in wanted:
             wanted["kind"] = route["kind"]
-        if goal in self._open_data and not self._strict:
+        if goal in self._open_data and not self._thorough:
             needed = self._without_data(wanted).items()
             hosts = [row for row in self.rows if needed <= row.items()]
             hosts.sort(key=lambda row: -sum(self._open_with[pick] for pick in row.items()))
@@ -143,7 +166,7 @@ def cover(build: Build, strength: int = 2) -> list[Row]:
 
     The rows depend on nothing but the domain.
     """
-    coverage = _Coverage(build, strength, strict=False)
+    coverage = _Coverage(build, strength, thorough=False)
     coverage.add([{}])
     coverage.complete()
     return coverage.rows
@@ -166,19 +189,6 @@ def _near_plainest(build: Build) -> Iterator[Row]:
             yield {**plain, name: label}
 
 
-def _keywords_alone(build: Build) -> Iterator[Row]:
-    """Each dtype with each keyword given on its own, as in most real calls."""
-    start = _offered(build, {})
-    keywords = {name: c.labels for name, c in start.items() if c.role is Role.KEYWORD}
-    for kind in start["kind"].labels if "kind" in start else ():
-        for dtype in _offered(build, {"kind": kind})["dtype"].labels:
-            plain = {name: labels[0] for name, labels in keywords.items() if name != "axis"}
-            plain |= {"count": start["count"].labels[0]} if "count" in start else {}
-            for name, labels in keywords.items():
-                for label in labels[1:3]:
-                    yield {**plain, "kind": kind, "dtype": dtype, name: label}
-
-
 def _keyword_pairs(build: Build) -> Iterator[Row]:
     """Each two arguments given on their own, and each with arrays that share memory."""
     for base in ({}, {"length": "square"}, {"rank": "1", "shape": "medium"}):
@@ -194,15 +204,11 @@ def _keyword_pairs(build: Build) -> Iterator[Row]:
 
 
 def supplement(build: Build, rows: list[Row]) -> list[Row]:
-    """What a lean covering array lacks, where a new shape or dtype costs nothing.
-
-    That is each dtype with each keyword, each two keywords alone, and again each pair that ``rows``
-    have only in a trivial call, such as one on an empty array.
-    """
-    coverage = _Coverage(build, 2, strict=True)
+    """What a lean covering array lacks, where a new shape or dtype costs nothing."""
+    coverage = _Coverage(build, 2, thorough=True)
     for fixed in _near_plainest(build):
         coverage.attempt(fixed)
-    for fixed in [*rows, *_keywords_alone(build), *_keyword_pairs(build)]:
+    for fixed in [*rows, *_keyword_pairs(build)]:
         coverage.add([fixed])
     coverage.complete()
     return coverage.rows[len(rows) :]

@@ -82,7 +82,7 @@ def _like_arguments(draw: Draw) -> Arguments:
     dtype = draw.option("dtype keyword", {"omitted": OMITTED, "given": DType(draw.dtype)})
     own = draw.dtype
     if dtype is not OMITTED:
-        own = {"float32": "int32", "int32": "bool", "float64": "bool"}.get(draw.dtype, "float32")
+        own = {"float32": "int32", "int32": "bool"}.get(draw.dtype, "float32")
     x = draw.laid_out(draw.sample(draw.shape(), "special", own))
     device = draw.option("device", {"omitted": OMITTED, "given": DEVICE})
     return arguments(x, _fill_value(draw, inferred=False), dtype=dtype, device=device)
@@ -124,7 +124,8 @@ def full_like(
 
 def _diagonal(draw: Draw, shape: Shape) -> Any:
     """The keyword ``k``."""
-    return draw.option("k", {"omitted": OMITTED, "above": 1, "below": -2, "outside": shape[-1] + 1})
+    options = {"omitted": OMITTED, "above": 1, "below": -2, "outside": shape[-1] + 1}
+    return draw.option("k", options, more={"just below": -1, "far below": -shape[-2] - 1})
 
 
 def _diagonal_numbers(rows: int, columns: int) -> Any:

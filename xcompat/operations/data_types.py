@@ -40,10 +40,10 @@ def _result_type_arguments(draw: Draw) -> Arguments:
     forms = ["two", "one", "three"]
     if draw.version >= "2024.12":
         forms.append("scalar")
-    form = draw.choose("operands", forms)
+    form = draw.choose("operands", forms, more=["scalar of three"] if len(forms) > 3 else [])
     if form == "one":
         return arguments(_dtype_or_array(draw))
-    if form != "scalar":
+    if "scalar" not in form:
         other: Any = DType(draw.other_dtype())
     elif draw.dtype == "float32":
         other = draw.choose("scalar", [1.0, 1, 1 + 0j])
@@ -51,7 +51,10 @@ def _result_type_arguments(draw: Draw) -> Arguments:
         other = scalar(draw)
     first = DType(draw.dtype) if isinstance(other, complex) else _dtype_or_array(draw)
     operands = draw.in_order(draw.choose("side", ("right", "left")), first, other)
-    return arguments(*operands, operands[0]) if form == "three" else arguments(*operands)
+    if "three" not in form:
+        return arguments(*operands)
+    at = draw.choose("third", {"last": 2}, more={"first": 0})
+    return arguments(*operands[:at], DType(draw.dtype), *operands[at:])
 
 
 @operation("result_type", dt.ALL, _result_type_arguments, promotes=True)
@@ -103,7 +106,8 @@ def _isdtype_arguments(draw: Draw) -> Arguments:
     own = DType(draw.dtype)
     kinds: dict[str, Any] = {"numeric": "numeric", "integral": "integral", "dtype": own}
     kinds |= {"names": ("bool", "real floating"), "mixed": ("signed integer", DType("float32"))}
-    return arguments(own, draw.option("asked", kinds))
+    more = {"name and own dtype": ("bool", own), "dtype and name": (DType("bool"), "numeric")}
+    return arguments(own, draw.option("asked", kinds, more=more))
 
 
 @operation("isdtype", dt.ALL, _isdtype_arguments)

@@ -17,6 +17,8 @@ from xcompat.program.model import DEVICE, Form
 from xcompat.standard import dtypes as dt
 
 T = TypeVar("T")
+#: A dict labels its options. In a sequence, each is labelled by its own text.
+Options = dict[str, T] | Sequence[T]
 
 
 class Role(Enum):
@@ -33,9 +35,12 @@ class Role(Enum):
 
 
 class Choice(NamedTuple):
+    """``more`` are those of the labels that are not worth a compilation in a default run."""
+
     name: str
     labels: tuple[str, ...]
     role: Role
+    more: tuple[str, ...] = ()
 
 
 #: Picks one of a choice's labels.
@@ -71,15 +76,15 @@ PARTNERS = {
 #: The lengths that an axis can be stretched to.
 LENGTHS = {"medium": MEDIUM, "long": LONG, "2**16": HUGE, "2**20": 2**20 + 63}
 #: The labels that a covering array leaves out, and that are taken only when they are asked for.
-ON_REQUEST = frozenset(
-    ("2**16", "2**20", "square", "large", "float one", "float zero", "negative zero")
-)
+ON_REQUEST = frozenset(("2**16", "2**20", "large", "float one", "float zero", "negative zero"))
+#: A multiple of any vector width, and more than an 8-bit counter or index can hold.
+_WHOLE_BLOCKS = 512
 POSITIVE_RANKS = (1, 2, 3, 4)
 _SHAPES: dict[int, Shape] = {2: (3, 4), 3: (2, 3, 4), 1: (7,), 0: (), 4: (2, 3, 2, 2)}
 #: To a pointwise function no axis is special, so rank and length are one choice.
 _POINTWISE_SHAPES: dict[str, Shape] = {
-    "matrix": (3, 3), "medium": (MEDIUM,), "0-d": (), "long": (LONG,), "empty": (2, 0, 3),
-    "length-1 axes": (2, 1, 3, 1),
+    "matrix": (9, 9), "medium": (MEDIUM,), "0-d": (), "long": (LONG,), "empty": (2, 0, 3),
+    "length-1 axes": (2, 1, 9, 1),
 }  # fmt: skip
 
 
@@ -91,11 +96,18 @@ def arguments(*args: Any, form: Form = "", **keywords: Any) -> Arguments:
 
 def is_trivial(name: str, label: str) -> bool:
     """Whether a choice leaves so little to compute that a call says little about its others."""
-    return label in ("empty", "none", "0") or (name, label) in (("length", "one"), ("shape", "0-d"))
+    return label in ("empty", "none", "0", "no axes") or (name, label) in (
+        ("length", "one"),
+        ("shape", "0-d"),
+    )
 
 
 def partners(dtype: str, among: Sequence[str]) -> list[str]:
     return [other for other in PARTNERS.get(dtype, ()) if other in among]
+
+
+def _labelled(options: Options[T]) -> dict[str, T]:
+    return options if isinstance(options, dict) else {str(option): option for option in options}
 
 
 @cache
@@ -144,24 +156,24 @@ class Draw:
         return self.choose("dtype", self.choose("kind", kinds), Role.DTYPE)
 
     def choose(
-        self, name: str, options: dict[str, T] | Sequence[T], role: Role = Role.STRUCTURE
+        self, name: str, options: Options[T], role: Role = Role.STRUCTURE, *, more: Options[T] = ()
     ) -> T:
-        """One of the options. A dict labels them; else each is labelled by its own text.
+        """One of the options, or of those that are left out where each call is a compilation.
 
         Label a value that depends on earlier choices by what it stands for, such as ``"last"``.
         """
-        if not isinstance(options, dict):
-            options = {str(option): option for option in options}
-        label = self.made[name] = self._chooser(Choice(name, tuple(options), role))
-        return options[label]
+        further = _labelled(more)
+        offered = _labelled(options) | further
+        label = self.made[name] = self._chooser(Choice(name, tuple(offered), role, tuple(further)))
+        return offered[label]
 
-    def option(self, name: str, options: dict[str, T] | Sequence[T]) -> T:
+    def option(self, name: str, options: Options[T], *, more: Options[T] = ()) -> T:
         """One of the values of an argument that is not an array."""
-        return self.choose(name, options, Role.KEYWORD)
+        return self.choose(name, options, Role.KEYWORD, more=more)
 
-    def keyword(self, name: str, *values: Any) -> Any:
+    def keyword(self, name: str, *values: Any, more: Sequence[Any] = ()) -> Any:
         """`OMITTED`, or one of the values."""
-        return self.option(name, (OMITTED, *values))
+        return self.option(name, (OMITTED, *values), more=more)
 
     def device(self) -> Any:
         """The ``device`` of a creation function, which needs it unless that is the default one."""
@@ -195,39 +207,46 @@ class Draw:
         lengths: dict[str, int | None] = {"short": None, "one": 1, **LENGTHS}
         if empty:
             lengths["empty"] = 0
-        if len(base) in (2, 3):
-            lengths["square"] = None
         if len(base) == 2:
             lengths["large"] = None
-        length = self.choose("length", lengths)
+        more = {"square": None} if len(base) > 1 else {}
+        length = self.choose("length", lengths, more=more | {"whole blocks": _WHOLE_BLOCKS})
         if length is None:
             squares = {"square": (3,) * len(base), "large": (131, 131)}
             return squares.get(self.made["length"], base)
         if length > MEDIUM:  # The other axes are kept short, since the reference is in Python.
             base = (2, *[1] * (len(base) - 2), 2)[: len(base)]
-        at = self.choose("which axis", {"last": len(base) - 1, "first": 0})
+        inner = {"inner": 1} if len(base) > 2 else {}
+        at = self.choose("which axis", {"last": len(base) - 1, "first": 0}, more=inner)
         return (*base[:at], length, *base[at + 1 :])
 
     def pointwise_shape(self) -> Shape:
         return self.choose("shape", _POINTWISE_SHAPES)
 
-    def axis(self, ndim: int, name: str = "axis", **others: Any) -> Any:
+    def axis(
+        self, ndim: int, name: str = "axis", more: dict[str, Any] | None = None, **others: Any
+    ) -> Any:
         """A valid axis, counted from either end, or one of the labelled ``others``."""
         options = {"omitted": OMITTED} if "omitted" in others else {}
+        further = {}
         if ndim:
             options |= {"first": 0, "last negative": -1}
         if ndim > 1:
             options["inner"] = 1 if ndim == 2 else -2
-        return self.option(name, options | others)
+            further = {"first negative": -ndim} | ({"last": ndim - 1} if ndim > 2 else {})
+        return self.option(name, options | others, more=further | (more or {}))
 
     def axes(self, ndim: int, name: str = "axis") -> Any:
         """The ``axis`` of a reduction: left out, one axis, or a tuple of them in any order."""
-        if ndim > 1:
-            return self.axis(ndim, name, omitted=OMITTED, tuple=(-1, 0))
-        return self.axis(ndim, name, omitted=OMITTED)
+        if ndim < 2:
+            return self.axis(ndim, name, {"no axes": ()}, omitted=OMITTED)
+        more = {"tuple of one": (-2,), "two in order": (0, 1)}
+        if ndim > 2:
+            more["three"] = (1, -1, 0)
+        return self.axis(ndim, name, more, omitted=OMITTED, tuple=(-1, 0))
 
-    def data(self, kinds: Sequence[Kind], name: str = "data") -> Kind:
-        return self.choose(name, kinds, Role.DATA)
+    def data(self, kinds: Sequence[Kind], name: str = "data", more: Sequence[Kind] = ()) -> Kind:
+        return self.choose(name, kinds, Role.DATA, more=more)
 
     def sample(self, shape: Shape, kind: Kind = "mixed", dtype: str = "", other: int = 0) -> Array:
         """Seeded data, with no choice made. Another ``other`` gives other data."""
@@ -244,9 +263,11 @@ class Draw:
                 layouts.remove("broadcast")
         return x.laid_out(self.choose(name, layouts, Role.DATA))
 
-    def array(self, shape: Shape, kinds: Sequence[Kind] = ("mixed", "special")) -> Array:
+    def array(
+        self, shape: Shape, kinds: Sequence[Kind] = ("special",), more: Sequence[Kind] = ()
+    ) -> Array:
         """The leading argument: one of these kinds of data, in one of the layouts."""
-        return self.laid_out(self.sample(shape, self.data(kinds)))
+        return self.laid_out(self.sample(shape, self.data(kinds, more=more)))
 
     def beside(self, x: Array, other: Array, *, overlap: bool = True) -> Array:
         """A second array argument: ``other`` in some layout, ``x`` itself, or a view of ``x``.

@@ -9,6 +9,8 @@ import numpy as np
 
 from xcompat.inputs.arrays import Array, Shape, array
 from xcompat.inputs.floats import Values, subnormal
+from xcompat.inputs.operands import any_integers, crossing
+from xcompat.inputs.samples import LONG, Kind
 from xcompat.judge.claims import Returns, exactly
 from xcompat.operations.bounds import is_whole
 from xcompat.operations.common import (
@@ -27,7 +29,7 @@ from xcompat.program.model import Form
 from xcompat.reference import integers, real
 from xcompat.reference.real import Formula
 from xcompat.standard import dtypes as dt
-from xcompat.standard.names import OPERATORS, VERSIONS
+from xcompat.standard.names import MIRRORED, OPERATORS, VERSIONS
 
 _UNARY = {
     "acos acosh asin asinh atan atanh cos cosh exp expm1 log log10 log1p log2": dt.FLOATING,
@@ -81,36 +83,67 @@ def has_assignment_form(function: str) -> bool:
     return name is not None and ARITY[name] == 2 and name not in real.COMPARISONS
 
 
-def _operand(draw: Draw, name: str, shape: Shape, dtype: str, side: int) -> Array:
+def _kind_of_data(draw: Draw, shape: Shape) -> Kind:
+    """Special values hide nothing in other elements, so only a vectorised loop needs more kinds."""
+    if draw.dtype in dt.COMPLEX:
+        return draw.data(("mixed", "special"), more=("whole",))
+    return draw.data(("special", "mixed") if len(shape) < 2 else ("special",))
+
+
+def _operand(draw: Draw, name: str, shape: Shape, dtype: str, kind: Kind, side: int) -> Array:
     """One operand. The standard defines the result for every element of it."""
-    kind = draw.data(("mixed", "special", "small"), ("data", "other data")[side])
-    if dtype not in dt.INTEGER:
-        return draw.sample(shape, kind, dtype, side)
-    if name in _SAFE_RANGES:
+    if dtype in dt.INTEGER and name in _SAFE_RANGES:
         low, high = _SAFE_RANGES[name][2 * side : 2 * side + 2]
         drawn = draw.sample(shape, "mixed", "int32", side).values
-        signed = dtype in dt.SIGNED and name not in _NO_NEGATIVES and kind != "small"
+        signed = dtype in dt.SIGNED and name not in _NO_NEGATIVES
         return array(
             np.where(signed & (drawn < 0), -1, 1) * (low + drawn % (high - low + 1)), dtype
         )
     if name == "negative" and dtype in dt.UNSIGNED:
         return array(np.zeros(shape), dtype)
-    overflows = name in ("abs", "negative") and kind == "special"
-    return draw.sample(shape, "mixed" if overflows else kind, dtype, side)
+    if dtype in dt.INTEGER and name in ("abs", "negative"):
+        kind = "mixed"
+    if kind == "special" and dtype != "bool" and math.prod(shape) > 1:
+        return crossing(dtype, shape, leading=not side, key=draw.seed)
+    return draw.sample(shape, kind, dtype, side)
+
+
+def _enlarged(draw: Draw, name: str, x: Array, other: Any, side: str) -> Array:
+    """``x`` with integers of any size and sign, wherever the result is then still defined."""
+    apart = not isinstance(other, Array) or not (other.base or other.original)
+    if not apart or x.layout == "broadcast" or not 0 < x.size < LONG:
+        return x
+    beside = as_operand(other, x.dtype, Standard())
+    dtype, large = promoted(x.dtype, beside.dtype), any_integers(x.dtype, x.size, draw.seed)
+    operands = [large, np.broadcast_to(beside.values, x.shape).ravel()]
+    if side == "left":
+        operands.reverse()
+    at = np.flatnonzero(integers.defined(name, dtype, *operands))
+    at = at[integers.evaluate(name, dtype, *(values[at] for values in operands)).fits]
+    values = x.values.flatten()
+    values[at] = large[at]
+    return Array(values.reshape(x.shape), x.dtype, x.layout)
 
 
 def unary(draw: Draw) -> Arguments:
-    name = FUNCTION_OF.get(draw.function, draw.function)
-    return arguments(draw.laid_out(_operand(draw, name, draw.pointwise_shape(), draw.dtype, 0)))
+    name, shape = FUNCTION_OF.get(draw.function, draw.function), draw.pointwise_shape()
+    kind = _kind_of_data(draw, shape)
+    return arguments(draw.laid_out(_operand(draw, name, shape, draw.dtype, kind, 0)))
 
 
-def python_scalar(draw: Draw, dtype: str) -> Any:
-    """A scalar that mixes with ``dtype``. Some are equal in Python, and yet are not the same."""
+def python_scalar(draw: Draw, dtype: str, *, special: bool = False) -> Any:
+    """A scalar that mixes with ``dtype``. Some are equal in Python, and yet are not the same.
+
+    ``special`` adds those that a careless conversion changes, for a function that has no sweeps.
+    """
     options: dict[str, Any] = {"plain": 2.5, "one": 1, "float one": 1.0}
     options |= {"float zero": 0.0, "negative zero": -0.0}
-    if dtype not in dt.FLOATING:
-        options = {"plain": False, "one": True} if dtype == "bool" else {"plain": 3, "one": 1}
-    return draw.choose("scalar", options, Role.DATA)
+    more: dict[str, Any] = {"inexact": 0.1, "minus zero": -0.0, "not a number": math.nan}
+    if dtype == "bool":
+        options, more = {"plain": False, "one": True}, {}
+    elif dtype in dt.INTEGER:
+        options, more = {"plain": 3, "one": 1}, {"largest": dt.limits(dtype)[1]}
+    return draw.choose("scalar", options, Role.DATA, more=more if special else {})
 
 
 def _second_shape(operands: str, shape: Shape) -> Shape:
@@ -141,6 +174,8 @@ class Binary:
     #: The dtypes in which the first operand has to be the larger, as it is made to be.
     ordered: tuple[str, ...]
     assignable: bool
+    #: Whether it is a comparison operator, which Python mirrors if a scalar comes first.
+    mirrored: bool = False
 
     def __call__(self, draw: Draw) -> Arguments:
         name = FUNCTION_OF.get(draw.function, draw.function)
@@ -151,13 +186,18 @@ class Binary:
         operands, ordered = draw.choose("operands", kinds), draw.dtype in self.ordered
         fixed = operands == "arrays" or ordered
         side = "right" if fixed else draw.choose("side", ("right", "left"))
-        x = draw.laid_out(_operand(draw, name, shape, draw.dtype, 0))
+        kind = _kind_of_data(draw, shape)
+        x = draw.laid_out(_operand(draw, name, shape, draw.dtype, kind, 0))
         if operands == "scalar":
             other = python_scalar(draw, draw.dtype)
         else:
             dtype = draw.other_dtype() if OPERATIONS[draw.function].promotes else draw.dtype
-            other = _operand(draw, name, _second_shape(operands, shape), dtype, 1)
+            other = _operand(draw, name, _second_shape(operands, shape), dtype, kind, 1)
             other = draw.beside(x, other, overlap=not ordered)
+        if draw.dtype in dt.INTEGER and name in _SAFE_RANGES and kind == "special":
+            x = _enlarged(draw, name, x, other, side)
+        if operands == "scalar" and side == "left" and self.mirrored:
+            return arguments(x, other, form="reflected")
         left, right = draw.in_order(side, x, other)
         return arguments(left, right, form=_form(draw, left, right) if self.assignable else "")
 
@@ -237,7 +277,7 @@ def define(name: str, dtypes: tuple[str, ...], arity: int, **facts: Any) -> None
     if name in OPERATORS:
         method = OPERATORS[name][0]
         if arity == 2:
-            domain = Binary(VERSIONS[0], ordered, has_assignment_form(method))
+            domain = Binary(VERSIONS[0], ordered, has_assignment_form(method), method in MIRRORED)
         operation(method, dtypes, domain, **facts)(partial(reference, name))
 
 
@@ -248,17 +288,23 @@ for _arity, _table in ((1, _UNARY), (2, _BINARY)):
 
 
 def _clip_arguments(draw: Draw) -> Arguments:
-    x = draw.array(draw.pointwise_shape())
+    x = draw.array(draw.pointwise_shape(), ("special", "mixed"))
     low, high = (2, 20) if draw.dtype in dt.INTEGER else (-1.5, 2)
     bounds: dict[str, Any] = {}
     for name, number, sign in (("min", low, -1), ("max", high, 1)):
-        form = draw.option(name, ("omitted", "scalar", "array", "broadcast"))
+        # Zero is false in Python, which a test for an omitted bound may mistake.
+        zero = ["zero"] if name == "min" or draw.dtype not in dt.INTEGER else []
+        form = draw.option(name, ("omitted", "scalar", "array", "broadcast"), more=[*zero, "0-d"])
         shape = _second_shape(form, x.shape) if x.shape else ()
         spread = np.abs(draw.sample(shape, "small", other=sign).wide) % 3
-        if form in ("omitted", "scalar"):
-            bounds[name] = OMITTED if form == "omitted" else number
-        else:
-            bounds[name] = array(number - spread if sign < 0 else number + spread, draw.dtype)
+        if form in ("omitted", "scalar", "zero"):
+            bounds[name] = {"omitted": OMITTED, "scalar": number, "zero": 0}[form]
+            continue
+        bounds[name] = array(number - spread if sign < 0 else number + spread, draw.dtype)
+        if draw.dtype in dt.FLOATING and spread.size > 1 and draw.version >= "2024.12":
+            bounds[name] = bounds[name].patched(
+                {spread.size // 2 + sign * (spread.size > 2): math.nan}
+            )
     given = [name for name, bound in bounds.items() if bound is not OMITTED]
     # A lone bound may be any array, though only since 2024.12 one that holds a NaN.
     if len(given) == 1 and isinstance(bounds[given[0]], Array) and draw.version >= "2024.12":

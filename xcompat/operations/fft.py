@@ -23,6 +23,9 @@ Lengths = list[tuple[int, int]]
 
 #: The reference takes the length times the number of elements that are not zero.
 _MOST_TERMS = 2**25
+_LONGEST_DENSE = 256
+#: A prime length and a power of two, each of which has an algorithm of its own.
+_LONGER: dict[str, Shape] = {"prime": (67,), "power of two": (2, 64)}
 
 
 class _Transform(NamedTuple):
@@ -154,7 +157,9 @@ def _one_axis(
 
 def _signal_arguments(draw: Draw, shape: Shape, **keywords: Any) -> Arguments:
     given = arguments(**keywords, norm=draw.keyword("norm", "ortho", "forward", "backward"))
-    x = draw.sample(shape, draw.data(("mixed", "sparse", "positive")))
+    x = draw.sample(shape, draw.data(("mixed", "sparse")))
+    if x.size > _LONGEST_DENSE:  # A transform is linear, and the reference skips zeros.
+        x = array(np.where(np.arange(x.size)[::-1].reshape(shape) % 29, 0, x.values), x.dtype)
     x = as_valid_input(draw.function, x, given.keywords)
     # Broadcasting would copy the first slice over the others, and spoil a Hermitian signal.
     stays_valid = draw.function != "fft.irfftn"
@@ -163,7 +168,7 @@ def _signal_arguments(draw: Draw, shape: Shape, **keywords: Any) -> Arguments:
 
 def _one_axis_arguments(draw: Draw) -> Arguments:
     shapes = {"matrix": (3, 4), "vector": (19,), "box": (2, 5, 2), "empty": (3, 0, 4)}
-    shape = draw.choose("shape", shapes | {"ones": (1, 6, 1, 1), "large": (1030,)})
+    shape = draw.choose("shape", shapes | {"ones": (1, 6, 1, 1), "large": (1030,)}, more=_LONGER)
     axes = {"omitted": OMITTED, "first": 0}
     if len(shape) > 2 and all(shape):
         axes["inner"] = 1 - len(shape)
@@ -181,9 +186,15 @@ def _many_axes_arguments(draw: Draw) -> Arguments:
     options = {"omitted": OMITTED, "reversed": (-1, 0), "list": [0, len(shape) - 1], "one": (0,)}
     if not all(shape):
         del options["omitted"]
-    axes, s = draw.option("axes", options), OMITTED
+    more = {"three": (1, 0, -1), "last two": (-2, -1)} if len(shape) > 2 and all(shape) else {}
+    axes, s = draw.option("axes", options, more=more), OMITTED
     if axes is not OMITTED:
-        sizes = {"omitted": OMITTED, "longer": (6, 7), "shorter": (1, 2), "whole axis": (-1, 4)}
+        sizes = {
+            "omitted": OMITTED,
+            "longer": (4, 6, 7),
+            "shorter": (2, 1, 2),
+            "whole axis": (3, -1, 4),
+        }
         s = draw.option("s", sizes)
         if s is not OMITTED:
             s = s[-len(axes) :]
@@ -235,7 +246,8 @@ def _shift_arguments(draw: Draw) -> Arguments:
     shapes = {"matrix": (3, 3), "box": (2, 5, 4), "vector": (19,), "empty": (3, 0), "one": (1, 6)}
     x = draw.array(draw.choose("shape", shapes))
     sequence = (-1, 0) if x.ndim > 1 else [0]
-    return arguments(x, axes=draw.axis(x.ndim, "axes", omitted=OMITTED, sequence=sequence))
+    more = {"negative sequence": (-2,)} if x.ndim > 1 else {}
+    return arguments(x, axes=draw.axis(x.ndim, "axes", more, omitted=OMITTED, sequence=sequence))
 
 
 def _shift(sign: int, standard: Standard, x: Array, /, *, axes: Any = None) -> Returns:

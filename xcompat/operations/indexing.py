@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from xcompat.inputs.arrays import Array, Shape, array
 from xcompat.inputs.floats import Values
 from xcompat.inputs.samples import LONG
@@ -99,10 +101,27 @@ def _basic_keys(shape: Shape) -> dict[str, Any]:
     return keys
 
 
-def _mask(draw: Draw, shape: Shape) -> Array:
+def _more_basic_keys(shape: Shape) -> dict[str, Any]:
+    if not shape or not math.prod(shape):
+        return {}
+    keys: dict[str, Any] = {"integers": tuple(n // 2 - i % 2 * n for i, n in enumerate(shape))}
+    keys["from the end"] = tuple(slice(-min(n, 3), -1 if n > 2 else None) for n in shape)
+    keys["every axis reversed"] = (slice(None, None, -1),) * len(shape)
+    keys["long step"] = (..., slice(shape[-1] - 1, None, -3))
+    keys["nothing"] = (slice(1, 0), ...)
     if len(shape) > 1:
-        shape = draw.choose("mask", {"every axis": shape, "first axis": shape[:1]})
-    return draw.sample(shape, dtype="bool", other=2)
+        keys["integer and step"] = (0, ..., slice(shape[-1] // 2, None, 2))
+    return keys
+
+
+def _mask(draw: Draw, shape: Shape) -> Array:
+    shapes = {"every axis": shape, "first axis": shape[:1]} if len(shape) > 1 else {"all": shape}
+    more = {"0-d": (), "leading axes": shape[:-1]} if len(shape) > 2 else {}
+    mask = draw.sample(draw.choose("mask", shapes, more=more), dtype="bool", other=2)
+    flags = draw.choose("flags", {"mixed": None}, Role.DATA, more={"true": True, "false": False})
+    if flags is not None:
+        mask = array(np.full(mask.shape, flags), "bool")
+    return draw.laid_out(mask, "layout of the mask", broadcast=False)
 
 
 def _integer_arrays(draw: Draw, shape: Shape) -> tuple[Any, ...]:
@@ -118,7 +137,10 @@ def _getitem_arguments(draw: Draw) -> Arguments:
     keys = _basic_keys(x.shape) | {"new axes": (None, ..., None), "mask": _mask}
     if x.ndim and x.size and draw.version >= "2024.12":
         keys["integer arrays"] = _integer_arrays
-    key = draw.option("key", keys)
+    more = _more_basic_keys(x.shape)
+    if x.ndim and x.size:
+        more["new axis and integer"] = (..., None, -1, None)
+    key = draw.option("key", keys, more=more)
     return arguments(x, key(draw, x.shape) if callable(key) else key)
 
 
@@ -146,8 +168,9 @@ def _setitem_arguments(draw: Draw) -> Arguments:
     form = draw.choose("operands", ("array", "scalar", "broadcast", "overlapping"))
     if form == "overlapping":
         return _assignment_from_itself(draw)
-    x = draw.laid_out(draw.sample(draw.shape((0, 1, 2, 3))), broadcast=False)
-    key = draw.option("key", _basic_keys(x.shape) | {"mask": _mask})
+    x = draw.laid_out(draw.sample(draw.shape((0, 1, 2, 3)), "special"), broadcast=False)
+    keys = _basic_keys(x.shape) | {"mask": _mask}
+    key = draw.option("key", keys, more=_more_basic_keys(x.shape))
     if callable(key):
         key = key(draw, x.shape)
     if form == "scalar":

@@ -24,6 +24,15 @@ def indices_into(draw: Draw, length: int, shape: Shape, other: int = 0) -> Array
     return array(indices, draw.defaults.indexing)
 
 
+def _in_some_dtype(draw: Draw, indices: Array) -> Array:
+    """The indices, perhaps in a dtype that cannot hold the length of their axis."""
+    unsigned = ["uint8", "uint64"] if draw.made["indices"] == "positive" else []
+    dtype = draw.choose("index dtype", ["default"], more=["int8", "int32", *unsigned])
+    if dtype == "default":
+        return indices
+    return array(np.fmod(indices.values, min(dt.limits(dtype)[1], 2**31 - 2) + 1), dtype)
+
+
 def require_in_range(indices: Array, length: int) -> None:
     require_dtype(indices, dt.INTEGER)
     values = indices.values.ravel().tolist()
@@ -47,7 +56,7 @@ def _take_arguments(draw: Draw) -> Arguments:
         return arguments(own, own.again(), axis=axis)
     counts = {"5": 5, "1": 1, "0": 0, "medium": MEDIUM} | ({"many": LONG} if x.ndim == 1 else {})
     count = draw.choose("count", counts if length else {"0": 0})
-    indices = indices_into(draw, length, (count,))
+    indices = _in_some_dtype(draw, indices_into(draw, length, (count,)))
     return arguments(x, draw.laid_out(indices, "layout of the indices"), axis=axis)
 
 
@@ -76,6 +85,7 @@ def _take_along_axis_arguments(draw: Draw) -> Arguments:
     if x.ndim > 1:
         others = draw.choose("other axes", {"same": x.shape, "broadcast": (1,) * x.ndim})
     indices = indices_into(draw, x.shape[at], (*others[:at], count, *others[at + 1 :]))
+    indices = _in_some_dtype(draw, indices)
     return arguments(x, draw.laid_out(indices, "layout of the indices"), axis=axis)
 
 

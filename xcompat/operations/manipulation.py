@@ -49,7 +49,7 @@ def _broadcast_arrays_arguments(draw: Draw) -> Arguments:
     x = draw.array(_with_ones(draw, shape))
     other = draw.beside(x, draw.sample(shape, dtype=draw.other_dtype(), other=1))
     rest = draw.choose("count", {"two": [], "three": [draw.sample((1,) * (len(shape) + 1))]})
-    return arguments(x, other, *rest)
+    return arguments(*draw.in_order(draw.choose("side", ["right"], more=["left"]), x, other), *rest)
 
 
 @operation("broadcast_arrays", dt.ALL, _broadcast_arrays_arguments, promotes=True, view=True)
@@ -71,16 +71,16 @@ def broadcast_shapes(standard: Standard, *shapes: Shape) -> Equals:
 
 def _parts(draw: Draw, x: Array, other_shape: Shape) -> Any:
     """The list or tuple of arrays to join, which starts with ``x``."""
-    count = draw.choose("count", (2, 1, 3))
-    parts = [x]
-    if count > 1:
-        other = draw.sample(other_shape, dtype=draw.other_dtype(), other=1)
-        parts.append(draw.beside(x, other))
-    if count > 2:
-        parts.append(draw.sample(x.shape, other=2))
-    if count > 2 and x.size < 30 and draw.dtype != "float32":  # Some libraries join many in steps.
-        parts += parts[-1:] * 32
-    return tuple(parts) if count == 3 else parts
+    many = ["many"] if x.size < 30 else []  # Some libraries join them in steps.
+    count = draw.choose("count", ("two", "one", "three"), more=many)
+    if count == "one":
+        return [x]
+    other = draw.beside(x, draw.sample(other_shape, "special", draw.other_dtype(), other=1))
+    others = [draw.sample(x.shape, other=2)]
+    if count == "many":
+        others = [*others, *others * 32]
+    first, last = draw.in_order(draw.choose("side", ["right"], more=["left"]), x, other)
+    return [first, last] if count == "two" else (first, *others, last)
 
 
 def _concat_arguments(draw: Draw) -> Arguments:
@@ -124,8 +124,12 @@ def stack(standard: Standard, arrays: Sequence[Array], /, *, axis: int = 0) -> R
 
 def _expand_dims_arguments(draw: Draw) -> Arguments:
     x = draw.array(draw.shape())
-    tuples = {"tuple": (-1, 0)} if draw.version >= "2025.12" else {}
-    return arguments(x, axis=draw.axis(x.ndim + 1, "axis", **tuples))
+    if draw.version < "2025.12":
+        return arguments(x, axis=draw.axis(x.ndim + 1))
+    more = {"descending": (x.ndim + 1, 0), "from the end": (-2, -1), "three": (1, -1, 0)}
+    if x.ndim > 1:
+        more |= {"inner descending": (2, 0), "inner mixed": (-3, 2 if x.ndim != 3 else 1)}
+    return arguments(x, axis=draw.axis(x.ndim + 1, "axis", more, tuple=(-1, 0)))
 
 
 @operation("expand_dims", dt.ALL, _expand_dims_arguments, view=True)
@@ -149,9 +153,14 @@ def flip(standard: Standard, x: Array, /, *, axis: Axes = None) -> Returns:
 def _moveaxis_arguments(draw: Draw) -> Arguments:
     x = draw.array(draw.shape(POSITIVE_RANKS))
     tuples = {"tuple": (0, -1)} if x.ndim > 1 else {}
-    source = draw.axis(x.ndim, "source", **tuples)
+    more = {"neighbours": (0, 1), "three": (2, 0, 1)} if x.ndim > 2 else {}
+    source = draw.axis(x.ndim, "source", more, **tuples)
     if isinstance(source, tuple):
-        return arguments(x, source, draw.option("destinations", [(1, 0), (-1, -2), (-2, -1)]))
+        orders = {"front": (1, 0, 2), "back reversed": (-1, -2, -3), "back": (-2, -1, -3)}
+        further = {"apart": (-1, 0, 1), "shifted": (1, 2, 0)} if x.ndim > 2 else {}
+        return arguments(
+            x, source, draw.option("destinations", orders, more=further)[: len(source)]
+        )
     return arguments(x, source, draw.axis(x.ndim, "destination"))
 
 
@@ -168,7 +177,11 @@ def _permute_dims_arguments(draw: Draw) -> Arguments:
     orders = {"reversed": axes[::-1], "same": axes, "rotated": axes[1:] + axes[:1]}
     if draw.version >= "2025.12":
         orders["negative"] = tuple(axis - x.ndim for axis in axes[-1:] + axes[:-1])
-    return arguments(x, draw.option("axes", orders))
+    more = {
+        "first two swapped": axes[1::-1] + axes[2:],
+        "last two swapped": axes[:-2] + axes[:-3:-1],
+    }
+    return arguments(x, draw.option("axes", orders, more=more if x.ndim > 2 else {}))
 
 
 @operation("permute_dims", dt.ALL, _permute_dims_arguments, view=True)
@@ -183,10 +196,16 @@ def _repeat_arguments(draw: Draw) -> Arguments:
     x = draw.array(draw.shape())
     axis = draw.axis(x.ndim, omitted=OMITTED)
     length = x.size if axis is OMITTED else x.shape[axis]
-    counts = {"array": (np.arange(length) + 2) % 3, "array of one": [2]}
+    counts: dict[str, Any] = {"array": (np.arange(length) + 2) % 3, "array of one": [2]}
     arrays = {label: array(values, draw.defaults.integer) for label, values in counts.items()}
     arrays["unsigned array"] = array(counts["array"], "uint32")
-    return arguments(x, draw.option("repeats", {"2": 2, "1": 1, "0": 0, **arrays}), axis=axis)
+    # Their total is more than the dtype of the counts can hold.
+    narrow = counts["array"] + np.where(np.arange(length) < 3, 100, 0)
+    more = {f"{dtype} array": array(narrow, dtype) for dtype in ("int8", "uint8")}
+    repeats = draw.option("repeats", {"2": 2, "1": 1, "0": 0, **arrays}, more=more)
+    if isinstance(repeats, Array):
+        repeats = draw.laid_out(repeats, "layout of the counts", broadcast=False)
+    return arguments(x, repeats, axis=axis)
 
 
 @operation("repeat", dt.ALL, _repeat_arguments)
@@ -213,7 +232,8 @@ def _reshape_arguments(draw: Draw) -> Arguments:
     if x.size:
         shapes |= {"inferred": (-1,), "partly inferred": (x.shape[-1] if x.shape else 1, -1)}
     never = [False] if x.layout == "contiguous" else []
-    shape = draw.option("shape", shapes)
+    more = {"first inferred": (-1, *x.shape[1:2], 1)} if x.size else {}
+    shape = draw.option("shape", shapes, more=more)
     return arguments(x, shape, copy=draw.keyword("copy", True, *never))
 
 
@@ -230,9 +250,10 @@ def reshape(standard: Standard, x: Array, /, shape: Shape, *, copy: bool | None 
 def _roll_arguments(draw: Draw) -> Arguments:
     x = draw.array(draw.shape())
     axis = draw.axes(x.ndim)
-    shift = draw.option("shift", {"1": 1, "negative": -2, "past the end": 29, "0": 0})
-    if isinstance(axis, tuple) and draw.option("shifts", ("each", "one")) == "each":
-        return arguments(x, (shift, 1 - shift)[: len(axis)], axis=axis)
+    shifts = {"1": 1, "negative": -2, "past the end": 29, "0": 0}
+    shift = draw.option("shift", shifts, more={"far back": -2 * x.size - 1, "all the way": x.size})
+    if axis and isinstance(axis, tuple) and draw.option("shifts", ("each", "one")) == "each":
+        return arguments(x, (shift, 1 - shift, 2)[: len(axis)], axis=axis)
     return arguments(x, shift, axis=axis)
 
 
@@ -252,7 +273,8 @@ def _squeeze_arguments(draw: Draw) -> Arguments:
     middle = len(rest[:1]) + 1
     axes = {"first": 0, "last": -1, "middle": middle, "tuple": (-1, 0), "all": (0, middle, -1)}
     x = draw.array(shape)
-    return arguments(x, axis=draw.option("axis", axes))
+    more = {"inner negative": middle - len(shape), "in order": (0, middle), "no axes": ()}
+    return arguments(x, axis=draw.option("axis", axes, more=more))
 
 
 @operation("squeeze", dt.ALL, _squeeze_arguments, view=True)
@@ -268,7 +290,8 @@ def _tile_arguments(draw: Draw) -> Arguments:
     each = (2, 1, 3, 1)[: x.ndim]
     repetitions = {"each": each, "fewer": each[1:], "more": (2, *each[::-1]), "none": (0, 1)}
     repetitions["once"] = (1,) * x.ndim
-    return arguments(x, draw.option("repetitions", repetitions))
+    more = {"leading zero": (0, *each), "leading ones": (1, 1, *each), "last": (2,)}
+    return arguments(x, draw.option("repetitions", repetitions, more=more))
 
 
 @operation("tile", dt.ALL, _tile_arguments)

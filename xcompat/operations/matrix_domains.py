@@ -29,8 +29,8 @@ def stack_shape(draw: Draw, sizes: Mapping[str, Shape]) -> Shape:
     # Libraries change to another algorithm past about 16 matrices, and past about 32 rows.
     batch = draw.choose("rank", _BATCHES)
     shape = draw.choose("shape", dict(sizes) if batch else {**sizes, "large": (35, 35)})
-    if batch == (3,) and max(shape) <= 3 and draw.dtype != "float32":
-        batch = (19,)
+    if batch == (3,) and max(shape) <= 3:
+        batch = draw.choose("matrices", {"few": batch}, more={"many": (19,)})
     return (*batch, *shape)
 
 

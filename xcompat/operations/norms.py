@@ -48,9 +48,9 @@ def diagonal(standard: Standard, x: Array, /, *, offset: int = 0) -> Returns:
 
 
 def _trace_arguments(draw: Draw) -> Arguments:
-    x = draw.array(draw.choose("shape", _STACKS), ("mixed", "small", "positive"))
-    offset = draw.keyword("offset", 1, -2, 20)
-    return arguments(x, offset=offset, dtype=statistical.requested_dtype(draw))
+    shape, dtype = draw.choose("shape", _STACKS), statistical.requested_dtype(draw)
+    x = statistical.terms(draw, shape, dtype)
+    return arguments(x, offset=draw.keyword("offset", 1, -2, 20), dtype=dtype)
 
 
 @operation("linalg.trace", dt.NUMERIC, _trace_arguments)
@@ -102,7 +102,7 @@ def _vector_norm_arguments(draw: Draw) -> Arguments:
     shapes = {"matrix": (3, 3), "box": (2, 3, 4), "vector": (MEDIUM,), "nested": HIGH_RANK[:4]}
     shape = draw.choose("shape", shapes)
     axis, keepdims = draw.axes(len(shape)), draw.keyword("keepdims", True)
-    order = draw.keyword("ord", 1, math.inf, 0, -1, 3, -math.inf)
+    order = draw.keyword("ord", 1, math.inf, 0, -1, 3, -math.inf, more=[1.5, 2])
     x = draw.array(shape, ("mixed", "negative") if order == -1 else ("mixed", "negative", "sparse"))
     return arguments(x, axis=axis, keepdims=keepdims, ord=order)
 

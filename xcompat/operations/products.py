@@ -12,9 +12,9 @@ import numpy as np
 
 from xcompat.inputs.arrays import Array, Shape, array
 from xcompat.inputs.floats import Values
-from xcompat.inputs.samples import LONG, Kind
+from xcompat.inputs.samples import LONG
 from xcompat.judge.claims import Returns
-from xcompat.operations.bounds import fitting, summed
+from xcompat.operations.bounds import fitting, is_double, summed
 from xcompat.operations.common import (
     broadcast_shape,
     gathered,
@@ -45,8 +45,7 @@ def matrix_transpose(standard: Standard, x: Array, /) -> Returns:
 def _factors(draw: Draw, left: Shape, right: Shape, count: int) -> tuple[Array, Array]:
     """Two arrays for which no sum of ``count`` products overflows."""
     other = draw.other_dtype()
-    kinds: list[Kind] = ["mixed", "sparse", "limits" if draw.dtype in dt.INTEGER else "small"]
-    kind = draw.data(kinds)
+    kind = draw.data(["limits"] if draw.dtype in dt.INTEGER else ["mixed", "sparse"])
     a, b = draw.sample(left, kind), draw.sample(right, kind, other, other=1)
     if draw.dtype in dt.INTEGER:
         high = min(dt.limits(draw.dtype)[1], dt.limits(other)[1])
@@ -72,10 +71,10 @@ def _lines(x: Array, axes: Sequence[int]) -> Values:
 
 def _integer_sums(left: Values, right: Values, dtype: str) -> Returns:
     rough_left, rough_right = left.astype(float), right.astype(float)
-    top = linalg.inner(np.abs(rough_left), np.abs(rough_right)).max(initial=0)
+    top = linalg.rough_inner(np.abs(rough_left), np.abs(rough_right)).max(initial=0)
     require(top <= dt.limits(dtype)[1], "whether a sum overflows depends on its order")
     if top < 2**53:
-        return fitting(linalg.inner(rough_left, rough_right), dtype)
+        return fitting(linalg.rough_inner(rough_left, rough_right), dtype)
     return fitting(np.asarray((left * right).sum(axis=-1), object), dtype)
 
 
@@ -94,7 +93,8 @@ def _sums_of_products(x1: Array, x2: Array, left: Values, right: Values) -> Retu
     hard = "long" if count >= LONG else ""
     if is_extreme(np.abs(terms.values[finite]), dtype, power=2):
         hard = "range"
-    want, sizes = linalg.inner(left, right), linalg.inner(np.abs(left), np.abs(right))
+    want = (linalg.inner if is_double(dtype) else linalg.rough_inner)(left, right)
+    sizes = linalg.rough_inner(np.abs(left), np.abs(right))
     require(not finite.all() or np.isfinite(sizes).all(), "the result overflows")
     expected = summed(want, dtype, lambda: sizes, count, terms, hard)
     return expected if finite.all() else expected._replace(level="extra")
@@ -115,7 +115,7 @@ def _form(draw: Draw, a: Array, b: Array) -> Form:
 
 def _matmul_arguments(draw: Draw) -> Arguments:
     sizes = {"square": (3, 3, 3), "oblong": (1, 4, 2), "no terms": (2, 0, 3), "larger": (5, 19, 19)}
-    m, k, n = draw.choose("shape", sizes)
+    m, k, n = draw.choose("shape", sizes, more={"many terms": (2, 300, 3), "one term": (4, 1, 3)})
     ranks = {
         "matrices": ((m, k), (k, n)),
         "stacks": ((2, m, k), (2, k, n)),
@@ -125,7 +125,9 @@ def _matmul_arguments(draw: Draw) -> Arguments:
         "vector second": ((3, m, k), (k,)),
         "vectors": ((k,), (k,)),
     }
-    left, right = draw.choose("rank", ranks)
+    more = {"stack first": ((3, m, k), (k, n)), "stack second": ((m, k), (3, k, n))}
+    more |= {"vector and matrix": ((k,), (k, n)), "matrix and vector": ((m, k), (k,))}
+    left, right = draw.choose("rank", ranks, more=more)
     a, b = _operands(draw, left, right, k)
     return arguments(a, b, form=_form(draw, a, b) if draw.function == "__matmul__" else "")
 
@@ -152,7 +154,7 @@ def _tensordot_arguments(draw: Draw) -> Arguments:
     options["lists"] = ([1], [2])
     if draw.version >= "2023.12":
         options["negative"] = ((-1, -3), (-2, 2))
-    axes = draw.option("axes", options)
+    axes = draw.option("axes", options, more={"all": 3, "unordered": ((0, 1), (2, 1))})
     shapes = {"cube": (3, 3, 3), "box": (2, 3, 4), "ones": (1, 19, 1), "empty": (2, 3, 0)}
     left: Shape = draw.choose("shape", shapes)
     if axes == 0:
@@ -200,9 +202,14 @@ def _vector_shapes(draw: Draw, length: int) -> tuple[Shape, Shape, Any]:
         "broadcast": ((2, 1), (4,)),
         "empty": ((0,), (1,)),
     }
-    left, right = draw.choose("rank", batches)
-    options = {"omitted": OMITTED, "first": -1 - len(right)}
-    if len(right) > 1:
+    more: dict[str, tuple[Shape, Shape]] = {
+        "fewer first": ((3,), (2, 3)),
+        "vector first": ((), (4,)),
+    }
+    left, right = draw.choose("rank", batches, more=more | {"vector second": ((4,), ())})
+    shared = min(len(left), len(right))
+    options = {"omitted": OMITTED, "first": -1 - shared}
+    if shared > 1:
         options["inner"] = -2
     axis = draw.option("axis", options)
 
@@ -219,7 +226,8 @@ def _vectors(x1: Array, x2: Array, axis: int) -> tuple[Values, Values]:
 
 
 def _vecdot_arguments(draw: Draw) -> Arguments:
-    length = draw.choose("length", {"short": 3, "one": 1, "empty": 0, "larger": 19})
+    lengths = {"short": 3, "one": 1, "empty": 0, "larger": 19}
+    length = draw.choose("length", lengths, more={"many terms": 300})
     left, right, axis = _vector_shapes(draw, length)
     return arguments(*_operands(draw, left, right, length), axis=axis)
 

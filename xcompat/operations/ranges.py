@@ -24,10 +24,16 @@ def _arange_arguments(draw: Draw) -> Arguments:
     else:
         steps["fraction"] = 0.25
         first = 1.0
-    step = draw.option("step", steps)
+    step = draw.option("step", steps, more={"far negative": -3})
     if draw.dtype == "float32" and draw.made["length"] == "short":
         first = draw.choose("scalar", [1.0, 1], Role.DATA)
     last = first + count * (1 if step is OMITTED else abs(step))
+    if step is not OMITTED and count and draw.choose("span", ["whole"], more=["ragged"]) != "whole":
+        last -= abs(step) // 2 if draw.dtype in dt.INTEGER else abs(step) / 2
+    if draw.dtype in dt.INTEGER and dtype is not OMITTED:
+        room = dt.limits(draw.dtype)[1] - int(last) - 3
+        shift = draw.choose("place", {"low": 0}, Role.DATA, more={"high": room})
+        first, last = first + shift, last + shift
     ends: tuple[float, ...] = (first, last)
     if step is OMITTED:
         ends = draw.option("start", {"given": ends, "omitted": (last - first,)})

@@ -1,5 +1,6 @@
 """Python scalars as the elements of an array, and the ``dtype`` keyword that goes with them."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,7 +8,6 @@ import numpy as np
 
 from xcompat.inputs.arrays import Array, array
 from xcompat.inputs.floats import subnormal
-from xcompat.inputs.operands import scalars_for
 from xcompat.operations.draw import OMITTED, Draw, Role
 from xcompat.operations.record import Standard, require
 from xcompat.program.model import DType, leaves
@@ -80,6 +80,13 @@ def scalar(draw: Draw, *, inferred: bool = False, plain: bool = True) -> Any:
     if plain and draw.dtype == "float32":
         twins = [1.0, 1, True, 0.0, -0.0] if inferred else [1.0, 1, 0.0, -0.0]
         return draw.choose("scalar", twins, Role.DATA)
+    if draw.dtype == "bool":
+        return draw.choose("scalar", [True], Role.DATA, more=[False])
     if draw.dtype in dt.INTEGER:
-        return dt.limits(draw.dtype)[1]
-    return scalars_for(draw.dtype)[-1 if draw.dtype in dt.COMPLEX else 0]
+        low, high = dt.limits(draw.dtype)
+        return draw.choose("scalar", {"plain": high}, Role.DATA, more={"zero": 0, "least": low + 1})
+    more: dict[str, Any] = {"zero": 0.0, "minus zero": -0.0, "not a number": math.nan}
+    if not inferred:
+        more["zero"] = 0
+    usual = 0.1 - 2j if draw.dtype in dt.COMPLEX else 0.1
+    return draw.choose("scalar", {"plain": usual}, Role.DATA, more=more)

@@ -15,6 +15,7 @@ from xcompat.operations.common import (
     broadcast_shape,
     by_axes,
     group_size,
+    partly_from,
     promoted,
     reduced,
     require_dtype,
@@ -46,12 +47,14 @@ def _place(
     return exactly(want, standard.defaults.indexing)
 
 
-_PLACES = reduction("mixed", "small", "negative", "limits", empty=False, tuples=False)
+_PLACES = reduction(
+    "extremes last", "small", "limits", more=("negative", "close"), empty=False, tuples=False
+)
 operation("argmax", dt.REAL, _PLACES)(partial(_place, max))
 operation("argmin", dt.REAL, _PLACES)(partial(_place, min))
 
 
-@operation("count_nonzero", dt.ALL, reduction("sparse", "special", "positive"))
+@operation("count_nonzero", dt.ALL, reduction("faint", "positive"))
 def count_nonzero(
     standard: Standard, x: Array, /, *, axis: Axes = None, keepdims: bool = False
 ) -> Returns:
@@ -61,7 +64,7 @@ def count_nonzero(
 
 
 def _nonzero_arguments(draw: Draw) -> Arguments:
-    return arguments(draw.array(draw.shape(POSITIVE_RANKS), ("sparse", "special")))
+    return arguments(draw.array(draw.shape(POSITIVE_RANKS), ("faint", "sparse", "positive")))
 
 
 @operation("nonzero", dt.ALL, _nonzero_arguments)
@@ -79,17 +82,22 @@ def _searchsorted_arguments(draw: Draw) -> Arguments:
     [size] = draw.shape((1,))
     kind = draw.data(("small", "mixed", "limits"))
     items = draw.sample((size,), kind)
+    if size > 2:  # The scalar that may be sought is there, and more than once.
+        items = items.patched({0: 2, size - 1: 2})
     order = sorted(range(size), key=items.values.tolist().__getitem__)
     sorter = OMITTED
     if draw.option("sorter", ("omitted", "given")) == "given":
         sorter = array(order, draw.defaults.indexing)
+        sorter = draw.laid_out(sorter, "layout of the sorter", broadcast=False)
     else:
         items = items.pick(np.array(order, int))
     items = draw.laid_out(items, broadcast=False)
     shapes = {"vector": (9,), "matrix": (3, 4), "0-d": (), "empty": (0, 2), "same": (size,)}
     scalar = ["scalar"] if draw.version >= "2025.12" else []
     form = draw.choose("operands", [*shapes, *scalar])
-    wanted = 2 if form == "scalar" else draw.beside(items, draw.sample(shapes[form], kind, other=1))
+    wanted: Any = 2
+    if form != "scalar":
+        wanted = draw.beside(items, partly_from(items, draw.sample(shapes[form], kind, other=1)))
     return arguments(items, wanted, side=draw.keyword("side", "right", "left"), sorter=sorter)
 
 
@@ -124,10 +132,11 @@ def _where_arguments(draw: Draw) -> Arguments:
     scalar = ["scalar"] if draw.version >= "2024.12" else []
     form = draw.choose("operands", [*shapes, *scalar])
     if form == "scalar":
-        other = python_scalar(draw, draw.dtype)
+        other = python_scalar(draw, draw.dtype, special=True)
     else:
-        other = draw.beside(x, draw.sample(shapes[form], dtype=draw.other_dtype(), other=1))
-    condition = draw.sample(draw.choose("condition", shapes), dtype="bool", other=2)
+        other = draw.beside(x, draw.sample(shapes[form], "special", draw.other_dtype(), other=1))
+    shape = draw.choose("condition", shapes, more={"more axes": (2, *[1] * x.ndim)})
+    condition = draw.sample(shape, dtype="bool", other=2)
     flags = draw.choose("flags", {"mixed": None, "true": True, "false": False}, Role.DATA)
     if flags is not None:
         condition = array(np.full(condition.shape, flags), "bool")

@@ -8,7 +8,13 @@ import numpy as np
 
 from xcompat.inputs.arrays import Array
 from xcompat.judge.claims import Returns, exactly, returns, rule, several
-from xcompat.operations.common import as_operands, promoted, require_dtype, require_normal
+from xcompat.operations.common import (
+    as_operands,
+    partly_from,
+    promoted,
+    require_dtype,
+    require_normal,
+)
 from xcompat.operations.draw import Draw, arguments
 from xcompat.operations.record import Arguments, Standard, operation
 from xcompat.standard import dtypes as dt
@@ -24,7 +30,7 @@ _IN_ORDER = "[values == values][np.argsort(values[values == values])]"
 
 
 def _unique_arguments(draw: Draw) -> Arguments:
-    return arguments(draw.array(draw.shape(), ("small", "close")))
+    return arguments(draw.array(draw.shape(), ("small", "close"), more=("limits", "ascending")))
 
 
 def _by_field(fields: tuple[str, ...], x: Array, indexing: str) -> Returns:
@@ -76,10 +82,12 @@ def _isin_arguments(draw: Draw) -> Arguments:
     kind = draw.data(("mixed", "small", "limits"))
     x = draw.laid_out(draw.sample(draw.shape(), kind))
     shapes = {"vector": (5,), "same": x.shape, "0-d": (), "empty": (0,), "matrix": (5, 4)}
-    form = draw.choose("operands", [*shapes, "scalar"])
+    form = draw.choose("operands", [*shapes, "scalar"], more=["many"])
+    shapes["many"] = (300,)
     other: Any = 2
     if form != "scalar":
-        other = draw.beside(x, draw.sample(shapes[form], kind, draw.other_dtype(), other=1))
+        other = partly_from(x, draw.sample(shapes[form], kind, draw.other_dtype(), other=1))
+        other = draw.beside(x, other)
     invert = draw.keyword("invert", True)
     side = "right" if form == "same" else draw.choose("side", ("right", "left"))
     return arguments(*draw.in_order(side, x, other), invert=invert)

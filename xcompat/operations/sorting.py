@@ -14,12 +14,12 @@ from xcompat.standard import dtypes as dt
 
 
 def _arguments(draw: Draw) -> Arguments:
-    x = draw.array(draw.shape(POSITIVE_RANKS), ("small", "mixed", "limits", "close", "ascending"))
+    x = draw.array(draw.shape(POSITIVE_RANKS), ("small", "limits", "close"), more=("ascending",))
     return arguments(
         x,
         axis=draw.axis(x.ndim, omitted=OMITTED),
         descending=draw.keyword("descending", True),
-        stable=draw.keyword("stable", False),
+        stable=draw.keyword("stable", False, more=[True]),
     )
 
 

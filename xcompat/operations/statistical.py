@@ -1,6 +1,7 @@
 """Reductions and scans of numbers."""
 
 import math
+import operator
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ from xcompat.inputs.arrays import Array, Shape, array
 from xcompat.inputs.floats import Values, round_to
 from xcompat.inputs.samples import LONG, MEDIUM, Kind, near_one
 from xcompat.judge.claims import Returns, close_to, exactly
-from xcompat.operations.bounds import accumulation, fitting, result_dtype, summed
+from xcompat.operations.bounds import accumulation, fitting, is_double, result_dtype, summed
 from xcompat.operations.common import (
     along,
     by_axes,
@@ -35,13 +36,17 @@ _REQUESTS = {
     "float32": ("float64", "complex64"), "float64": ("complex128", "float32"),
     "complex64": ("complex128", "complex64"), "complex128": ("complex128", "complex64"),
 }  # fmt: skip
+#: The product of two of these is past their own dtype, and that of four is within 64 bits.
+_LARGE_FACTORS = {"int8": 100, "uint8": 100, "int16": 1000, "uint16": 1000, "float32": 1e25}
 
 
-def reduction(*kinds: Kind, empty: bool = True, tuples: bool = True) -> Domain:
+def reduction(
+    *kinds: Kind, more: tuple[Kind, ...] = (), empty: bool = True, tuples: bool = True
+) -> Domain:
     """The domain of ``f(x, axis=, keepdims=)``. ``empty`` says that no elements are valid too."""
 
     def domain(draw: Draw) -> Arguments:
-        x = draw.array(draw.shape(empty=empty), kinds)
+        x = draw.array(draw.shape(empty=empty), kinds, more)
         axis = draw.axes(x.ndim) if tuples else draw.axis(x.ndim, omitted=OMITTED)
         return arguments(x, axis=axis, keepdims=draw.keyword("keepdims", True))
 
@@ -52,31 +57,66 @@ def requested_dtype(draw: Draw) -> Any:
     """The ``dtype`` keyword of a sum or a product."""
     wider, other = _REQUESTS.get(draw.dtype, ("float32", "float32"))
     options = {"omitted": OMITTED, "wider": DType(wider), "other": DType(other)}
-    return draw.option("dtype keyword", options)
+    return draw.option("dtype keyword", options, more={"own": DType(draw.dtype)})
 
 
-def _terms(draw: Draw, shape: Shape) -> Array:
-    """Data whose sum or product fits every dtype that may be asked for."""
+def _factors(draw: Draw, shape: Shape, dtype: Any) -> Array:
+    x = near_one(draw.dtype, shape, draw.seed)
+    if draw.dtype in dt.INTEGER and dtype is not OMITTED and dt.bits(dtype.name) < 32:
+        x = array(np.sign(x.values), x.dtype).patched(dict.fromkeys(range(x.size)[::-2][:2], 3))
+    first, middle, last = 0, x.size // 2, x.size - 1
+    changes: dict[str, dict[int, Any]] = {"factors": {}, "a zero": {middle: 0}}
+    more: dict[str, dict[int, Any]] = {}
+    if draw.dtype in dt.REAL_FLOAT and (dtype is OMITTED or dtype.name in dt.REAL_FLOAT):
+        more["a zero, then infinity"] = {first: 0, middle: math.inf, last: math.nan}
+    if draw.dtype in _LARGE_FACTORS and x.size < MEDIUM and _has_room(draw, dtype):
+        more["large"] = dict.fromkeys((first, first + 1, middle, last), _LARGE_FACTORS[draw.dtype])
+    chosen = draw.choose("data", changes, Role.DATA, more=more)
+    if x.size > 1 and chosen:
+        x = x.patched(chosen)
+    return draw.laid_out(x, broadcast=x.size < MEDIUM and draw.made["data"] != "large")
+
+
+def _has_room(draw: Draw, dtype: Any) -> bool:
+    """Whether a total is to be worked out in 64 bits."""
+    default = result_dtype(draw.dtype, draw.defaults, draw.version)
+    name = default if dtype is OMITTED else dtype.name
+    return name in ("int64", "uint64", "float64") and dt.promote(draw.dtype, name) == name
+
+
+def terms(draw: Draw, shape: Shape, dtype: Any = OMITTED) -> Array:
+    """Data whose sum or product fits the dtype that is asked for."""
     if "prod" in draw.function:
-        x = near_one(draw.dtype, shape, draw.seed)
-        if draw.choose("data", ("factors", "a zero"), Role.DATA) == "a zero" and x.size:
-            x = x.patched({x.size // 2: 0})
-        return draw.laid_out(x, broadcast=x.size < MEDIUM)
-    with_nan: tuple[Kind, ...] = ("hard",) if draw.dtype in dt.REAL_FLOAT else ()
-    return draw.array(shape, ("mixed", "small", "positive", *with_nan))
+        return _factors(draw, shape, dtype)
+    kinds: list[Kind] = ["mixed", "positive"]
+    if draw.dtype in dt.REAL_FLOAT:
+        kinds.append("hard")
+    elif draw.dtype in dt.INTEGER and math.prod(shape) < LONG and _has_room(draw, dtype):
+        kinds[1] = "hard"
+    elif draw.dtype in dt.INTEGER and dtype is not OMITTED and dt.bits(dtype.name) < 32:
+        return draw.laid_out(_few_ones(draw.dtype, shape), broadcast=False)
+    return draw.array(shape, kinds)
+
+
+def _few_ones(dtype: str, shape: Shape) -> Array:
+    """Data whose sum fits any integer dtype."""
+    at = np.arange(math.prod(shape))
+    return array((at % (at.size // 50 + 2) == 0).reshape(shape), dtype)
 
 
 def _total_arguments(draw: Draw) -> Arguments:
-    x = _terms(draw, draw.shape())
+    shape, dtype = draw.shape(), requested_dtype(draw)
+    x = terms(draw, shape, dtype)
     axis, keepdims = draw.axes(x.ndim), draw.keyword("keepdims", True)
-    return arguments(x, axis=axis, dtype=requested_dtype(draw), keepdims=keepdims)
+    return arguments(x, axis=axis, dtype=dtype, keepdims=keepdims)
 
 
 def _scan_arguments(draw: Draw) -> Arguments:
-    x = _terms(draw, draw.shape(POSITIVE_RANKS))
+    shape, dtype = draw.shape(POSITIVE_RANKS), requested_dtype(draw)
+    x = terms(draw, shape, dtype)
     axis = draw.axis(1, omitted=OMITTED) if x.ndim == 1 else draw.axis(x.ndim)
     initial = draw.keyword("include_initial", True)
-    return arguments(x, axis=axis, dtype=requested_dtype(draw), include_initial=initial)
+    return arguments(x, axis=axis, dtype=dtype, include_initial=initial)
 
 
 def _long(x: Array) -> str:
@@ -118,7 +158,9 @@ def _extreme(
     return by_axes(exactly(want, x.dtype, signed=False), axis)
 
 
-_EXTREMES = reduction("mixed", "negative", "special", "close", empty=False)
+_EXTREMES = reduction(
+    "extremes last", "negative", "special", "close", more=("nan last",), empty=False
+)
 operation("max", dt.REAL, _EXTREMES)(partial(_extreme, max))
 operation("min", dt.REAL, _EXTREMES)(partial(_extreme, min))
 
@@ -140,7 +182,7 @@ def total(
 
 
 def _mean_arguments(draw: Draw) -> Arguments:
-    x = _terms(draw, draw.shape())
+    x = terms(draw, draw.shape())
     return arguments(x, axis=draw.axes(x.ndim), keepdims=draw.keyword("keepdims", True))
 
 
@@ -200,15 +242,16 @@ def _scan(
     x, name = as_accumulated(x, dtype, standard)
     axis = axis or 0
     count = group_size(x, axis)
-    running = reductions.running_totals if is_sum else reductions.running_products
+    step, precise = operator.add if is_sum else operator.mul, is_double(name)
     start = [0 if is_sum else 1] if include_initial else []
 
-    def scanned(y: Array) -> Values:
+    def scanned(y: Array, *, precise: bool = precise) -> Values:
+        running = partial(reductions.running, step, precise=precise)
         return along(lambda row: start + running(row), y, axis, count + len(start))
 
     if is_sum:
         hard = "long" if count >= LONG else ""
-        return summed(scanned(x), name, lambda: scanned(_sizes(x)), count, x, hard)
+        return summed(scanned(x), name, lambda: scanned(_sizes(x), precise=False), count, x, hard)
     return _multiplied(scanned(x), name, x, axis)
 
 
@@ -217,7 +260,7 @@ operation("cumulative_prod", dt.NUMERIC, _scan_arguments)(partial(_scan, False))
 
 
 def _spread_arguments(draw: Draw) -> Arguments:
-    x = draw.array(draw.shape(), ("mixed", "positive", "hard"))
+    x = draw.array(draw.shape(), ("mixed", "positive", "hard"), more=("small",))
     axis, keepdims = draw.axes(x.ndim), draw.keyword("keepdims", True)
     # With no degree of freedom left, the result is a special case, which is written by hand.
     count = group_size(x, None if axis is OMITTED else axis)

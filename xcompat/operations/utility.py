@@ -1,6 +1,7 @@
 """`all`, `any` and `diff`."""
 
 import itertools
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from xcompat.inputs.arrays import Array, Shape, array
 from xcompat.inputs.floats import Values
+from xcompat.inputs.samples import Kind, barely_true
 from xcompat.judge.claims import Returns, close_to, exactly
 from xcompat.operations.bounds import fitting, is_whole
 from xcompat.operations.common import (
@@ -28,17 +30,14 @@ from xcompat.standard import dtypes as dt
 
 def _truth_arguments(draw: Draw) -> Arguments:
     """Mostly the value that decides nothing, so that the results are not all the same."""
-    shape = draw.shape()
-    usual = draw.sample(shape, "negative") if draw.function == "all" else None
-    if usual is None or draw.dtype == "bool":
-        usual = array(np.full(shape, draw.function == "all"), draw.dtype)
-    odd = {
-        "last": [usual.size - 1],
-        "none": [],
-        "several": range(1, usual.size, usual.size // 3 + 2),
-    }
+    shape, true = draw.shape(), barely_true(draw.dtype)
+    size, is_all = math.prod(shape), draw.function == "all"
+    odd = {"last": [size - 1], "none": [], "several": range(1, size, size // 3 + 2)}
     places = draw.choose("data", odd, Role.DATA)
-    x = usual.patched(dict.fromkeys(places, draw.function == "any")) if usual.size else usual
+    # The most telling value comes last, and every one is used in turn.
+    values = np.resize(array(true, draw.dtype).values[::-1], size)[::-1]
+    marked = np.isin(np.arange(size), places)
+    x = array(np.where(marked != is_all, values, values.dtype.type(0)).reshape(shape), draw.dtype)
     axis, keepdims = draw.axes(x.ndim), draw.keyword("keepdims", True)
     return arguments(draw.laid_out(x), axis=axis, keepdims=keepdims)
 
@@ -65,7 +64,7 @@ def _diff_arguments(draw: Draw) -> Arguments:
     axis = draw.axis(len(shape), omitted=OMITTED)
     at = (-1 if axis is OMITTED else axis) % len(shape)
     lengths = {"omitted": 0, "one": 1, "same shape": shape[at]}
-    before, after = (draw.option(name, lengths) for name in ("prepend", "append"))
+    before, after = (draw.option(name, lengths, more={"two": 2}) for name in ("prepend", "append"))
     total = before + shape[at] + after
     whole = _rising(draw, (*shape[:at], total, *shape[at + 1 :]), at)
 
@@ -86,7 +85,9 @@ def _diff_arguments(draw: Draw) -> Arguments:
 def _rising(draw: Draw, shape: Shape, axis: int) -> Array:
     """Data of which no difference of any order overflows. Unsigned ones may not be negative."""
     if draw.dtype not in dt.UNSIGNED:
-        return draw.sample(shape, "small" if draw.dtype == "int8" else "mixed")
+        more: list[Kind] = ["close"] if draw.dtype in dt.SIGNED else []
+        kind = draw.data(["small" if draw.dtype == "int8" else "mixed"], more=more)
+        return draw.sample(shape, kind)
     coordinates = np.indices(shape)
     last_few = np.maximum(coordinates[axis] - max(shape[axis] - 6, 0), 0)
     return array(last_few**3 + (coordinates.sum(axis=0) - coordinates[axis]) % 7, draw.dtype)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from xcompat.program.model import Code, Computed, DType, Program, Source, Step, Variable
-from xcompat.standard.names import BUILTIN_OF, SYMBOL_OF, is_attribute, section_of
+from xcompat.standard.names import BUILTIN_OF, MIRRORED, SYMBOL_OF, is_attribute, section_of
 
 
 def literal(value: Any) -> str:
@@ -56,6 +56,8 @@ def _operator(step: Step) -> str:
     if len(step.args) == 1:
         return symbol + literal(step.args[0])
     left, right = map(literal, step.args)
+    if step.form == "reflected" and step.function in MIRRORED:
+        return f"{right} {MIRRORED[step.function]} {left}"
     if step.form == "reflected":
         return f"{right}.__r{step.function[2:]}({left})"
     if step.form == "in-place":

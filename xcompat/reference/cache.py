@@ -9,7 +9,7 @@ import hashlib
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any, TypeVarTuple
 
 import msgspec
 import numpy as np
@@ -17,7 +17,8 @@ import numpy as np
 from xcompat.inputs.floats import Values, arithmetic_mode
 from xcompat.paths import PACKAGE, cache_dir, replace_files
 
-P = ParamSpec("P")
+Ts = TypeVarTuple("Ts")
+_MOST_RECENT = 1024
 #: With up to so many real numbers, computing is faster than a file.
 _QUICK = 256
 _ENTRY = msgspec.msgpack.Decoder(tuple[str, tuple[int, ...], bytes])
@@ -67,21 +68,36 @@ def _is_quick(arguments: tuple[Any, ...]) -> bool:
     )
 
 
-def cached(compute: Callable[P, Values]) -> Callable[P, Values]:
-    """Keep a function's results on disk."""
+def _from_disk(compute: Callable[..., Values], args: tuple[Any, ...]) -> Values:
+    code = code_digest(PACKAGE / "reference", PACKAGE / "inputs")
+    path = entry("reference", code, compute.__qualname__, *args)
+    if body := read(path):
+        with contextlib.suppress(ValueError, TypeError):
+            dtype, shape, data = _ENTRY.decode(body)
+            return np.frombuffer(data, dtype).reshape(shape)
+    values = compute(*args)
+    write(path, msgspec.msgpack.encode((values.dtype.str, values.shape, values.tobytes())))
+    return values
+
+
+def _contents(part: Any) -> Any:
+    return (part.dtype, part.shape, part.tobytes()) if isinstance(part, np.ndarray) else part
+
+
+def cached(compute: Callable[[*Ts], Values]) -> Callable[[*Ts], Values]:
+    """Keep a function's results: large ones on disk, and the latest small ones in memory."""
+    recent: dict[tuple[Any, ...], Values] = {}
 
     @functools.wraps(compute)
-    def look_up(*args: P.args, **kwargs: P.kwargs) -> Values:
-        if _is_quick(args):
-            return compute(*args, **kwargs)
-        code = code_digest(PACKAGE / "reference", PACKAGE / "inputs")
-        path = entry("reference", code, compute.__qualname__, *args, *kwargs.items())
-        if body := read(path):
-            with contextlib.suppress(ValueError, TypeError):
-                dtype, shape, data = _ENTRY.decode(body)
-                return np.frombuffer(data, dtype).reshape(shape)
-        values = compute(*args, **kwargs)
-        write(path, msgspec.msgpack.encode((values.dtype.str, values.shape, values.tobytes())))
-        return values
+    def look_up(*args: *Ts) -> Values:
+        if not _is_quick(args):
+            return _from_disk(compute, args)
+        key = tuple(map(_contents, args))
+        if key not in recent:
+            if len(recent) >= _MOST_RECENT:
+                del recent[next(iter(recent))]
+            recent[key] = np.asarray(compute(*args))
+            recent[key].flags.writeable = False
+        return recent[key]
 
     return look_up

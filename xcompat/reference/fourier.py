@@ -1,5 +1,7 @@
 """Discrete Fourier transforms from their definition, with roots of unity from MPFR."""
 
+from functools import lru_cache
+
 import gmpy2
 import numpy as np
 
@@ -17,6 +19,7 @@ def _powers(n: int, stop: int, step: int) -> Values:
         return np.array([complex(gmpy2.cos(angle), gmpy2.sin(angle)) for angle in angles])
 
 
+@lru_cache(maxsize=64)
 def _roots(n: int) -> Values:
     if n <= _TABLE:
         return _powers(n, n, 1)

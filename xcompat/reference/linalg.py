@@ -12,7 +12,7 @@ from xcompat.reference.cache import cached
 
 _PRECISION = 160
 #: Larger matrices are worked on in double precision. That loses a few eps, of a budget of hundreds.
-_MOST_ROWS = 32
+_MOST_ROWS = 16
 
 
 def _exact(values: Values, like: np.dtype[Any]) -> Values:
@@ -33,12 +33,17 @@ def _result(numbers: Any, like: np.dtype[Any]) -> Values:
     return np.asarray(numbers, object).astype(like)
 
 
+def rough_inner(a: Values, b: Values) -> Values:
+    """`inner` in double precision, which is enough for a bound or a single-precision result."""
+    return np.asarray((a * b).sum(axis=-1))
+
+
 @cached
 def inner(a: Values, b: Values) -> Values:
     """The sum over the last axis of ``a * b``, broadcast. Nothing is conjugated."""
     like = np.result_type(a, b)
     if _is_small_and_whole(a) and _is_small_and_whole(b):  # Double precision is exact.
-        return np.asarray((a * b).sum(axis=-1))
+        return rough_inner(a, b)
     with gmpy2.context(precision=_PRECISION):
         return _result((_exact(a, like) * _exact(b, like)).sum(axis=-1), like)
 
@@ -54,9 +59,9 @@ def _eliminate(a: Values, b: Values) -> tuple[Any, Values]:
         det *= rows.item(k, k)
         if not det:
             break
-        rows[k] = rows[k] / rows[k, k]
-        others = np.arange(n) != k
-        rows[others] -= rows[others, k : k + 1] * rows[k]
+        row = rows[k, k + 1 :] / rows[k, k]  # The columns up to k are not read again.
+        rows[:, k + 1 :] -= rows[:, k : k + 1] * row
+        rows[k, k + 1 :] = row
     return det, rows[:, n:]
 
 
@@ -94,7 +99,7 @@ def power(a: Values, n: int) -> Values:
     base = inverse(a) if n < 0 else a
     with gmpy2.context(precision=_PRECISION):
         factor = _working(base.mT, a.dtype)[..., None, :, :]
-        out = _working(np.eye(a.shape[-1]) + np.zeros(a.shape), a.dtype)
-        for _ in range(abs(n)):
+        out = _working(base if n else np.eye(a.shape[-1]) + np.zeros(a.shape), a.dtype)
+        for _ in range(abs(n) - 1):
             out = (out[..., :, None, :] * factor).sum(axis=-1)
         return _result(out, a.dtype)

@@ -4,7 +4,7 @@ Each function gives an integer array in the result's shape: flat positions in th
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -14,6 +14,7 @@ from xcompat.inputs.arrays import Shape, c_strides
 from xcompat.inputs.floats import Values
 
 Axes: TypeAlias = int | tuple[int, ...] | None
+Indices: TypeAlias = Sequence[int] | Values
 
 
 def resolved(axis: Axes | list[int], ndim: int) -> tuple[int, ...]:
@@ -22,18 +23,24 @@ def resolved(axis: Axes | list[int], ndim: int) -> tuple[int, ...]:
     return tuple(a % ndim for a in ((axis,) if isinstance(axis, int) else axis))
 
 
-def _outer(offsets: Sequence[Sequence[int]], start: int = 0) -> Values:
-    """Every sum of one offset from each axis."""
+def _offsets(indices: Indices, step: int) -> Values:
+    if isinstance(indices, range):
+        return np.arange(indices.start * step, indices.stop * step, indices.step * step)
+    return np.asarray(indices, np.intp) * step
+
+
+def _outer(axes: Iterable[tuple[Indices, int]], start: int = 0) -> Values:
+    """Every sum of one index from each axis, times the step of that axis."""
     total = np.array(start)
-    for steps in offsets:
-        total = total[..., None] + np.array(steps, np.intp)
+    for indices, step in axes:  # A step is zero only if there is nothing to step over.
+        total = total[..., None] + _offsets(indices, step or 1)
     return total
 
 
-def select(shape: Shape, chosen: dict[int, Sequence[int]]) -> Values:
+def select(shape: Shape, chosen: Mapping[int, Indices]) -> Values:
     """Take the listed indices along some axes, and all of the others."""
     steps = c_strides(shape)
-    return _outer([[i * steps[a] for i in chosen.get(a, range(n))] for a, n in enumerate(shape)])
+    return _outer((chosen.get(a, range(n)), steps[a]) for a, n in enumerate(shape))
 
 
 def reshape(shape: Shape, new: Shape) -> Values:
@@ -43,7 +50,7 @@ def reshape(shape: Shape, new: Shape) -> Values:
 
 def permute(shape: Shape, axes: Sequence[int]) -> Values:
     steps = c_strides(shape)
-    return _outer([[i * steps[a] for i in range(shape[a])] for a in axes])
+    return _outer((range(shape[a]), steps[a]) for a in axes)
 
 
 def transpose(shape: Shape) -> Values:
@@ -77,8 +84,8 @@ def roll(shape: Shape, shift: int | tuple[int, ...], axis: Axes = None) -> Value
         return roll((math.prod(shape),), shift, 0).reshape(shape)
     axes = resolved(axis, len(shape))
     shifts = (shift,) * len(axes) if isinstance(shift, int) else shift
-    moves = zip(axes, shifts, strict=True)
-    return select(shape, {a: [(i - s) % shape[a] for i in range(shape[a])] for a, s in moves})
+    moves = ((a, s, max(shape[a], 1)) for a, s in zip(axes, shifts, strict=True))
+    return select(shape, {a: (np.arange(shape[a]) - s % n) % n for a, s, n in moves})
 
 
 def repeat(shape: Shape, repeats: int | list[int], axis: int | None = None) -> Values:
@@ -92,7 +99,7 @@ def repeat(shape: Shape, repeats: int | list[int], axis: int | None = None) -> V
 def tile(shape: Shape, repetitions: Shape) -> Values:
     n = max(len(shape), len(repetitions))
     shape, times = ((1,) * (n - len(s)) + s for s in (shape, repetitions))
-    return select(shape, {a: [*range(shape[a])] * times[a] for a in range(n)})
+    return select(shape, {a: np.arange(shape[a] * times[a]) % max(shape[a], 1) for a in range(n)})
 
 
 def broadcast_shapes(*shapes: Shape) -> Shape:
@@ -141,7 +148,7 @@ def basic_index(shape: Shape, key: Any) -> Values:
         if isinstance(item, int):
             start += range(size)[item] * step
         else:
-            offsets.append([i * step for i in range(size)[item or slice(None)]])
+            offsets.append((range(size)[item or slice(None)], step))
     return _outer(offsets, start)
 
 

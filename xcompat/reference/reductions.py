@@ -18,9 +18,11 @@ def total(row: list[Any]) -> Any:
     return math.fsum(row) if math.isfinite(rough) else rough
 
 
-def _running(step: Callable[[Any, Any], Any], row: list[Any]) -> list[Any]:
+def running(step: Callable[[Any, Any], Any], row: list[Any], *, precise: bool = True) -> list[Any]:
+    """The partial sums or products. Unless ``precise``, floats are rounded at every step."""
     # A single step on two doubles is correctly rounded as it is.
-    if not row or isinstance(row[0], int) or (len(row) <= 2 and isinstance(row[0], float)):
+    is_one_step = len(row) <= 2 and all(isinstance(x, float) for x in row)
+    if not precise or is_one_step or isinstance(row[0], int):
         return list(itertools.accumulate(row, step))
     kind = type(row[0])
     with gmpy2.context(precision=128):
@@ -28,17 +30,9 @@ def _running(step: Callable[[Any, Any], Any], row: list[Any]) -> list[Any]:
         return list(map(kind, itertools.accumulate(exact, step)))
 
 
-def running_totals(row: list[Any]) -> list[Any]:
-    return _running(operator.add, row)
-
-
-def running_products(row: list[Any]) -> list[Any]:
-    return _running(operator.mul, row)
-
-
 def product(row: list[Any]) -> Any:
     factors = [x for x in row if x != 1] or row[:1]
-    return running_products(factors)[-1] if row else 1
+    return running(operator.mul, factors)[-1] if row else 1
 
 
 def mean(row: list[Any]) -> Any:

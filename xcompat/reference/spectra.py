@@ -35,22 +35,33 @@ def _rounds(n: int) -> list[Values]:
     return [np.array(chosen).T for chosen in rounds if chosen]
 
 
+def _negligible(length: int, squares: Values) -> Values:
+    """The rounding error in the inner product of two vectors, from their squares' product."""
+    return np.asarray(4 * _EPS * np.sqrt(length * squares) + _EPS**4)
+
+
+def _has_oblique_rows(a: Values) -> bool:
+    squares = _squares(a, -1)
+    products = np.triu(np.abs(a @ a.conj().mT), 1)
+    return bool((products > _negligible(a.shape[-1], squares * squares.mT)).any())
+
+
 def _right_vectors(a: Values) -> Values:
     """A unitary V for which the columns of ``a @ V`` are orthogonal: one-sided Jacobi."""
     rows, n = a.shape[-2:]
     identity = np.broadcast_to(np.eye(n), (*a.shape[:-2], n, n))
     work = np.concatenate([a.mT, identity], axis=-1)  # Row i holds column i of both matrices.
     for _ in range(_MOST_SWEEPS):
-        converged = True
+        if not _has_oblique_rows(work[..., :rows]):
+            break
         for p, q in _rounds(n):
             first, second = work[..., p, :], work[..., q, :]
             alpha, beta = _squares(first[..., :rows], -1), _squares(second[..., :rows], -1)
             gamma = (first[..., :rows].conj() * second[..., :rows]).sum(-1, keepdims=True)
             size = np.abs(gamma)
-            oblique = size > 2 * _EPS * np.sqrt(rows * alpha * beta) + _EPS**4
+            oblique = size > _negligible(rows, alpha * beta) / 2
             if not oblique.any():
                 continue
-            converged = False
             size = np.where(oblique, size, 1)
             zeta = (beta - alpha) / (2 * size)
             tangent = np.where(oblique, 1 / (zeta + np.copysign(np.hypot(1, zeta), zeta)), 0)
@@ -58,8 +69,6 @@ def _right_vectors(a: Values) -> Values:
             sine = cosine * tangent * gamma / size
             work[..., p, :] = cosine * first - sine.conj() * second
             work[..., q, :] = sine * first + cosine * second
-        if converged:
-            break
     vectors = work[..., rows:].mT
     return np.asarray(vectors / np.sqrt(_squares(vectors, -2)))
 

@@ -111,8 +111,11 @@ class Executor:
                 raise _Skip(READ_ONLY) from error
 
     def _global_state(self) -> dict[str, Any]:
-        ours = {"NumPy's error mode": np.geterr(), "the floating-point mode": arithmetic_mode()}
-        return ours | self.adapter.state()
+        return {
+            "NumPy's error mode": np.geterr(),
+            "the floating-point mode": arithmetic_mode(),
+            **self.adapter.state(),
+        }
 
     def check_state(self) -> None:
         if warnings.filters[:1] != [self._quiet]:
@@ -134,7 +137,9 @@ class Executor:
         key = (call.source, *parameters)
         if key not in self._functions:
             steps, _, result = call.source.rpartition("\n")
-            body = textwrap.indent(f"{steps}\nreturn {result}", "    ")
+            body = (
+                textwrap.indent(f"{steps}\nreturn {result}", " ") if steps else f" return {result}"
+            )
             made: dict[str, Any] = {}
             exec(f"def call({', '.join(parameters)}):\n{body}", self.scope, made)
             self._functions[key] = made["call"]

@@ -58,6 +58,15 @@ BUILTIN_OF = {
 }
 SYMBOL_OF = {method: symbol for method, symbol in OPERATORS.values() if method not in BUILTIN_OF}
 SYMBOL_OF["__matmul__"] = "@"
+#: For each comparison, the symbol with which a scalar on the left makes Python call it.
+MIRRORED = {
+    "__eq__": "==",
+    "__ne__": "!=",
+    "__lt__": ">",
+    "__le__": ">=",
+    "__gt__": "<",
+    "__ge__": "<=",
+}
 
 _PAGES = {
     "accuracy": "design_topics/accuracy",

@@ -3,7 +3,6 @@
 import traceback
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,7 +73,7 @@ def _on_views(call: Call) -> Call | None:
     layout = layouts[zlib.crc32(data + f"{call.topic}{call.source}".encode()) % len(layouts)]
     inputs = {name: x.laid_out(layout) if x.shape else x for name, x in call.inputs.items()}
     program = call.program.with_inputs(inputs)
-    return replace(call, topic=VIEWS, program=program, section="", eager_only=True)
+    return call.but(topic=VIEWS, program=program, section="", eager_only=True)
 
 
 def calls_of(case: Case, context: Context) -> Iterator[Call]:
