@@ -74,11 +74,14 @@ def _matches(rule: Rule, got: Values, want: Values) -> Values:
 
 def _plainly_right(rule: Rule, got: Values) -> bool:
     """A quick test that most right results pass."""
-    if rule.tolerance is None:
-        return got.dtype == rule.want.dtype and got.tobytes() == rule.want.tobytes()
-    if rule.where is not None or rule.signed is not False:
-        return False
-    return bool(close(got, rule.want, rule.tolerance).all())
+    if got.dtype == rule.want.dtype and got.tobytes() == rule.want.tobytes():
+        return True
+    if rule.tolerance is None or rule.signed is not False:
+        return rule.where is not None and not np.count_nonzero(rule.where)
+    near = close(got, rule.want, rule.tolerance)
+    if rule.where is not None:
+        near = near | ~rule.where
+    return bool(np.count_nonzero(near) == near.size)
 
 
 def _kind(rule: Rule, got: Values, bad: Values) -> Values:

@@ -22,6 +22,9 @@ _SAYS_NO_KERNEL = re.compile(
 _PARTICULARS = re.compile(
     r"""'[^']*'|"[^"]*"|`[^`]*`|\b\w*\d\w*|\([^()]*\d[^()]*\)|^[\w.]+(\(\))?:(?= )"""
 )
+_CONTAINERS = {"": ("",), "tuple": ("tuple",), "tuple or list": ("tuple", "list")}
+#: Longer calls are seldom repeated.
+_WORTH_KEEPING = 4096
 _PARTS = {"": "", "real": "real part ", "imag": "imaginary part "}
 
 
@@ -117,8 +120,8 @@ def _must_raise(expected: Raises, outcome: Returned | Raised) -> Violation | Non
 
 def _container(expected: Returns, outcome: Returned) -> Violation | None:
     count, arrays = len(expected.outputs), outcome.arrays
-    containers = expected.container.split(" or ")
-    if arrays is None or len(arrays) != count or outcome.container not in containers:
+    fits = outcome.container in _CONTAINERS[expected.container]
+    if arrays is None or len(arrays) != count or not fits:
         want = f"{expected.container} of {count}" if expected.container else "array"
         got = f"{outcome.kind} of {len(arrays)}" if arrays and outcome.container else outcome.kind
         return _wrong("type", "wrong type of result", "result", [want], got)
@@ -199,16 +202,18 @@ def _values(
     verdict = Verdict([], [])
     results = [array.wide for array in arrays]
     names: dict[str, Any] = {"result": results if expected.container else results[0]}
-    if any(rule.subject != "result" for rule in expected.rules):
-        names = {name: array.wide for name, array in inputs.items()} | names
-        names |= zip(expected.fields, results, strict=False)
+    complete = False
     for rule in expected.rules:
+        if rule.subject != "result" and not complete:
+            names = {name: array.wide for name, array in inputs.items()} | names
+            names |= zip(expected.fields, results, strict=False)
+            complete = True
         got = observed(rule, names)
         if got is None:
             verdict.violations.append(_no_subject(rule))
             continue
-        found = misses(rule, got, by_kind=by_kind and rule.grade.status == "wrong")
-        verdict.violations.extend(_missed(rule, miss) for miss in found)
+        for miss in misses(rule, got, by_kind=by_kind and rule.grade.status == "wrong"):
+            verdict.violations.append(_missed(rule, miss))
         if rule.unit is not None:
             floats = next(array for array in arrays if array.dtype in FORMATS)
             if measured := errors(rule, got, 2.0 ** FORMATS[floats.dtype].precision):
@@ -233,3 +238,36 @@ def judge(
     elif not (violation := _structure(expected, outcome)):
         return _values(expected, outcome.arrays or [], inputs | outcome.after, by_kind)
     return Verdict([violation] if violation else [], [])
+
+
+class Judge:
+    """`judge` for a series of calls, in which one is often repeated in other layouts.
+
+    Values that were found right for the call before are right for this one, if it expects the same.
+    """
+
+    def __init__(self) -> None:
+        self._expected: Expectation | None = None
+        self._right: list[tuple[str, tuple[int, ...], bytes]] = []
+
+    def __call__(
+        self,
+        expected: Expectation,
+        outcome: Returned | Raised,
+        inputs: dict[str, Array],
+        *,
+        by_kind: bool = False,
+    ) -> Verdict:
+        if not isinstance(expected, Returns) or isinstance(outcome, Raised) or outcome.after:
+            return judge(expected, outcome, inputs, by_kind=by_kind)
+        arrays = outcome.arrays or []
+        if not arrays or arrays[0].values.size > _WORTH_KEEPING:
+            return judge(expected, outcome, inputs, by_kind=by_kind)
+        values = [(x.dtype, x.values.shape, x.values.tobytes()) for x in arrays]
+        if expected is self._expected and values == self._right:
+            violation = _structure(expected, outcome)
+            return Verdict([violation] if violation else [], [])
+        verdict = judge(expected, outcome, inputs, by_kind=by_kind)
+        if not verdict.violations:
+            self._expected, self._right = expected, values
+        return verdict

@@ -29,6 +29,7 @@ from xcompat.machine import publishable
 from xcompat.program.model import Program
 from xcompat.runner.protocol import WorkerFailure
 
+_SEQUENCES = (tuple, list)
 READ_ONLY = Skipped("inapplicable", "an array cannot be changed in place")
 
 
@@ -191,7 +192,7 @@ class Executor:
         adapter.synchronize()
         out = Returned(type(value).__name__)
         items = [value]
-        if isinstance(value, tuple | list):
+        if isinstance(value, _SEQUENCES):
             out.container = "tuple" if isinstance(value, tuple) else "list"
             items, out.fields = list(value), tuple(map(str, comparisons.field_names(value)))
         if all(map(adapter.is_array, items)):

@@ -184,7 +184,7 @@ class ResultSet:
                 topic = self._topic(call, grade, level)
                 builders[grade] = self._builder(topic, level, grade.section, built_in)
         for builder in builders.values():
-            if call is not next(reversed(builder.calls), None):
+            if not builder.calls or builder.calls[-1] is not call:
                 builder.calls.append(call)
         return builders
 

@@ -58,9 +58,11 @@ def _optional_dtype(dtype: str) -> Skipped:
 
 def absent_dtype(capabilities: Capabilities, call: Call) -> Missing | Skipped | None:
     """The same, for the arrays that a call takes and gives, and for the dtypes that it names."""
-    held = [x.dtype for x in call.inputs.values()]
+    held = [x.dtype for x in call.program.inputs.values()]
     if isinstance(call.expected, Returns):
-        held += [out.dtypes[0] for out in call.expected.outputs if len(out.dtypes) == 1]
+        for output in call.expected.outputs:
+            if len(output.dtypes) == 1:
+                held += output.dtypes
     for dtype in held:
         if dtype not in capabilities.dtypes:
             if dtype in HALF:

@@ -9,7 +9,7 @@ from xcompat.authoring import Call
 from xcompat.authoring.context import Traits
 from xcompat.judge.claims import Expectation, Returns
 from xcompat.judge.outcome import Outcome, Raised, Returned, Skipped
-from xcompat.judge.verdict import Verdict, Violation, judge
+from xcompat.judge.verdict import Judge, Verdict, Violation
 from xcompat.machine import publishable
 from xcompat.operations import OPERATIONS
 from xcompat.operations.record import Standard
@@ -50,6 +50,7 @@ class TaskRunner:
         claimed = getattr(adapter.xp, "__array_api_version__", None)
         if claimed in VERSIONS[: VERSIONS.index(version)]:
             self._older = diagnosis.OlderStandard(self._standard._replace(version=claimed))
+        self._judge = Judge()
         self._setup = ""
         self._absence = self._find_function()
         self._problems: list[str] = []
@@ -145,13 +146,17 @@ class TaskRunner:
     def _make(self, number: int, call: Call, phase: Phase, graphs: Graphs | None) -> Outcome:
         """Make one call on its own, and note that first, in case it ends the process."""
 
-        def announce(_: list[int], compiling: bool) -> None:
-            self._mark(phase, COMPILE_LIMIT if compiling else self._limit, number, number)
-
-        if phase == Phase.SHRINKING and (excluded := call_excluded(call)):
+        if phase is Phase.SHRINKING and (excluded := call_excluded(call)):
             return excluded
         self._mark(phase, self._limit, number, number)
-        outcome = graphs.alone(call, announce) if graphs else self._executor.eagerly(call)
+        if graphs:
+
+            def announce(_: list[int], compiling: bool) -> None:
+                self._mark(phase, COMPILE_LIMIT if compiling else self._limit, number, number)
+
+            outcome = graphs.alone(call, announce)
+        else:
+            outcome = self._executor.eagerly(call)
         self._executor.check_state()
         self._mark(Phase.OURS, 0, 0, 0)
         return outcome
@@ -197,7 +202,7 @@ class TaskRunner:
             return skips.after_giving_up(self._executor.capabilities, call, outcome)
         assert expected is not None
         try:
-            verdict = judge(expected, outcome, call.inputs, by_kind=call.pointwise)
+            verdict = self._judge(expected, outcome, call.inputs, by_kind=call.pointwise)
         except Exception as error:
             self._report(error, f"judging {call.source}")
             return Skipped("unjudged", self._problems[-1])
@@ -226,7 +231,7 @@ class TaskRunner:
             newer = self._only_in_newer_standard(planned, outcome, violation)
             self._record(planned, recorded._replace(newer_standard=newer))
         self._triage.add(planned, verdict.violations)
-        if all(violation.rule for violation in verdict.violations):
+        if not verdict.violations or all(violation.rule for violation in verdict.violations):
             for builder in planned.builders.values():
                 builder.judged = True
         for rule, errors in verdict.measured:

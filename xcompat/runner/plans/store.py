@@ -6,22 +6,14 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from xcompat.authoring import Call
-from xcompat.judge.claims import Returns
 from xcompat.paths import PACKAGE, shipped
 from xcompat.reference import cache
 from xcompat.runner.plans.packing import NotData, Packer, Tables, unpack
 
-#: Longer calls take less time to make again than to write and read, for the room that they need.
-_LONGEST = 2**15
 _PLANNING = "authoring inputs judge operations program reference runner/plans standard".split()
 #: The tables, and the positions in them of the calls of each turn of each case.
 _Plan = tuple[Tables, dict[str, list[int]]]
 _DECODER = msgspec.msgpack.Decoder(_Plan)
-
-
-def _is_long(call: Call) -> bool:
-    expected = call.expected
-    return isinstance(expected, Returns) and any(r.want.size > _LONGEST for r in expected.rules)
 
 
 class StoredPlan:
@@ -58,6 +50,5 @@ class StoredPlan:
         packer, turns = Packer(), {}
         for turn, calls in self._made.items():
             with contextlib.suppress(NotData):
-                if not any(map(_is_long, calls)):
-                    turns[turn] = list(map(packer.add, calls))
+                turns[turn] = list(map(packer.add, calls))
         cache.write(self._path, msgspec.msgpack.encode((packer.tables, turns)))
