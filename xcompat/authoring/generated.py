@@ -144,8 +144,8 @@ class _Start(NamedTuple):
 _STARTS = (
     _Start({"length": "square", "data": "mixed"}),
     _Start({"length": "square", "data": "mixed"}, busy=True),
-    _Start({"rank": "1", "length": "whole blocks", "shape": "medium", "data": "mixed"}),
-    _Start({"rank": "1", "length": "whole blocks", "shape": "vector"}, busy=True, new_size=True),
+    _Start({"rank": "1", "length": "hundreds", "shape": "medium", "data": "mixed"}),
+    _Start({"rank": "1", "length": "hundreds", "shape": "vector"}, busy=True, new_size=True),
     _Start({"length": "odd"}, busy=True, new_size=True),
     _Start({"operands": "scalar"}, only=("scalar", "kind")),
     _Start({"operands": "scalar", "kind": "signed"}, only=("scalar", "kind", "dtype")),

@@ -40,6 +40,10 @@ _AT_RANK_0 = ("bool", "int64", "uint8", "float64", "complex128")
 _PLAIN_FORM_ONLY = ("tail", "ordinary", "wraparound", "high-rank")
 #: The topics that are not worth a compilation for each call.
 _COSTLY = ("more-scalars", "one-element")
+#: Powers of two invite a shift or a mask, and 0.7 rounds down in float32, where 0.1 rounds up.
+_MORE_SCALARS: dict[str, list[Any]] = {
+    "int16": [8, -4], "int64": [8, -4], "uint32": [8], "float32": [0.7],
+}  # fmt: skip
 _LEFT, _RIGHT = 0, 1
 
 
@@ -215,15 +219,12 @@ def _scalar_topic(side: int, number: Any) -> str:
 
 
 def _beside_scalars(
-    t: Context, dtype: str, given: list[tuple[int, Any]], *, mirrored: bool
+    t: Context, x: Array, dtype: str, given: list[tuple[int, Any]], *, mirrored: bool
 ) -> Iterator[Trial]:
-    """A vector with each scalar of ``dtype`` on its side. Complex arithmetic gets finite values.
+    """The vector with each scalar of ``dtype`` on its side.
 
     Python hands ``2 <= x`` to ``x.__ge__``, so in a ``mirrored`` trial the vector stays first.
     """
-    x = t.sample((MEDIUM,))
-    if dtype not in dt.COMPLEX:
-        x = t.array(np.concatenate([pools.specials(dtype).values, x.values])[:MEDIUM])
     vectors = x.pick(np.arange(MEDIUM * len(given)) % MEDIUM).values
     numbers = t.array([number for _, number in given], dtype).values.repeat(MEDIUM)
     on_right = np.repeat([mirrored or side == _RIGHT for side, _ in given], MEDIUM)
@@ -250,16 +251,18 @@ def _with_array_for_scalar(t: Context, trial: Trial) -> Trial:
 
 @lru_cache(maxsize=32)
 def _scalar_trials(t: Context, *, mirrored: bool) -> list[Trial]:
-    def beside(dtype: str, left: list[Any], right: list[Any]) -> list[Trial]:
+    def beside(dtype: str, left: list[Any], right: list[Any], *held: Any) -> list[Trial]:
+        x = t.sample((MEDIUM,))
+        if dtype not in dt.COMPLEX:  # Complex arithmetic gets finite values.
+            first = t.array([*held, *pools.specials(dtype).values.tolist()])
+            x = t.array(np.concatenate([first.values, x.values])[:MEDIUM])
         given = [(_RIGHT, number) for number in right] + [(_LEFT, number) for number in left]
-        return list(_beside_scalars(t, dtype, given, mirrored=mirrored))
+        return list(_beside_scalars(t, x, dtype, given, mirrored=mirrored))
 
     trials = beside(t.dtype, *_scalars(t))
-    if t.dtype in ("int16", "int64", "uint32"):
-        numbers = [8, -4] if t.dtype in dt.SIGNED else [8]
-        trials += (
-            found._replace(topic="more-scalars") for found in beside(t.dtype, numbers, numbers)
-        )
+    if numbers := _MORE_SCALARS.get(t.dtype):
+        more = beside(t.dtype, numbers, numbers, *numbers)
+        trials += [trial._replace(topic="more-scalars") for trial in more]
     if t.dtype in ("int32", "float32", "float64"):
         trials += [_with_array_for_scalar(t, trial) for trial in trials if not trial.form]
     takes_complex = "complex64" in OPERATIONS[t.function].dtypes

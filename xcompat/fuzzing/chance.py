@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from random import Random
+from typing import get_args
 
 from xcompat.fuzzing.trials import Scope
 from xcompat.inputs.arrays import Array, Shape, array
-from xcompat.inputs.samples import HUGE, sample
+from xcompat.inputs.samples import HUGE, Kind, sample
 from xcompat.operations.draw import Choice, Draw
 from xcompat.operations.record import Operation
 from xcompat.standard import dtypes as dt
@@ -72,14 +73,22 @@ class RandomDraw(Draw):
         return self._dtype
 
     def _pick(self, choice: Choice) -> str:
-        if self._like is not None:  # A step of a program gets plain data, which stays exact.
-            if choice.name.endswith("data") and "small" in choice.labels:
-                return "small"
+        if self._like is not None:
             if choice.name in ("sharing", "form") or "layout" in choice.name:
                 return choice.labels[0]
+            if choice.more and self._random.random() < 0.8:
+                return self._random.choice([k for k in choice.labels if k not in choice.more])
         # A fault that needs a few rare choices shows best when the others are plain.
         plain = self._random.random() < 0.25
         return choice.labels[0] if plain else self._random.choice(choice.labels)
+
+    def data(self, kinds: Sequence[Kind], name: str = "data", more: Sequence[Kind] = ()) -> Kind:
+        """A step of a program gets data that stays exact. A single call may get any kind."""
+        if self._like is not None:
+            kinds, more = ["small"], ()
+        elif self._random.random() < 0.3:
+            kinds, more = get_args(Kind), ()
+        return super().data(kinds, name, more)
 
     def shape(self, ranks: Sequence[int] = (0, 1, 2, 3, 4), *, empty: bool = True) -> Shape:
         self.made["length"] = "random"

@@ -154,6 +154,14 @@ def view(memory: Memory, shape: Shape) -> Values:
     return np.ndarray(shape, buffer.dtype, buffer, offset * size, [s * size for s in strides])
 
 
+def repeated(values: Values, shape: Shape) -> Values:
+    """A vector that is not empty, over and over until it fills ``shape``."""
+    size = math.prod(shape)
+    out = np.empty((size // values.size + 1, values.size), values.dtype)
+    out[:] = values
+    return out.reshape(-1)[:size].reshape(shape)
+
+
 def array(values: Any, dtype: str) -> Array:
     """An array of ``dtype`` from numbers, nested lists or a NumPy array; floats are rounded."""
     if dtype == "bfloat16":

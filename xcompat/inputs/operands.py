@@ -12,6 +12,8 @@ from xcompat.inputs.samples import sample, shuffled, uniform
 from xcompat.standard.dtypes import COMPLEX, FORMATS, HALF, INTEGER, bits, limits, real_of
 
 INF, NAN = math.inf, math.nan
+#: After so many elements, the operands from `crossing` repeat.
+CROSSING_PERIOD = 81
 
 
 @lru_cache

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from xcompat.inputs.arrays import Array, Shape, array, host_dtype
+from xcompat.inputs.arrays import Array, Shape, array, host_dtype, repeated
 from xcompat.inputs.floats import Values, join
 from xcompat.standard.dtypes import COMPLEX, FORMATS, INTEGER, UNSIGNED, limits, real_of
 
@@ -30,7 +30,12 @@ _PERIODIC_ABOVE, PERIOD = 400, 61
 
 def uniform(count: int, *key: object) -> Values:
     """Numbers in [0, 1) from SplitMix64, whose stream no NumPy release can change."""
-    start = np.uint64(zlib.crc32(repr(key).encode()) << 32)
+    return _uniform(count, repr(key)).copy()
+
+
+@lru_cache(maxsize=1024)
+def _uniform(count: int, key: str) -> Values:
+    start = np.uint64(zlib.crc32(key.encode()) << 32)
     z = (np.arange(1, count + 1, dtype=np.uint64) + start) * np.uint64(0x9E3779B97F4A7C15)
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -146,7 +151,7 @@ def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
     if dtype in COMPLEX:
         values = join(values, _numbers(real_of(dtype), kind, count, (key, "imag")))
     pool = array(values, dtype)
-    return Array(np.resize(pool.values, shape), dtype)
+    return Array(repeated(pool.values, shape) if size else pool.values.reshape(shape), dtype)
 
 
 def near_one(dtype: str, shape: Shape, key: object) -> Array:

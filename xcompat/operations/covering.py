@@ -24,13 +24,16 @@ Build = Callable[[Chooser], object]
 
 #: These decide which loop of a binary function runs.
 _OPERAND_CHOICES = ("operands", "side", "other dtype", "sharing")
+#: The lengths at which a loop for one dtype may differ from that for another.
+_LONGER = ("hundreds", "many terms", "prime")
 
 
 class _Coverage:
     """The combinations that are known to be possible, and which of them the rows have.
 
-    A ``thorough`` one takes every label, each dtype with each keyword, and each kind of dtype with
-    each kind of data and each keyword. It counts a row with a trivial choice only for that choice.
+    A ``thorough`` one takes every label, each dtype with each keyword and with a longer axis, and
+    each kind of dtype with each kind of data and each keyword. It counts a row with a trivial
+    choice only for that choice.
     """
 
     def __init__(self, build: Build, strength: int, *, thorough: bool) -> None:
@@ -93,6 +96,8 @@ class _Coverage:
                 if label not in ON_REQUEST and label not in left_out:
                     own = ((choice.name, label),)
                     formed[label] = [chosen + own for chosen in partners]
+                    if self._thorough and label in _LONGER and "dtype" in made:
+                        formed[label].append((("dtype", made["dtype"]), *own))
                     if not self._seen.issuperset(formed[label]):
                         self._learn(formed[label], {**made, choice.name: label})
 

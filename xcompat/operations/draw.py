@@ -67,7 +67,7 @@ DTYPE_KINDS = {
 #: For each dtype, two others with which it promotes.
 PARTNERS = {
     "int8": ("int32", "uint8"), "int16": ("int64", "uint8"), "int32": ("int64", "int8"),
-    "int64": ("int16", "int32"), "uint8": ("int16", "int8"), "uint16": ("int32", "uint8"),
+    "int64": ("int16", "uint32"), "uint8": ("int16", "int8"), "uint16": ("int32", "uint8"),
     "uint32": ("uint64", "uint16"), "uint64": ("uint8", "uint32"),
     "float32": ("float64", "complex64"), "float64": ("complex64", "float32"),
     "complex64": ("float64", "float32"), "complex128": ("float32", "complex64"),
@@ -77,8 +77,8 @@ PARTNERS = {
 LENGTHS = {"medium": MEDIUM, "long": LONG, "2**16": HUGE, "2**20": 2**20 + 63}
 #: The labels that a covering array leaves out, and that are taken only when they are asked for.
 ON_REQUEST = frozenset(("2**16", "2**20", "large", "float one", "float zero", "negative zero"))
-#: A multiple of any vector width, and more than an 8-bit counter or index can hold.
-_WHOLE_BLOCKS = 512
+#: A multiple of any vector width; and more than an 8-bit counter or index can hold, with a tail.
+_MORE_LENGTHS = {"whole blocks": 64, "hundreds": 515}
 POSITIVE_RANKS = (1, 2, 3, 4)
 _SHAPES: dict[int, Shape] = {2: (3, 4), 3: (2, 3, 4), 1: (7,), 0: (), 4: (2, 3, 2, 2)}
 #: To a pointwise function no axis is special, so rank and length are one choice.
@@ -181,13 +181,14 @@ class Draw:
 
     def other_dtype(self, *, narrower: bool = False) -> str:
         """The dtype of a second operand: the same, or one that promotes with it, or to it."""
-        options = {"same": self.dtype}
+        options, more = {"same": self.dtype}, {}
         for other in partners(self.dtype, self._operation.dtypes):
-            if dt.promote(self.dtype, other) == self.dtype:
-                options.setdefault("narrower", other)
-            elif not narrower:
-                options.setdefault("wider", other)
-        other = self.choose("other dtype", options)
+            label = "narrower" if dt.promote(self.dtype, other) == self.dtype else "wider"
+            if (other in dt.UNSIGNED) != (self.dtype in dt.UNSIGNED):
+                label = f"{label}, other sign"
+            if "narrower" in label or not narrower:
+                (more if "sign" in label else options).setdefault(label, other)
+        other = self.choose("other dtype", options, more=more)
         if other != self.dtype:
             self.dtypes = (self.dtype, other)
         return other
@@ -210,7 +211,7 @@ class Draw:
         if len(base) == 2:
             lengths["large"] = None
         more = {"square": None} if len(base) > 1 else {}
-        length = self.choose("length", lengths, more=more | {"whole blocks": _WHOLE_BLOCKS})
+        length = self.choose("length", lengths, more=more | _MORE_LENGTHS)
         if length is None:
             squares = {"square": (3,) * len(base), "large": (131, 131)}
             return squares.get(self.made["length"], base)
@@ -236,10 +237,10 @@ class Draw:
             further = {"first negative": -ndim} | ({"last": ndim - 1} if ndim > 2 else {})
         return self.option(name, options | others, more=further | (more or {}))
 
-    def axes(self, ndim: int, name: str = "axis") -> Any:
+    def axes(self, ndim: int, name: str = "axis", *, empty: bool = True) -> Any:
         """The ``axis`` of a reduction: left out, one axis, or a tuple of them in any order."""
         if ndim < 2:
-            return self.axis(ndim, name, {"no axes": ()}, omitted=OMITTED)
+            return self.axis(ndim, name, {"no axes": ()} if empty else {}, omitted=OMITTED)
         more = {"tuple of one": (-2,), "two in order": (0, 1)}
         if ndim > 2:
             more["three"] = (1, -1, 0)

@@ -14,23 +14,24 @@ from xcompat.reference import positions
 from xcompat.standard import dtypes as dt
 
 
-def indices_into(draw: Draw, length: int, shape: Shape, other: int = 0) -> Array:
-    """Valid indices into an axis of this length, with repeats, in the default index dtype."""
-    drawn = draw.sample(shape, "positive", "int32", other).values.astype(int)
+def indices_into(draw: Draw, length: int, shape: Shape, *, any_dtype: bool = False) -> Array:
+    """Valid indices into an axis of this length, with repeats.
+
+    With ``any_dtype``, they may be of one that cannot hold the length.
+    """
+    drawn = draw.sample(shape, "positive", "int32").values.astype(int)
     indices = (drawn * (length // 47 + 47) + length - 1) % max(length, 1)
-    signs = ("positive", "negative") if draw.version >= "2024.12" else ("positive",)
-    if draw.choose("indices", signs, Role.DATA) == "negative":
+    signs, narrow = ["positive"], ["positive uint8", "positive uint64"]
+    if draw.version >= "2024.12":
+        signs.append("negative")
+        narrow += ["negative int8", "negative int32"]
+    label = draw.choose("indices", signs, Role.DATA, more=narrow if any_dtype else [])
+    sign, _, dtype = label.partition(" ")
+    if sign == "negative":
         indices = indices - length * (drawn % 2)
-    return array(indices, draw.defaults.indexing)
-
-
-def _in_some_dtype(draw: Draw, indices: Array) -> Array:
-    """The indices, perhaps in a dtype that cannot hold the length of their axis."""
-    unsigned = ["uint8", "uint64"] if draw.made["indices"] == "positive" else []
-    dtype = draw.choose("index dtype", ["default"], more=["int8", "int32", *unsigned])
-    if dtype == "default":
-        return indices
-    return array(np.fmod(indices.values, min(dt.limits(dtype)[1], 2**31 - 2) + 1), dtype)
+    if dtype in ("int8", "uint8"):
+        indices = np.fmod(indices, dt.limits(dtype)[1] + 1)
+    return array(indices, dtype or draw.defaults.indexing)
 
 
 def require_in_range(indices: Array, length: int) -> None:
@@ -56,7 +57,7 @@ def _take_arguments(draw: Draw) -> Arguments:
         return arguments(own, own.again(), axis=axis)
     counts = {"5": 5, "1": 1, "0": 0, "medium": MEDIUM} | ({"many": LONG} if x.ndim == 1 else {})
     count = draw.choose("count", counts if length else {"0": 0})
-    indices = _in_some_dtype(draw, indices_into(draw, length, (count,)))
+    indices = indices_into(draw, length, (count,), any_dtype=True)
     return arguments(x, draw.laid_out(indices, "layout of the indices"), axis=axis)
 
 
@@ -84,8 +85,8 @@ def _take_along_axis_arguments(draw: Draw) -> Arguments:
     others = x.shape
     if x.ndim > 1:
         others = draw.choose("other axes", {"same": x.shape, "broadcast": (1,) * x.ndim})
-    indices = indices_into(draw, x.shape[at], (*others[:at], count, *others[at + 1 :]))
-    indices = _in_some_dtype(draw, indices)
+    shape = (*others[:at], count, *others[at + 1 :])
+    indices = indices_into(draw, x.shape[at], shape, any_dtype=True)
     return arguments(x, draw.laid_out(indices, "layout of the indices"), axis=axis)
 
 

@@ -249,10 +249,10 @@ def reshape(standard: Standard, x: Array, /, shape: Shape, *, copy: bool | None 
 
 def _roll_arguments(draw: Draw) -> Arguments:
     x = draw.array(draw.shape())
-    axis = draw.axes(x.ndim)
+    axis = draw.axes(x.ndim, empty=False)
     shifts = {"1": 1, "negative": -2, "past the end": 29, "0": 0}
     shift = draw.option("shift", shifts, more={"far back": -2 * x.size - 1, "all the way": x.size})
-    if axis and isinstance(axis, tuple) and draw.option("shifts", ("each", "one")) == "each":
+    if isinstance(axis, tuple) and draw.option("shifts", ("each", "one")) == "each":
         return arguments(x, (shift, 1 - shift, 2)[: len(axis)], axis=axis)
     return arguments(x, shift, axis=axis)
 

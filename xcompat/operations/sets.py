@@ -35,13 +35,13 @@ def _unique_arguments(draw: Draw) -> Arguments:
 
 def _by_field(fields: tuple[str, ...], x: Array, indexing: str) -> Returns:
     flat = x.values.ravel().tolist()
-    counts = Counter(v for v in flat if v == v)
-    values = sorted(counts, key=lambda v: (v.real, v.imag))
-    nans = [i for i, v in enumerate(flat) if v != v]
+    counts = Counter(flat)
+    values = sorted((v for v in counts if v == v), key=lambda v: (v.real, v.imag))
+    nans = np.flatnonzero(x.values != x.values).tolist()
     size, want = len(values) + len(nans), np.array(values, x.wide.dtype)
     if not fields:
         return returns(x.dtype, (size,), rule(want, subject="np.sort(result[result == result])"))
-    first = {value: i for i, value in reversed(list(enumerate(flat)))}
+    first = dict(zip(flat[::-1], range(len(flat))[::-1], strict=True))
     rules = {
         "values": [rule(want, subject="np.sort(values[values == values])")],
         "indices": [

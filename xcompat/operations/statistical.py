@@ -74,7 +74,7 @@ def _factors(draw: Draw, shape: Shape, dtype: Any) -> Array:
     chosen = draw.choose("data", changes, Role.DATA, more=more)
     if x.size > 1 and chosen:
         x = x.patched(chosen)
-    return draw.laid_out(x, broadcast=x.size < MEDIUM and draw.made["data"] != "large")
+    return draw.laid_out(x, broadcast=x.size < 30 and draw.made["data"] != "large")
 
 
 def _has_room(draw: Draw, dtype: Any) -> bool:

@@ -13,7 +13,8 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from xcompat.authoring import Call
-from xcompat.inputs.arrays import Array, Layout
+from xcompat.inputs.arrays import Array, Layout, repeated
+from xcompat.inputs.operands import CROSSING_PERIOD
 from xcompat.inputs.samples import PERIOD
 from xcompat.judge.claims import Equals, Expectation, Grade, Need, Output, Raises, Returns, Rule
 from xcompat.program import render
@@ -33,8 +34,10 @@ _OVERWRITE = re.compile(rf"overwrite\(({_NAME})(?:, ({_NAME}|[01]))?\)").fullmat
 _SUBJECT = re.compile(r"result(?:\[(\d)\])?").fullmatch
 _EXCEPTIONS = {kind.__name__: kind for kind in (Exception, IndexError, TypeError, ValueError)}
 _ALIGNMENT = 16
-#: That of long samples, also with a last axis for the parts of complex numbers.
-_PERIOD = 2 * PERIOD
+#: Those of long samples and of crossed special values, also with a last axis for complex parts.
+_PERIODS = (2 * PERIOD, 2 * CROSSING_PERIOD)
+#: More elements take less time to work out again than to write and read.
+_LONGEST = 2**17
 
 
 class NotData(Exception):
@@ -145,9 +148,13 @@ class Packer:
             raise NotData
         memory, data = self.tables.memory, values.tobytes()
         memory += bytes(-len(memory) % _ALIGNMENT)
-        count, period = values.size, _PERIOD * values.itemsize
-        if count > 4 * _PERIOD and data[period:] == data[:-period]:
-            count, data = _PERIOD, data[:period]
+        count = values.size
+        for period in _PERIODS:
+            step = period * values.itemsize
+            if count > 2 * period and data.startswith(memoryview(data)[step:]):
+                count, data = period, data[:step]
+        if count > _LONGEST:
+            raise NotData
         memory += data
         return values.dtype.str, values.shape, len(memory) - len(data), count
 
@@ -272,8 +279,8 @@ def _expectation(
 def unpack(tables: Tables) -> list[Call]:
     memory = memoryview(tables.memory).toreadonly()
     values: list[Any] = [
-        np.resize(np.ndarray(count, kind, memory, at), shape)
-        if count == _PERIOD
+        repeated(np.ndarray(count, kind, memory, at), tuple(shape))
+        if count in _PERIODS
         else np.ndarray(shape, kind, memory, at)
         for kind, shape, at, count in tables.values
     ]
