@@ -209,6 +209,12 @@ def many_matrices(t: Context) -> Calls:
     yield call.expect(isolated=True).tiled(9_400)
 
 
+@case(OF_MATRICES, ["float32"])
+def a_thousand_matrices(t: Context) -> Calls:
+    x = matrices(t, (7, 3, 3))
+    yield t.call("large-stack", x, *further_arguments(t, x)).expect(isolated=True).tiled(151)
+
+
 @case("linalg.vector_norm", ["float32", "complex128"], deep=True)
 def long_vector(t: Context) -> Calls:
     x = t.array(np.zeros(2**20 + 63)).patched({0: 3, 66_000: -4, 2**20 + 62: 12})

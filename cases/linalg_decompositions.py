@@ -75,6 +75,12 @@ def many_rows(t: Context) -> Calls:
     yield t.call("large-matrix", large_matrix(t, STRUCTURES[t.function])).expect(isolated=True)
 
 
+@case(STRUCTURES, ["float32"])
+def a_thousand_matrices(t: Context) -> Calls:
+    x = matrices(t, (7, 3, 3), STRUCTURES[t.function])
+    yield t.call("large-stack", x).expect(isolated=True).tiled(151)
+
+
 @case(STRUCTURES, ["float32", "complex128"], deep=True)
 def many_matrices(t: Context) -> Calls:
     x = matrices(t, (7, 3, 3), STRUCTURES[t.function])

@@ -147,8 +147,10 @@ def _for_hard_input(expected: Returns, hard: str) -> Returns:
 
 
 def _tiled(call: Call, expected: Returns) -> tuple[Program, Returns]:
+    rank = max(x.ndim for x in call.inputs.values()) if call.pointwise else 1
+
     def longer(x: Array) -> Array:
-        if not x.shape:
+        if x.ndim < rank:
             return x
         return Array(np.tile(x.values, (call.repeats, *[1] * (x.ndim - 1))), x.dtype, x.layout)
 

@@ -40,6 +40,13 @@ Filed = Iterator[tuple[Dtypes, Call]]
 _SIZES = ("shape", "rank", "length", "which axis")
 #: The layouts that change the order of the elements in memory.
 _REORDERED: tuple[Layout, ...] = ("transposed", "reversed")
+#: Large pointwise calls that do not take the plain loop over contiguous arrays.
+_OTHER_LOOPS = (
+    {"shape": "matrix", "layout": "transposed"},
+    {"shape": "matrix", "operands": "broadcast"},
+    {"shape": "medium", "operands": "scalar"},
+    {"shape": "medium", "form": "in-place"},
+)
 #: Each label of any other choice is in a call that is repeated after writes.
 _NO_HISTORY = ("dtype", "data", "layout", "other layout", "which axis", "side")
 
@@ -83,12 +90,12 @@ def _is_a_copy(call: Call) -> Iterator[Call]:
         )
 
 
-def _in_other_layouts(call: Call, layouts: Sequence[Layout]) -> Iterator[Call]:
+def _in_other_layouts(call: Call, layouts: Sequence[Layout], longest: int = LONG) -> Iterator[Call]:
     """A completed call on views, which costs no further reference."""
     arrays = call.inputs.values()
     if "copy=False" in call.source or any(x.base for x in arrays):
         return
-    if not isinstance(call.expected, Returns) or not 1 < sum(x.size for x in arrays) < LONG:
+    if not isinstance(call.expected, Returns) or not 1 < sum(x.size for x in arrays) < longest:
         return
     if all(x.ndim < 2 for x in arrays):
         layouts = list(dict.fromkeys("strided" if own == "transposed" else own for own in layouts))
@@ -123,7 +130,7 @@ def _combinations(drawer: _Drawer) -> Filed:
             elif not pointwise:
                 further += _in_other_layouts(call, [_REORDERED[number % 2]])
             structure = {pick for pick in row.items() if pick[0] not in _NO_HISTORY}
-            if topic == "combinations" and not structure <= has_history:
+            if not structure <= has_history:
                 busy = list(history.busy(call, drawer.draw(replay(row), other=1)[1]))
                 has_history.update(structure if busy else ())
                 further += busy
@@ -213,10 +220,13 @@ def _histories(drawer: _Drawer) -> Filed:
         seen.append(draw.made)
 
 
-def _after_other_dtypes(drawer: _Drawer) -> Filed:
-    """A cache may go by values or by bytes, and forget the dtype."""
+def _after_like_input(drawer: _Drawer) -> Filed:
+    """A cache may go by values or by bytes, and forget the shape or the dtype."""
+    draw, program = drawer.draw(replay({}))
+    for call in history.after_reshaped_input(program, drawer.standard):
+        yield draw.dtypes, call.but(costly=True)
     for kind, earlier, dtype in (("real", "float32", "float64"), ("unsigned", "int32", "uint32")):
-        labels = {"kind": kind, "dtype": dtype, "scalar": "one", "data": "small"}
+        labels = {"kind": kind, "dtype": dtype, "scalar": "tenth", "data": "small"}
         for operands in ("arrays", "scalar"):
             draw, program = drawer.draw(replay(labels | {"operands": operands}))
             if draw.made.get("operands", "arrays") == operands and draw.dtype == dtype:
@@ -229,26 +239,32 @@ def _large_pointwise(drawer: _Drawer) -> Filed:
     sizes = {"large": HUGE, "large-2-20": 2**20, "large-2-24": 2**24}
     for topic in sizes if drawer.deep else ["large"]:
         yield draw.dtypes, Call(topic, program, isolated=True).tiled(sizes[topic] // MEDIUM + 1)
-    for kind in DTYPE_KINDS:
-        other, program = drawer.draw(replay({"kind": kind, "shape": "medium"}))
-        if other.made.get("kind") == kind and other.dtype != draw.dtype:
+    for labels in [*({"kind": kind, "shape": "medium"} for kind in DTYPE_KINDS), *_OTHER_LOOPS]:
+        other, program = drawer.draw(replay(labels))
+        if labels.items() <= other.made.items() and other.made != draw.made:
             call = Call("large-kinds", program, isolated=True, costly=True)
-            yield other.dtypes, call.tiled(HUGE // MEDIUM + 1)
+            size = max(x.size for x in program.inputs.values())
+            yield other.dtypes, call.tiled(HUGE // size + 1)
 
 
 def _large_with_keywords(drawer: _Drawer) -> Filed:
     """Sizes at which libraries change algorithm, with each keyword alone."""
-    starts = [{"kind": "signed", "length": "large"}]
+    starts = [{"kind": "signed", "length": "large", "rank": rank} for rank in "21"]
     starts += [{"kind": kind, "shape": "large"} for kind in ("real", "complex")]
     for labels in starts:
         offered: list[Choice] = []
         made = drawer.draw(_recording(labels, offered, busy=False))[0].made
         if "large" not in made.values() or ("shape" in labels and made["kind"] != labels["kind"]):
             continue
+        if made.get("rank") != labels.get("rank", made.get("rank")):
+            continue
         keywords = [c for c in offered if c.role is Role.KEYWORD]
         for row in [made, *(made | {c.name: label} for c in keywords for label in c.labels[1:3])]:
             draw, program = drawer.draw(replay(row))
-            yield draw.dtypes, Call("large-keywords", program, isolated=True, costly=True)
+            call = Call("large-keywords", program, isolated=True, costly=True)
+            call = completed(call, drawer.standard)
+            for own in (call, *_in_other_layouts(call, ["transposed"], longest=HUGE)):
+                yield draw.dtypes, own
 
 
 def _large(drawer: _Drawer) -> Filed:
@@ -290,11 +306,11 @@ def _handed_out(t: Context, *makers: Callable[[_Drawer], Filed]) -> Calls:
 
 
 def _generated(t: Context) -> Calls:
-    return _handed_out(t, _combinations, _histories, _after_other_dtypes)
+    return _handed_out(t, _combinations, _histories, _after_like_input)
 
 
 def _generated_large(t: Context) -> Calls:
-    """A case of its own, since the longest calls are not cached, nor those beside them."""
+    """A case of its own, since a tiled call is not stored, nor are those beside it."""
     return _handed_out(t, _large)
 
 

@@ -173,6 +173,16 @@ def after_longer_input(program: Program, standard: Standard) -> Iterator[Call]:
         yield from _if_required(program.with_inputs(longer), program, standard)
 
 
+def after_reshaped_input(program: Program, standard: Standard) -> Iterator[Call]:
+    """``program`` after the same call on the same elements, in the reverse of their shapes."""
+    if any(x.shape != x.shape[::-1] for x in program.inputs.values()):
+        turned = {
+            name: Array(x.values.reshape(x.shape[::-1]), x.dtype)
+            for name, x in program.inputs.items()
+        }
+        yield from _if_required(program.with_inputs(turned), program, standard)
+
+
 def after_equal_input(
     program: Program, dtype: str, other: str, standard: Standard
 ) -> Iterator[Call]:

@@ -9,11 +9,11 @@ import numpy as np
 
 from xcompat.inputs.arrays import Array, Shape, array, host_dtype, repeated
 from xcompat.inputs.floats import Values, join
-from xcompat.standard.dtypes import COMPLEX, FORMATS, INTEGER, UNSIGNED, limits, real_of
+from xcompat.standard.dtypes import COMPLEX, FORMATS, INTEGER, UNSIGNED, bits, limits, real_of
 
 Kind = Literal[
     "mixed", "positive", "negative", "small", "sparse", "close", "limits", "special", "hard",
-    "ascending", "faint", "whole", "extremes last", "nan last",
+    "ascending", "faint", "whole", "extremes last", "nan last", "distinct",
 ]  # fmt: skip
 
 #: Past 4096, where libraries change algorithm, and 63 past a multiple of any vector width.
@@ -130,10 +130,15 @@ def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
     ``ascending``: mixed data that is sorted already. ``faint``: zeros, and values that a careless
     test takes for zero. ``whole``: small data that, if complex, lies on both sides of the real
     axis. ``extremes last`` and ``nan last``: mixed data whose last elements alone decide a maximum.
+    ``distinct``: whole numbers that repeat only if the dtype has too few.
     """
     size = math.prod(shape)
     if kind in ("extremes last", "nan last"):
         return _decided_last(sample(dtype, shape, "mixed", key), kind)
+    if kind == "distinct" and dtype != "bool":
+        count = min(size, 2 ** bits(dtype) if dtype in INTEGER else 2 ** (FORMATS[dtype].precision))
+        numbers = np.arange(size) * 7919 % max(count, 1) - (0 if dtype in UNSIGNED else count // 2)
+        return array(numbers.reshape(shape), dtype)
     if kind == "whole":
         small = sample(real_of(dtype), shape, "small", key).values
         zeros = np.resize([0.0, -0.0, -0.0], shape)

@@ -186,12 +186,16 @@ def _offered(build: Build, labels: Row) -> dict[str, Choice]:
 
 
 def _near_plainest(build: Build) -> Iterator[Row]:
-    """The plainest call with one choice changed. Some options are offered only there."""
-    start = _offered(build, {})
-    plain = {name: choice.labels[0] for name, choice in start.items()}
-    for name in (name for name in start if name in ("layout", "operands")):
-        for label in start[name].labels:
-            yield {**plain, name: label}
+    """The plainest call of each kind with one choice changed. Some options exist only there."""
+    first = _offered(build, {})
+    for base in [{"kind": kind} for kind in first["kind"].labels] if "kind" in first else [{}]:
+        start = _offered(build, base)
+        plain = {name: choice.labels[0] for name, choice in start.items()} | base
+        if "length" in start:
+            plain["length"] = "square"
+        for name in (name for name in start if name in ("layout", "operands")):
+            for label in start[name].labels:
+                yield {**plain, name: label}
 
 
 def _keyword_pairs(build: Build) -> Iterator[Row]:

@@ -36,7 +36,7 @@ def _fill_value(draw: Draw, *, inferred: bool) -> Any:
 
 
 def _constant_arguments(draw: Draw) -> Arguments:
-    dtype = dtype_keyword(draw)
+    dtype = dtype_keyword(draw, inferred=draw.function == "full")
     shape: Any = draw.shape()
     if len(shape) == 1:
         shape = draw.option("form of the shape", {"tuple": shape, "integer": shape[0]})
@@ -82,7 +82,8 @@ def _like_arguments(draw: Draw) -> Arguments:
     dtype = draw.option("dtype keyword", {"omitted": OMITTED, "given": DType(draw.dtype)})
     own = draw.dtype
     if dtype is not OMITTED:
-        own = {"float32": "int32", "int32": "bool"}.get(draw.dtype, "float32")
+        usual = "int32" if draw.dtype == "float32" else "float32"
+        own = draw.choose("own dtype", {"usual": usual}, more=["bool", "uint8", "complex128"])
     x = draw.laid_out(draw.sample(draw.shape(), "special", own))
     device = draw.option("device", {"omitted": OMITTED, "given": DEVICE})
     return arguments(x, _fill_value(draw, inferred=False), dtype=dtype, device=device)
@@ -135,7 +136,7 @@ def _diagonal_numbers(rows: int, columns: int) -> Any:
 
 
 def _eye_arguments(draw: Draw) -> Arguments:
-    dtype = dtype_keyword(draw)
+    dtype = dtype_keyword(draw, inferred=False)
     rows, columns = draw.shape((2,))
     n_cols = OMITTED if rows == columns else columns
     k = _diagonal(draw, (rows, columns))

@@ -76,9 +76,13 @@ PARTNERS = {
 #: The lengths that an axis can be stretched to.
 LENGTHS = {"medium": MEDIUM, "long": LONG, "2**16": HUGE, "2**20": 2**20 + 63}
 #: The labels that a covering array leaves out, and that are taken only when they are asked for.
-ON_REQUEST = frozenset(("2**16", "2**20", "large", "float one", "float zero", "negative zero"))
+ON_REQUEST = frozenset(
+    ("2**16", "2**20", "large", "tenth", "float one", "float zero", "negative zero")
+)
 #: A multiple of any vector width; and more than an 8-bit counter or index can hold, with a tail.
 _MORE_LENGTHS = {"whole blocks": 64, "hundreds": 515}
+#: Past 128 rows, and past 16,384 elements.
+_LARGE = 131
 POSITIVE_RANKS = (1, 2, 3, 4)
 _SHAPES: dict[int, Shape] = {2: (3, 4), 3: (2, 3, 4), 1: (7,), 0: (), 4: (2, 3, 2, 2)}
 #: To a pointwise function no axis is special, so rank and length are one choice.
@@ -208,12 +212,13 @@ class Draw:
         lengths: dict[str, int | None] = {"short": None, "one": 1, **LENGTHS}
         if empty:
             lengths["empty"] = 0
-        if len(base) == 2:
+        if len(base) < 3:
             lengths["large"] = None
         more = {"square": None} if len(base) > 1 else {}
         length = self.choose("length", lengths, more=more | _MORE_LENGTHS)
         if length is None:
-            squares = {"square": (3,) * len(base), "large": (131, 131)}
+            large = (_LARGE,) * 2 if len(base) == 2 else (_LARGE**2,)
+            squares = {"square": (3,) * len(base), "large": large}
             return squares.get(self.made["length"], base)
         if length > MEDIUM:  # The other axes are kept short, since the reference is in Python.
             base = (2, *[1] * (len(base) - 2), 2)[: len(base)]

@@ -137,7 +137,7 @@ def python_scalar(draw: Draw, dtype: str, *, special: bool = False) -> Any:
     ``special`` adds those that a careless conversion changes, for a function that has no sweeps.
     """
     options: dict[str, Any] = {"plain": 2.5, "one": 1, "float one": 1.0}
-    options |= {"float zero": 0.0, "negative zero": -0.0}
+    options |= {"float zero": 0.0, "negative zero": -0.0, "tenth": 0.1}
     more: dict[str, Any] = {"inexact": 0.1, "minus zero": -0.0, "not a number": math.nan}
     if dtype == "bool":
         options, more = {"plain": False, "one": True}, {}
@@ -147,7 +147,7 @@ def python_scalar(draw: Draw, dtype: str, *, special: bool = False) -> Any:
 
 
 def _second_shape(operands: str, shape: Shape) -> Shape:
-    if operands == "broadcast":
+    if operands in ("broadcast", "outer"):
         return shape[1:] if len(shape) > 1 else (1,)
     return () if operands == "0-d" else shape
 
@@ -183,18 +183,20 @@ class Binary:
         kinds = ["arrays", "0-d", "broadcast"] if shape else ["arrays"]
         if self.scalars_since and draw.version >= self.scalars_since:
             kinds.append("scalar")
-        operands, ordered = draw.choose("operands", kinds), draw.dtype in self.ordered
+        ordered = draw.dtype in self.ordered
+        operands = draw.choose("operands", kinds, more=["outer"] if len(shape) == 2 else [])
         fixed = operands == "arrays" or ordered
         side = "right" if fixed else draw.choose("side", ("right", "left"))
         kind = _kind_of_data(draw, shape)
-        x = draw.laid_out(_operand(draw, name, shape, draw.dtype, kind, 0))
+        own = (shape[0], 1) if operands == "outer" else shape
+        x = draw.laid_out(_operand(draw, name, own, draw.dtype, kind, 0))
         if operands == "scalar":
             other = python_scalar(draw, draw.dtype)
         else:
             dtype = draw.other_dtype() if OPERATIONS[draw.function].promotes else draw.dtype
             other = _operand(draw, name, _second_shape(operands, shape), dtype, kind, 1)
             other = draw.beside(x, other, overlap=not ordered)
-        if draw.dtype in dt.INTEGER and name in _SAFE_RANGES and kind == "special":
+        if draw.dtype in dt.INTEGER and name in _SAFE_RANGES and kind == "special" and own == shape:
             x = _enlarged(draw, name, x, other, side)
         if operands == "scalar" and side == "left" and self.mirrored:
             return arguments(x, other, form="reflected")

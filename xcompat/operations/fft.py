@@ -25,7 +25,7 @@ Lengths = list[tuple[int, int]]
 _MOST_TERMS = 2**25
 _LONGEST_DENSE = 256
 #: A prime length and a power of two, each of which has an algorithm of its own.
-_LONGER: dict[str, Shape] = {"prime": (67,), "power of two": (2, 64)}
+_LONGER: dict[str, Shape] = {"prime": (131,), "power of two": (2, 64)}
 
 
 class _Transform(NamedTuple):
@@ -159,7 +159,9 @@ def _signal_arguments(draw: Draw, shape: Shape, **keywords: Any) -> Arguments:
     given = arguments(**keywords, norm=draw.keyword("norm", "ortho", "forward", "backward"))
     x = draw.sample(shape, draw.data(("mixed", "sparse")))
     if x.size > _LONGEST_DENSE:  # A transform is linear, and the reference skips zeros.
-        x = array(np.where(np.arange(x.size)[::-1].reshape(shape) % 29, 0, x.values), x.dtype)
+        from_middle = np.abs(np.arange(x.size) - x.size // 2).reshape(shape)
+        kept = (from_middle < 2) | (from_middle % 37 == x.size // 2 % 37)
+        x = array(np.where(kept | (from_middle == x.size // 2 - 1), x.values, 0), x.dtype)
     x = as_valid_input(draw.function, x, given.keywords)
     # Broadcasting would copy the first slice over the others, and spoil a Hermitian signal.
     stays_valid = draw.function != "fft.irfftn"

@@ -25,7 +25,8 @@ def indices_into(draw: Draw, length: int, shape: Shape, *, any_dtype: bool = Fal
     if draw.version >= "2024.12":
         signs.append("negative")
         narrow += ["negative int8", "negative int32"]
-    label = draw.choose("indices", signs, Role.DATA, more=narrow if any_dtype else [])
+    is_varied = any_dtype and draw.dtype in dt.REAL_FLOAT  # One gap must not fail every dtype.
+    label = draw.choose("indices", signs, Role.DATA, more=narrow if is_varied else [])
     sign, _, dtype = label.partition(" ")
     if sign == "negative":
         indices = indices - length * (drawn % 2)

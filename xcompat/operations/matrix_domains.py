@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from xcompat.inputs.arrays import Array, Shape, array
-from xcompat.inputs.matrices import Structure, diagonal, spectrum_for, with_spectrum
+from xcompat.inputs.matrices import Structure, adjoint, diagonal, spectrum_for, with_spectrum
 from xcompat.operations.draw import Draw, Role, arguments
 from xcompat.operations.record import Arguments, Domain
 from xcompat.standard import dtypes as dt
@@ -22,6 +22,7 @@ _KINDS: dict[Structure, tuple[str, ...]] = {
     "indefinite": ("dense", "diagonal", "repeated", "ill-conditioned", "scaled"),
     "non-normal": ("dense", "pivoting", "diagonal", "hermitian", "scaled"),
 }
+_PATTERNS = ("triangular", "symmetric", "imaginary")
 
 
 def stack_shape(draw: Draw, sizes: Mapping[str, Shape]) -> Shape:
@@ -39,6 +40,17 @@ def laid_out(draw: Draw, x: Array) -> Array:
     return draw.laid_out(x, broadcast=x.ndim > 2)
 
 
+def _patterned(draw: Draw, shape: Shape, structure: Structure, kind: str) -> Array:
+    """Matrices that a library may take for a simpler kind. The diagonal dominates the rest."""
+    spectrum = spectrum_for(shape, structure, 4)
+    main = diagonal(draw.dtype, shape, spectrum).wide
+    upper = np.triu(draw.sample(shape).wide, 1) / (16 * max(shape[-2:]))
+    if kind == "triangular":
+        return array(main + upper, draw.dtype)
+    upper = upper.real * (1j if kind == "imaginary" else 1)
+    return array(main + upper + adjoint(upper), draw.dtype)
+
+
 def _of_kind(draw: Draw, shape: Shape, structure: Structure, kind: str) -> Array:
     conditions = {
         "repeated": 1,
@@ -51,6 +63,11 @@ def _of_kind(draw: Draw, shape: Shape, structure: Structure, kind: str) -> Array
     if kind == "pivoting":
         shifted = np.roll(diagonal(draw.dtype, shape, spectrum).wide, 1, axis=-2)
         return array(shifted * 1j if draw.dtype in dt.COMPLEX else shifted, draw.dtype)
+    if kind in _PATTERNS:
+        return _patterned(draw, shape, structure, kind)
+    if kind == "one singular":
+        x = with_spectrum(draw.dtype, shape, structure, spectrum, draw.seed)
+        return x.patched(dict.fromkeys(range(0, min(x.size, shape[-1] ** 2), shape[-1]), 0))
     if kind == "rank-deficient":
         spectrum[..., -1] = 0
     elif kind == "scaled":
@@ -61,10 +78,23 @@ def _of_kind(draw: Draw, shape: Shape, structure: Structure, kind: str) -> Array
 
 
 def stack(
-    draw: Draw, shape: Shape, structure: Structure = "general", *, also: Sequence[str] = ()
+    draw: Draw,
+    shape: Shape,
+    structure: Structure = "general",
+    *,
+    also: Sequence[str] = (),
+    more: Sequence[str] = (),
 ) -> Array:
-    """Matrices of full rank, in some layout. ``also`` may add the kind ``rank-deficient``."""
-    kind = draw.choose("data", (*_KINDS[structure], *also), Role.DATA)
+    """Matrices of full rank, in some layout.
+
+    ``also`` and ``more`` may add the kinds ``rank-deficient`` and ``one singular``.
+    """
+    more = list(more)
+    if structure in ("general", "non-normal"):
+        more.append("triangular")
+    if shape[-2] == shape[-1]:
+        more += ["symmetric", "imaginary"] if draw.dtype in dt.COMPLEX else ["symmetric"]
+    kind = draw.choose("data", (*_KINDS[structure], *also), Role.DATA, more=more)
     return laid_out(draw, _of_kind(draw, shape, structure, kind))
 
 

@@ -88,46 +88,54 @@ def solve(standard: Standard, x1: Array, x2: Array, /) -> Returns:
     return close_to(want, dtype, ulps=backward_ulps(x1) * condition, scale=scale, hard=hard)
 
 
-def _plainly_singular(x: Array) -> bool:
-    """Whether every matrix has a column of zeros, which no rounding error can hide."""
-    return bool(x.size and (x.wide == 0).all(axis=-2).any(axis=-1).all())
+def _determinant_arguments(draw: Draw) -> Arguments:
+    shape = stack_shape(draw, SQUARE)
+    return arguments(stack(draw, shape, more=["one singular"]))
 
 
-@operation("linalg.det", dt.FLOATING, one_stack(SQUARE))
+def _without_singular(x: Array) -> tuple[Array, Values]:
+    """The stack with the identity for each matrix that has a column of zeros, and which do."""
+    singular = np.asarray((x.wide == 0).all(axis=-2).any(axis=-1))
+    return array(
+        np.where(singular[..., None, None], np.eye(x.shape[-1]), x.wide), x.dtype
+    ), singular
+
+
+@operation("linalg.det", dt.FLOATING, _determinant_arguments)
 def det(standard: Standard, x: Array, /) -> Returns:
     require_dtype(x, dt.FLOATING)
     if x.shape[-2:] == (0, 0):
         return exactly(np.ones(x.shape[:-2]), x.dtype)._replace(level="should")
     require_matrices(x, square=True)
-    exponents = np.log2(spectra.singular_values(x.wide))
     reach = dt.FORMATS[x.dtype].max_exponent - 1
+    exponents = np.log2(spectra.singular_values(x.wide))
     require((exponents.clip(min=0).sum(-1) < reach).all(), "a product of pivots may overflow")
-    if _plainly_singular(x):
-        return close_to(np.zeros(x.shape[:-2]), x.dtype, scale=1)
-    require((exponents.clip(max=0).sum(-1) > -reach).all(), "a product of pivots may underflow")
+    x, singular = _without_singular(x)
+    lowest = exponents.clip(max=0).sum(-1)
+    require((singular | (lowest > -reach)).all(), "a product of pivots may underflow")
     condition = condition_number(x)
     want, _, log = linalg.determinant(x.wide)
     # Made as sign * exp(log), it loses as many digits as the log has before its point.
-    ulps = backward_ulps(x) * condition + 2 * np.abs(log.real)
-    return close_to(want, x.dtype, ulps=ulps, hard=hardness(x, condition=condition))
+    ulps = np.where(singular, 8, backward_ulps(x) * condition + 2 * np.abs(log.real))
+    hard = hardness(x, condition=condition)
+    return close_to(np.where(singular, 0, want), x.dtype, ulps=ulps, scale=np.abs(want), hard=hard)
 
 
-@operation("linalg.slogdet", dt.FLOATING, one_stack(SQUARE))
+@operation("linalg.slogdet", dt.FLOATING, _determinant_arguments)
 def slogdet(standard: Standard, x: Array, /) -> Returns:
     require_matrices(x, square=True)
-    real, fields = dt.real_of(x.dtype), ("sign", "logabsdet")
-    if _plainly_singular(x):
-        zeros = np.zeros(x.shape[:-2])
-        parts = [exactly(zeros, x.dtype, signed=False), exactly(zeros - math.inf, real)]
-        return several(parts, fields=fields)._replace(level="should")
+    x, singular = _without_singular(x)
     condition = condition_number(x)
     ulps, hard = backward_ulps(x) * condition, hardness(x, condition=condition)
     _, sign, log = linalg.determinant(x.wide)
+    sign, scale = np.where(singular, 0, sign), 1 + np.abs(log.real) / condition
+    log = np.where(singular, -math.inf, log.real)
     parts = [
         close_to(sign, x.dtype, ulps=ulps if x.dtype in dt.COMPLEX else 0, scale=1, hard=hard),
-        close_to(log.real, real, ulps=ulps, scale=1 + np.abs(log.real) / condition, hard=hard),
+        close_to(log, dt.real_of(x.dtype), ulps=ulps, scale=scale, hard=hard),
     ]
-    return several(parts, fields=fields)
+    expected = several(parts, fields=("sign", "logabsdet"))
+    return expected._replace(level="should") if singular.any() else expected
 
 
 def _power_arguments(draw: Draw) -> Arguments:

@@ -63,10 +63,13 @@ def from_scalars(standard: Standard, values: Any, dtype: str | None) -> Array:
     return array(values, dtype)
 
 
-def dtype_keyword(draw: Draw) -> Any:
-    """The ``dtype`` of a creation function: left out, or the one that was drawn."""
+def dtype_keyword(draw: Draw, *, inferred: bool = True) -> Any:
+    """The ``dtype`` of a creation function: left out, or the one that was drawn.
+
+    Unless it is ``inferred`` from other arguments, leaving it out can only give a real float.
+    """
     options = {"given": DType(draw.dtype)}
-    if draw.dtype in _ONE_OF_EACH_KIND:
+    if draw.dtype in (_ONE_OF_EACH_KIND if inferred else ["float32"]):
         options = {"omitted": OMITTED, **options}
     return draw.option("dtype keyword", options)
 

@@ -80,7 +80,7 @@ def nonzero(standard: Standard, x: Array, /) -> Returns:
 
 def _searchsorted_arguments(draw: Draw) -> Arguments:
     [size] = draw.shape((1,))
-    kind = draw.data(("small", "mixed", "limits"))
+    kind = draw.data(("small", "mixed", "limits"), more=("distinct",))
     items = draw.sample((size,), kind)
     if size > 2:  # The scalar that may be sought is there, and more than once.
         items = items.patched({0: 2, size - 1: 2})
@@ -141,6 +141,12 @@ def _where_arguments(draw: Draw) -> Arguments:
     if flags is not None:
         condition = array(np.full(condition.shape, flags), "bool")
     condition = draw.laid_out(condition, "layout of the condition")
+    if draw.dtype == "bool" and form == "same":
+        shared = draw.choose("own condition", ["separate"], Role.DATA, more=["first", "second"])
+        if shared == "first":
+            condition, x = x, x.again()
+        elif shared == "second" and not other.original:
+            condition, other = other, other.again()
     side = "right" if form == "same" else draw.choose("side", ("right", "left"))
     return arguments(condition, *draw.in_order(side, x, other))
 

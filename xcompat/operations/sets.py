@@ -30,7 +30,10 @@ _IN_ORDER = "[values == values][np.argsort(values[values == values])]"
 
 
 def _unique_arguments(draw: Draw) -> Arguments:
-    return arguments(draw.array(draw.shape(), ("small", "close"), more=("limits", "ascending")))
+    shape = draw.shape()
+    if draw.made.get("length") == "hundreds" and draw.dtype not in ("int8", "uint8", "bool"):
+        return arguments(draw.array(shape, ("distinct",)))
+    return arguments(draw.array(shape, ("small", "close"), more=("limits", "ascending")))
 
 
 def _by_field(fields: tuple[str, ...], x: Array, indexing: str) -> Returns:
@@ -79,7 +82,7 @@ for _name, _fields in _FIELDS.items():
 
 
 def _isin_arguments(draw: Draw) -> Arguments:
-    kind = draw.data(("mixed", "small", "limits"))
+    kind = draw.data(("mixed", "small", "limits"), more=("distinct",))
     x = draw.laid_out(draw.sample(draw.shape(), kind))
     shapes = {"vector": (5,), "same": x.shape, "0-d": (), "empty": (0,), "matrix": (5, 4)}
     form = draw.choose("operands", [*shapes, "scalar"], more=["many"])

@@ -14,7 +14,9 @@ from xcompat.standard import dtypes as dt
 
 
 def _arguments(draw: Draw) -> Arguments:
-    x = draw.array(draw.shape(POSITIVE_RANKS), ("small", "limits", "close"), more=("ascending",))
+    x = draw.array(
+        draw.shape(POSITIVE_RANKS), ("small", "limits", "close"), more=("ascending", "distinct")
+    )
     return arguments(
         x,
         axis=draw.axis(x.ndim, omitted=OMITTED),

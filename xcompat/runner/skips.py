@@ -17,6 +17,7 @@ from xcompat.standard.names import DATA_DEPENDENT, EXTENSIONS, SECTION
 
 NO_GRAPH = Skipped("inapplicable", "no graph: nothing here is compiled")
 COSTLY = Skipped("inapplicable", "each call would be a compilation, so only --deep makes it")
+OTHER_DTYPE = Skipped("inapplicable", "it needs another dtype, which the library lacks")
 IMMUTABLE = Skipped("unsupported", "arrays are immutable, as the standard allows")
 _NO_LAYOUT = Skipped("inapplicable", "the library has no such memory layout")
 _NO_MEMORY = Skipped("inapplicable", "the library's arrays have no memory that can be shared")
@@ -82,6 +83,11 @@ def absent_dtype(capabilities: Capabilities, call: Call) -> Missing | Skipped | 
             shown = Call("", Program({}, (Code(f"xp.{name}"),)))
             return Missing(violation._replace(lacks=name), shown)
     return None
+
+
+def is_about_another_dtype(absence: Missing | Skipped, own: tuple[str, ...]) -> bool:
+    """Whether what a call lacks is a dtype other than those of its result, such as its indices'."""
+    return isinstance(absence, Missing) and absence.violation.lacks not in ("", *own)
 
 
 def before_calling(executor: Executor, call: Call) -> Skipped | None:

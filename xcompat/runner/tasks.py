@@ -121,7 +121,13 @@ class TaskRunner:
         executor, call = self._executor, planned.call
         absence = planned_excluded(planned) or self._absence
         absence = absence or skips.absent_dtype(executor.capabilities, call)
-        if isinstance(absence, skips.Missing):
+        if (
+            call.costly
+            and absence
+            and skips.is_about_another_dtype(absence, planned.context.dtypes)
+        ):
+            self._skip(planned, skips.OTHER_DTYPE)
+        elif isinstance(absence, skips.Missing):
             self._record_missing(planned, absence)
         elif skipped := absence or skips.before_calling(executor, call):
             self._skip(planned, skipped)
