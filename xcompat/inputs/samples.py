@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from xcompat.inputs.arrays import Array, Shape, array, host_dtype, repeated
+from xcompat.inputs.arrays import Array, Shape, array, repeated
 from xcompat.inputs.floats import Values, join
 from xcompat.standard.dtypes import COMPLEX, FORMATS, INTEGER, UNSIGNED, bits, limits, real_of
 
@@ -107,20 +107,55 @@ def barely_true(dtype: str) -> list[Any]:
     return [math.nan, -math.inf, tiny, -0.25, *imaginary]
 
 
-def _decided_last(x: Array, kind: Kind) -> Array:
-    """Long data repeats, so without this its first period would settle any search of it."""
+def _extremes_last(dtype: str, shape: Shape, key: object) -> Array:
+    x = sample(dtype, shape, "mixed", key)
     if x.size < 2:
         return x
-    if kind == "nan last" and x.dtype in FORMATS:
-        return x.patched({x.size - 1: math.nan})
-    if x.dtype in UNSIGNED:
-        x = array(x.values + 1, x.dtype)
-    return x.patched({x.size - 2: 0 if x.dtype in UNSIGNED else -60, x.size - 1: 60})
+    if dtype in UNSIGNED:
+        x = array(x.values + 1, dtype)
+    return x.patched({x.size - 2: 0 if dtype in UNSIGNED else -60, x.size - 1: 60})
+
+
+def _nan_last(dtype: str, shape: Shape, key: object) -> Array:
+    x = _extremes_last(dtype, shape, key)
+    return x.patched({x.size - 1: math.nan}) if x.size and dtype in FORMATS else x
+
+
+def _ascending(dtype: str, shape: Shape, key: object) -> Array:
+    numbers = sample(dtype, shape, "mixed", key).values.ravel().tolist()
+    return array(np.reshape(sorted(numbers, key=lambda n: n.real), shape), dtype)
+
+
+def _distinct(dtype: str, shape: Shape, key: object) -> Array:
+    size = math.prod(shape)
+    digits = FORMATS[dtype].precision if dtype in FORMATS else 1 if dtype == "bool" else bits(dtype)
+    count = max(min(size, 2**digits), 1)
+    numbers = np.arange(size) * 7919 % count - (0 if dtype in UNSIGNED else count // 2)
+    return array(numbers.reshape(shape), dtype)
+
+
+def _whole(dtype: str, shape: Shape, key: object) -> Array:
+    small = sample(real_of(dtype), shape, "small", key).values
+    zeros = np.resize([0.0, -0.0, -0.0], shape)
+    return array(join(small, zeros) if dtype in COMPLEX else small, dtype)
+
+
+def _faint(dtype: str, shape: Shape, key: object) -> Array:
+    zeros = [0, -0.0, 0] if dtype in FORMATS else [0, 0]
+    numbers = array(shuffled([*zeros, *barely_true(dtype)], key), dtype)
+    return Array(repeated(numbers.values, shape), dtype)
+
+
+#: The kinds of data that depend on the shape, or are made from another kind.
+_ARRANGED = {
+    "extremes last": _extremes_last, "nan last": _nan_last, "ascending": _ascending,
+    "distinct": _distinct, "whole": _whole, "faint": _faint,
+}  # fmt: skip
 
 
 @lru_cache(maxsize=4096)
 def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
-    """Data of one class.
+    """Data of one kind.
 
     ``mixed``: moderate, both signs, every bit of the significand in use. ``positive`` and
     ``negative``: one sign (an unsigned dtype's top values). ``small``: whole numbers up to 3, so
@@ -129,34 +164,20 @@ def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
     integers whose sum needs a wider dtype, or more than 53 bits, and floats with a NaN and an inf.
     ``ascending``: mixed data that is sorted already. ``faint``: zeros, and values that a careless
     test takes for zero. ``whole``: small data that, if complex, lies on both sides of the real
-    axis. ``extremes last`` and ``nan last``: mixed data whose last elements alone decide a maximum.
-    ``distinct``: whole numbers that repeat only if the dtype has too few.
+    axis.
+
+    Long data repeats, except for ``distinct`` whole numbers, and for ``extremes last`` and
+    ``nan last``, whose last elements alone decide a maximum.
     """
+    if kind in _ARRANGED:
+        return _ARRANGED[kind](dtype, shape, key)
     size = math.prod(shape)
-    if kind in ("extremes last", "nan last"):
-        return _decided_last(sample(dtype, shape, "mixed", key), kind)
-    if kind == "distinct" and dtype != "bool":
-        count = min(size, 2 ** bits(dtype) if dtype in INTEGER else 2 ** (FORMATS[dtype].precision))
-        numbers = np.arange(size) * 7919 % max(count, 1) - (0 if dtype in UNSIGNED else count // 2)
-        return array(numbers.reshape(shape), dtype)
-    if kind == "whole":
-        small = sample(real_of(dtype), shape, "small", key).values
-        zeros = np.resize([0.0, -0.0, -0.0], shape)
-        return array(join(small, zeros) if dtype in COMPLEX else small, dtype)
-    if kind == "faint":
-        pool = (
-            [0, -0.0, 0, *barely_true(dtype)] if dtype in FORMATS else [0, 0, *barely_true(dtype)]
-        )
-        return array(np.resize(np.array(shuffled(pool, key), host_dtype(dtype)), shape), dtype)
-    if kind == "ascending":
-        numbers = sample(dtype, shape, "mixed", key).values.ravel().tolist()
-        return array(np.reshape(sorted(numbers, key=lambda n: n.real), shape), dtype)
     count = PERIOD if size > _PERIODIC_ABOVE else size
     values: Any = _numbers(real_of(dtype), kind, count, key)
     if dtype in COMPLEX:
         values = join(values, _numbers(real_of(dtype), kind, count, (key, "imag")))
-    pool = array(values, dtype)
-    return Array(repeated(pool.values, shape) if size else pool.values.reshape(shape), dtype)
+    pool = array(values, dtype).values
+    return Array(repeated(pool, shape) if size else pool.reshape(shape), dtype)
 
 
 def near_one(dtype: str, shape: Shape, key: object) -> Array:

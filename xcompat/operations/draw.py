@@ -185,7 +185,8 @@ class Draw:
 
     def other_dtype(self, *, narrower: bool = False) -> str:
         """The dtype of a second operand: the same, or one that promotes with it, or to it."""
-        options, more = {"same": self.dtype}, {}
+        options = {"same": self.dtype}
+        more: dict[str, str] = {}
         for other in partners(self.dtype, self._operation.dtypes):
             label = "narrower" if dt.promote(self.dtype, other) == self.dtype else "wider"
             if (other in dt.UNSIGNED) != (self.dtype in dt.UNSIGNED):

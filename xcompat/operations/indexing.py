@@ -118,9 +118,9 @@ def _mask(draw: Draw, shape: Shape) -> Array:
     shapes = {"every axis": shape, "first axis": shape[:1]} if len(shape) > 1 else {"all": shape}
     more = {"0-d": (), "leading axes": shape[:-1]} if len(shape) > 2 else {}
     mask = draw.sample(draw.choose("mask", shapes, more=more), dtype="bool", other=2)
-    flags = draw.choose("flags", {"mixed": None}, Role.DATA, more={"true": True, "false": False})
-    if flags is not None:
-        mask = array(np.full(mask.shape, flags), "bool")
+    flags = draw.choose("flags", ["mixed"], Role.DATA, more=["true", "false"])
+    if flags != "mixed":
+        mask = array(np.full(mask.shape, flags == "true"), "bool")
     return draw.laid_out(mask, "layout of the mask", broadcast=False)
 
 

@@ -201,7 +201,7 @@ def _repeat_arguments(draw: Draw) -> Arguments:
     arrays["unsigned array"] = array(counts["array"], "uint32")
     # Their total is more than the dtype of the counts can hold.
     narrow = counts["array"] + np.where(np.arange(length) < 3, 100, 0)
-    more = {f"{dtype} array": array(narrow, dtype) for dtype in ("int8", "uint8")}
+    more: dict[str, Any] = {f"{dtype} array": array(narrow, dtype) for dtype in ("int8", "uint8")}
     repeats = draw.option("repeats", {"2": 2, "1": 1, "0": 0, **arrays}, more=more)
     if isinstance(repeats, Array):
         repeats = draw.laid_out(repeats, "layout of the counts", broadcast=False)
@@ -232,7 +232,7 @@ def _reshape_arguments(draw: Draw) -> Arguments:
     if x.size:
         shapes |= {"inferred": (-1,), "partly inferred": (x.shape[-1] if x.shape else 1, -1)}
     never = [False] if x.layout == "contiguous" else []
-    more = {"first inferred": (-1, *x.shape[1:2], 1)} if x.size else {}
+    more: dict[str, Shape] = {"first inferred": (-1, *x.shape[1:2], 1)} if x.size else {}
     shape = draw.option("shape", shapes, more=more)
     return arguments(x, shape, copy=draw.keyword("copy", True, *never))
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from xcompat.inputs.arrays import Array, Shape, array
+from xcompat.inputs.floats import Values
 from xcompat.inputs.matrices import Structure, adjoint, diagonal, spectrum_for, with_spectrum
 from xcompat.operations.draw import Draw, Role, arguments
 from xcompat.operations.record import Arguments, Domain
@@ -47,8 +48,8 @@ def _patterned(draw: Draw, shape: Shape, structure: Structure, kind: str) -> Arr
     upper = np.triu(draw.sample(shape).wide, 1) / (16 * max(shape[-2:]))
     if kind == "triangular":
         return array(main + upper, draw.dtype)
-    upper = upper.real * (1j if kind == "imaginary" else 1)
-    return array(main + upper + adjoint(upper), draw.dtype)
+    above: Values = upper.real * (1j if kind == "imaginary" else 1)
+    return array(main + above + adjoint(above), draw.dtype)
 
 
 def _of_kind(draw: Draw, shape: Shape, structure: Structure, kind: str) -> Array:
