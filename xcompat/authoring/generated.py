@@ -47,6 +47,8 @@ _OTHER_LOOPS = (
     {"shape": "medium", "operands": "scalar"},
     {"shape": "medium", "form": "in-place"},
 )
+#: The sections whose functions boil many elements down to a few.
+_SUMMARIES = ("searching_functions", "set_functions", "statistical_functions", "utility_functions")
 #: Each label of any other choice is in a call that is repeated after writes.
 _NO_HISTORY = ("dtype", "data", "layout", "other layout", "which axis", "side")
 
@@ -150,7 +152,7 @@ class _Start(NamedTuple):
 
 _STARTS = (
     _Start({"length": "square", "data": "mixed"}),
-    _Start({"length": "square", "data": "mixed"}, busy=True),
+    _Start({"length": "square", "shape": "tall", "data": "mixed"}, busy=True),
     _Start({"rank": "1", "length": "hundreds", "shape": "medium", "data": "mixed"}),
     _Start({"rank": "1", "length": "hundreds", "shape": "vector"}, busy=True, new_size=True),
     _Start({"length": "odd"}, busy=True, new_size=True),
@@ -180,15 +182,17 @@ def _neighbours(made: Row, choice: Choice, *, busy: bool) -> Iterator[tuple[Row,
     labels = [label for label in choice.labels if label not in choice.more]
     others = [{**made, name: label} for label in labels if label != made[name]]
     if name == "scalar":  # Scalars that are equal in Python stand side by side.
-        for a, b in itertools.pairwise(labels):
+        for a, b in itertools.pairwise([*labels, labels[0]] if len(labels) > 2 else labels):
             yield {**made, name: a}, {**made, name: b}
             yield {**made, name: b}, {**made, name: a}
-    elif name == "layout" and not busy:
-        yield from ((made, other) for other in others[:2])
-    elif name not in _SIZES and (role in (Role.DATA, Role.KEYWORD) or not busy):
-        yield from ((made, other) for other in (others[-1:] if busy else others[:1]))
-        if role is Role.KEYWORD and not busy:
-            yield from itertools.pairwise(others)
+        return
+    if role is Role.KEYWORD:  # A busy call is followed by one that leaves the keyword out.
+        chosen = others[:1] + others[1:][-1:] if busy else others
+    elif name == "layout":
+        chosen = [] if busy else others[:2]
+    else:
+        chosen = others[:1] if name not in _SIZES and (role is Role.DATA or not busy) else []
+    yield from ((made, other) for other in chosen)
 
 
 def _histories(drawer: _Drawer) -> Filed:
@@ -267,6 +271,20 @@ def _large_with_keywords(drawer: _Drawer) -> Filed:
                 yield draw.dtypes, own
 
 
+def _large_with_other_data(drawer: _Drawer) -> Filed:
+    """Work is split into blocks, and the one element that decides may be in any of them."""
+    vector = {"rank": "1", "length": "2**16"}
+    for labels in (
+        vector | {"kind": "real"},
+        vector | {"kind": "real", "data": "nan last", "axis": "first"},
+        vector | {"kind": "bool", "data": "first", "axis": "first"},
+        vector | {"kind": "unsigned", "data": "constant"},
+    ):
+        draw, program = drawer.draw(replay(labels))
+        if labels.items() <= draw.made.items():
+            yield draw.dtypes, Call("large-data", program, isolated=True, costly=True)
+
+
 def _large(drawer: _Drawer) -> Filed:
     if OPERATIONS[drawer.function].pointwise:
         yield from _large_pointwise(drawer)
@@ -288,6 +306,8 @@ def _large(drawer: _Drawer) -> Filed:
         if draw.made.get("length") == labels["length"]:
             yield draw.dtypes, Call(topic, program, isolated=True)
     yield from _large_with_keywords(drawer)
+    if SECTION.get(drawer.function) in _SUMMARIES:
+        yield from _large_with_other_data(drawer)
 
 
 @lru_cache(maxsize=6)

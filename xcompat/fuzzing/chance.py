@@ -98,8 +98,9 @@ class RandomDraw(Draw):
         shape, luck = list(random_shape(self._random, rank)), self._random.random()
         if rank and empty and luck < 0.06:
             shape[self._random.randrange(rank)] = 0
-        elif rank == 1 and luck > 0.995:
-            shape = [HUGE]
+        elif rank and luck > 0.985:
+            shape = [min(n, 2) for n in shape] if rank < 3 else [1] * rank
+            shape[self._random.randrange(rank)] = self._random.choice((HUGE // 4, HUGE))
         return tuple(shape)
 
     def pointwise_shape(self) -> Shape:

@@ -13,7 +13,7 @@ from xcompat.standard.dtypes import COMPLEX, FORMATS, INTEGER, UNSIGNED, bits, l
 
 Kind = Literal[
     "mixed", "positive", "negative", "small", "sparse", "close", "limits", "special", "hard",
-    "ascending", "faint", "whole", "extremes last", "nan last", "distinct",
+    "ascending", "faint", "whole", "extremes last", "nan last", "distinct", "constant",
 ]  # fmt: skip
 
 #: Past 4096, where libraries change algorithm, and 63 past a multiple of any vector width.
@@ -134,6 +134,10 @@ def _distinct(dtype: str, shape: Shape, key: object) -> Array:
     return array(numbers.reshape(shape), dtype)
 
 
+def _constant(dtype: str, shape: Shape, key: object) -> Array:
+    return Array(repeated(sample(dtype, (1,), "positive", key).values, shape), dtype)
+
+
 def _whole(dtype: str, shape: Shape, key: object) -> Array:
     small = sample(real_of(dtype), shape, "small", key).values
     zeros = np.resize([0.0, -0.0, -0.0], shape)
@@ -149,7 +153,7 @@ def _faint(dtype: str, shape: Shape, key: object) -> Array:
 #: The kinds of data that depend on the shape, or are made from another kind.
 _ARRANGED = {
     "extremes last": _extremes_last, "nan last": _nan_last, "ascending": _ascending,
-    "distinct": _distinct, "whole": _whole, "faint": _faint,
+    "distinct": _distinct, "whole": _whole, "faint": _faint, "constant": _constant,
 }  # fmt: skip
 
 
@@ -164,7 +168,7 @@ def sample(dtype: str, shape: Shape, kind: Kind, key: object) -> Array:
     integers whose sum needs a wider dtype, or more than 53 bits, and floats with a NaN and an inf.
     ``ascending``: mixed data that is sorted already. ``faint``: zeros, and values that a careless
     test takes for zero. ``whole``: small data that, if complex, lies on both sides of the real
-    axis.
+    axis. ``constant``: one value throughout.
 
     Long data repeats, except for ``distinct`` whole numbers, and for ``extremes last`` and
     ``nan last``, whose last elements alone decide a maximum.

@@ -70,7 +70,8 @@ class _Coverage:
         if choice.name == "data":
             return [(kind, pick) for pick in made.items() if self._roles[pick[0]] is Role.KEYWORD]
         if choice.name in ("sharing", "form", "other dtype"):
-            return [(kind, pick) for pick in made.items() if pick[0] in _OPERAND_CHOICES]
+            picks = [pick for pick in made.items() if pick[0] in _OPERAND_CHOICES]
+            return [(kind, pick) for pick in picks] + list(itertools.combinations(picks[:2], 2))
         return []
 
     def _learn(self, combinations: list[Combination], route: Row) -> None:

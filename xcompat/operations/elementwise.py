@@ -290,23 +290,23 @@ for _arity, _table in ((1, _UNARY), (2, _BINARY)):
 
 
 def _clip_arguments(draw: Draw) -> Arguments:
-    x = draw.array(draw.pointwise_shape(), ("special", "mixed"))
+    x = draw.array(draw.pointwise_shape(), ("special", "mixed"), more=("close",))
     low, high = (2, 20) if draw.dtype in dt.INTEGER else (-1.5, 2)
+    if draw.dtype in dt.INTEGER and draw.made["data"] == "close":  # No float holds these bounds.
+        low, high = dt.limits(draw.dtype)[1] - 5, dt.limits(draw.dtype)[1] - 3
     bounds: dict[str, Any] = {}
     for name, number, sign in (("min", low, -1), ("max", high, 1)):
         # Zero is false in Python, which a test for an omitted bound may mistake.
         zero = ["zero"] if name == "min" or draw.dtype not in dt.INTEGER else []
         form = draw.option(name, ("omitted", "scalar", "array", "broadcast"), more=[*zero, "0-d"])
         shape = _second_shape(form, x.shape) if x.shape else ()
-        spread = np.abs(draw.sample(shape, "small", other=sign).wide) % 3
+        spread = np.abs(draw.sample(shape, "small", "int8", sign).values).astype(object) % 3
         if form in ("omitted", "scalar", "zero"):
             bounds[name] = {"omitted": OMITTED, "scalar": number, "zero": 0}[form]
             continue
-        bounds[name] = array(number - spread if sign < 0 else number + spread, draw.dtype)
-        if draw.dtype in dt.FLOATING and spread.size > 1 and draw.version >= "2024.12":
-            bounds[name] = bounds[name].patched(
-                {spread.size // 2 + sign * (spread.size > 2): math.nan}
-            )
+        bound = bounds[name] = array(number + sign * spread, draw.dtype)
+        if draw.dtype in dt.FLOATING and bound.size > 2 and draw.version >= "2024.12":
+            bounds[name] = bound.patched({bound.size // 2 + sign: math.nan})
     given = [name for name, bound in bounds.items() if bound is not OMITTED]
     # A lone bound may be any array, though only since 2024.12 one that holds a NaN.
     if len(given) == 1 and isinstance(bounds[given[0]], Array) and draw.version >= "2024.12":

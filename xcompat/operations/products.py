@@ -150,13 +150,15 @@ def _paired_axes(axes: Any) -> tuple[list[int], list[int]]:
 
 
 def _tensordot_arguments(draw: Draw) -> Arguments:
-    options = {"omitted": OMITTED, "one": 1, "none": 0, "crossed": ((2, 0), (0, 1))}
-    options["lists"] = ([1], [2])
-    if draw.version >= "2023.12":
-        options["negative"] = ((-1, -3), (-2, 2))
-    axes = draw.option("axes", options, more={"all": 3, "unordered": ((0, 1), (2, 1))})
     shapes = {"cube": (3, 3, 3), "box": (2, 3, 4), "ones": (1, 19, 1), "empty": (2, 3, 0)}
-    left: Shape = draw.choose("shape", shapes)
+    left: Shape = draw.choose("shape", shapes, more={"square": (3, 3)})
+    last = len(left) - 1
+    options = {"omitted": OMITTED, "one": 1, "none": 0, "crossed": ((last, 0), (0, 1))}
+    options["lists"] = ([last - 1], [last])
+    if draw.version >= "2023.12":
+        options["negative"] = ((-1, -len(left)), (-2, -1))
+    more = {"all": 3, "unordered": ((0, 1), (2, 1))} if len(left) > 2 else {}
+    axes = draw.option("axes", options, more=more)
     if axes == 0:
         left = left[1:]
     right, count = list(left), 1

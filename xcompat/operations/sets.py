@@ -33,7 +33,9 @@ def _unique_arguments(draw: Draw) -> Arguments:
     shape = draw.shape()
     if draw.made.get("length") == "hundreds" and draw.dtype not in ("int8", "uint8", "bool"):
         return arguments(draw.array(shape, ("distinct",)))
-    return arguments(draw.array(shape, ("small", "close"), more=("limits", "ascending")))
+    return arguments(
+        draw.array(shape, ("small", "close"), more=("limits", "ascending", "constant"))
+    )
 
 
 def _by_field(fields: tuple[str, ...], x: Array, indexing: str) -> Returns:
