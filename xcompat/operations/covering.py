@@ -71,7 +71,7 @@ class _Coverage:
             return [(kind, pick) for pick in made.items() if self._roles[pick[0]] is Role.KEYWORD]
         if choice.name in ("sharing", "form", "other dtype"):
             picks = [pick for pick in made.items() if pick[0] in _OPERAND_CHOICES]
-            return [(kind, pick) for pick in picks] + list(itertools.combinations(picks[:2], 2))
+            return [*((kind, pick) for pick in picks), *itertools.combinations(picks[:2], 2)]
         return []
 
     def _learn(self, combinations: list[Combination], route: Row) -> None:

@@ -150,7 +150,12 @@ def _paired_axes(axes: Any) -> tuple[list[int], list[int]]:
 
 
 def _tensordot_arguments(draw: Draw) -> Arguments:
-    shapes = {"cube": (3, 3, 3), "box": (2, 3, 4), "ones": (1, 19, 1), "empty": (2, 3, 0)}
+    shapes: dict[str, Shape] = {
+        "cube": (3, 3, 3),
+        "box": (2, 3, 4),
+        "ones": (1, 19, 1),
+        "empty": (2, 3, 0),
+    }
     left: Shape = draw.choose("shape", shapes, more={"square": (3, 3)})
     last = len(left) - 1
     options = {"omitted": OMITTED, "one": 1, "none": 0, "crossed": ((last, 0), (0, 1))}

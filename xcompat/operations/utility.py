@@ -32,7 +32,7 @@ def _truth_arguments(draw: Draw) -> Arguments:
     """Mostly the value that decides nothing, so that the results are not all the same."""
     shape, true = draw.shape(), barely_true(draw.dtype)
     size, is_all = math.prod(shape), draw.function == "all"
-    odd = {"last": [size - 1], "none": [], "several": range(1, size, size // 3 + 2)}
+    odd: dict[str, Any] = {"last": [size - 1], "none": [], "several": range(1, size, size // 3 + 2)}
     places = draw.choose("data", odd, Role.DATA, more={"first": [0]})
     # The most telling value comes last, and every one is used in turn.
     values = np.resize(array(true, draw.dtype).values[::-1], size)[::-1]
