@@ -1,5 +1,8 @@
 """A planted bug comes out as one fault, which names its trigger and its owner."""
 
+import subprocess
+import sys
+
 import pytest
 from msgspec.structs import replace
 
@@ -85,6 +88,25 @@ def test_each_bug_is_one_fault_that_names_its_trigger(library):
     after = assemble(card.suite, card.targets, mended, []).targets[0].scores["must"].percent
     gain = after - card.targets[0].scores["must"].percent
     assert faults["sort"][0].points == pytest.approx(gain, abs=0.011) != 0
+
+
+def test_a_call_that_the_one_before_it_spoils_is_shown_with_that_one(cli, library, tmp_path):
+    name = library("""
+        latest = {}
+
+        def triu(x, /, *, k=0):
+            stale = latest.get("shape") == x.shape and x.ndim > 2
+            used = latest["k"] if stale else k
+            latest.update(shape=x.shape, k=k)
+            return np.triu(x, used)
+    """)
+    card = xcompat.run(name, functions=["triu"])
+    [fault] = card.faults
+    assert "an earlier call" in fault.trigger
+    assert fault.example.source.count("xp.triu") == 2
+    xcompat.save(card, tmp_path / "out")
+    (tmp_path / "script.py").write_text(cli("repro", "out", fault.id).stdout, "utf-8")
+    assert subprocess.run([sys.executable, tmp_path / "script.py"]).returncode == 1
 
 
 def test_ids_survive_a_seed_and_shards(library):

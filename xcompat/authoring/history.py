@@ -52,9 +52,9 @@ def _same(a: Array, b: Array) -> bool:
     return alike and a.values.tobytes() == b.values.tobytes()
 
 
-def after(earlier: Program, program: Program, standard: Standard) -> Call:
-    """``program``, after a call that gets the very same arrays wherever they are equal."""
-    first = _step(earlier)
+def following(earlier: Program, alone: Call) -> Call:
+    """A completed call, after another that gets the very same arrays wherever they are equal."""
+    first, program = _step(earlier), alone.program
     names = {
         name: f"earlier_{name}"
         for name, x in earlier.inputs.items()
@@ -62,8 +62,11 @@ def after(earlier: Program, program: Program, standard: Standard) -> Call:
     }
     inputs = {new: earlier.inputs[old] for old, new in names.items()} | program.inputs
     first = _renamed(first, names, "earlier")
-    both = Program(inputs, (first, _step(program)))
-    return _within(_alone(program, standard), both, first.result)
+    return _within(alone, Program(inputs, (first, _step(program))), first.result)
+
+
+def after(earlier: Program, program: Program, standard: Standard) -> Call:
+    return following(earlier, _alone(program, standard))
 
 
 def _prefixed(program: Program, prefix: str) -> dict[str, Array]:

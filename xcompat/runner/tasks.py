@@ -3,6 +3,7 @@
 import math
 import traceback
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from xcompat.adapters.compilers import Compiler
 from xcompat.authoring import Call
@@ -18,6 +19,7 @@ from xcompat.runner.excluded import call_excluded, planned_excluded
 from xcompat.runner.executor import Executor, raised
 from xcompat.runner.facts import checksum_of
 from xcompat.runner.graphs import COMPILE_LIMIT, Graphs
+from xcompat.runner.order import CallOrder
 from xcompat.runner.plans.planner import Group, Planned, Planner
 from xcompat.runner.protocol import Phase, Progress, Task
 from xcompat.runner.results import Recorded
@@ -51,6 +53,7 @@ class TaskRunner:
         if claimed in VERSIONS[: VERSIONS.index(version)]:
             self._older = diagnosis.OlderStandard(self._standard._replace(version=claimed))
         self._judge = Judge()
+        self._order = CallOrder()
         self._setup = ""
         self._absence = self._find_function()
         self._problems: list[str] = []
@@ -155,6 +158,7 @@ class TaskRunner:
         if phase is Phase.SHRINKING and (excluded := call_excluded(call)):
             return excluded
         self._mark(phase, self._limit, number, number)
+        self._order.note(call)
         if graphs:
 
             def announce(_: list[int], compiling: bool) -> None:
@@ -229,19 +233,29 @@ class TaskRunner:
         if isinstance(verdict, Skipped):
             self._skip(planned, verdict)
             return
+        shown = self._with_its_history(planned, verdict)
         for violation in verdict.violations:
-            recorded = self._investigate(planned, violation, alone=alone)
+            recorded = self._investigate(shown, violation, alone=alone)
             if recorded is None:  # Fusion can change a value, so it has to be seen alone.
                 self._run_alone(planned)
                 return
             newer = self._only_in_newer_standard(planned, outcome, violation)
-            self._record(planned, recorded._replace(newer_standard=newer))
-        self._triage.add(planned, verdict.violations)
+            self._record(planned, recorded._replace(call=call, newer_standard=newer))
+        self._triage.add(shown, verdict.violations)
         if not verdict.violations or all(violation.rule for violation in verdict.violations):
             for builder in planned.builders.values():
                 builder.judged = True
         for rule, errors in verdict.measured:
             planned.builders[rule.grade].measure(errors, call, rule.exhaustive)
+
+    def _with_its_history(self, planned: Planned, verdict: Verdict) -> Planned:
+        if not verdict.violations:
+            self._order.note_passed(planned.call)
+            return planned
+        if verdict.violations[0].status != "wrong" or self._graphs or not self._may_retry(planned):
+            return planned
+        both = self._order.with_its_history(partial(self._retry, planned))
+        return planned._replace(call=both or planned.call)
 
     def _skip(self, planned: Planned, skipped: Skipped) -> None:
         for builder in planned.builders.values():

@@ -42,6 +42,8 @@ class Experiments:
     ) -> None:
         self.best = start
         self.spared: list[Observation] = []
+        #: Variations that have failed, and are not plainer.
+        self.also_failing: list[Observation] = []
         self._symptom, self._attempt, self._standard = symptom, attempt, standard
         self._budget = budget
         self._tried: set[Hashable] = set()
@@ -90,6 +92,8 @@ class Experiments:
         if call is self.best.call and call.program.only_step and (call.evaluated or call.pointwise):
             self._tried.add(_identity(program))
             return True
+        if call is not self.best.call:
+            self._attempt(call)  # It displaces what the library has kept from other calls.
         return self._still_fails(lambda: program)
 
     def _position(self) -> int | None:
@@ -135,7 +139,17 @@ class Experiments:
         for length in edits.lengths(self.best.call.program):
             if length > SHORT:
                 self._bisect(length)
+        self._fold()
         return True
+
+    def _fold(self) -> None:
+        """Find out whether a long vector fails for its length, or for its number of elements."""
+        call = self.best.call
+        if call.pointwise or self.best.properties.rank != 1 or self.best.properties.size <= SHORT:
+            return
+        seen = self.observe(partial(variations.folded, call.program))
+        if seen:
+            (self.also_failing if self._symptom in seen.symptoms else self.spared).append(seen)
 
     def needs_its_constant(self) -> float | None:
         """The call's constant, if it passes with others, as a shortcut for x ** 0.5 would."""

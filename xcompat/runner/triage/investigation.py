@@ -110,7 +110,8 @@ class _Inquiry:
         )
         if not offered:
             return [], []
-        return conditions.needed(offered, spared, self._comparable(), self._failing), offered
+        failing = [*self._failing, *self._done.also_failing]
+        return conditions.needed(offered, spared, self._comparable(), failing), offered
 
     def _passes(self, dtypes: str, required: list[str], unless: list[str]) -> bool:
         trivial = self._done.best.is_trivial

@@ -243,3 +243,9 @@ def plainer(program: Program, position: int | None) -> Iterator[Variation]:
     yield from _of_arguments(program)
     yield from _of_shapes(program)
     yield from _of_values(program)
+
+
+def folded(program: Program) -> Program:
+    """The one vector of a call as a matrix of two rows, with at least as many elements."""
+    [(name, x)] = program.inputs.items()
+    return program.with_inputs({name: Array(np.resize(x.values, (2, (x.size + 1) // 2)), x.dtype)})

@@ -149,7 +149,8 @@ def _among_related(trigger: Trigger) -> Iterator[Hashable]:
         yield from ((stage, trigger.symptom, asked) for asked in trigger.fingerprint.split())
     elif trigger.fingerprint:
         yield stage, trigger.symptom, trigger.fingerprint, _exact(trigger), _kinds(trigger)
-    if not _is_elementwise(trigger) and (_exact(trigger) or (dtypes and trigger.certain)):
+    is_particular = _exact(trigger) or (dtypes and trigger.certain)
+    if is_particular and not _is_elementwise(trigger) and not _condition(trigger, "history"):
         family, section = symptoms.family(trigger.symptom), section_of(canonical(trigger.function))
         yield stage, section, family, _exact(trigger), _kinds(trigger)
 
@@ -190,6 +191,8 @@ def _is_clear(trigger: Trigger) -> bool:
 
 def _is_special_case(narrow: Trigger, wide: Trigger) -> bool:
     """Of two failures that are alike, whether one needs all that the other does, and more."""
+    if _condition(wide, "history") and not narrow.certain:
+        return narrow.status in SILENT  # What a library keeps may spoil any later call.
     if narrow.status in SILENT:  # What the one seems to need may be how the values fell.
         is_vague = not (wide.certain or form(wide) or _condition(wide, "values"))
         return is_vague and not set(_kinds(wide)).isdisjoint(_kinds(narrow))
@@ -295,7 +298,9 @@ def _join_widespread(groups: _Groups, triggers: list[Trigger]) -> None:
     established: set[int] = set()
     for members in _by_key(_common_keys(t) if usable[at] else () for at, t in enumerate(triggers)):
         clear = functions(at for at in members if _is_clear(triggers[at]))
-        if clear >= _MANY and 3 * clear >= functions(members):
+        # "An earlier call" says little, and most caches are one function's own.
+        enough = 4 * _MANY if _condition(triggers[members[0]], "history") else _MANY
+        if clear >= enough and 3 * clear >= functions(members):
             groups.join(members)
             established.update(members)
     for members in _by_key([_rough_key(t)] if usable[at] else () for at, t in enumerate(triggers)):
