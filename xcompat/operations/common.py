@@ -15,10 +15,16 @@ from xcompat.reference.positions import Axes
 from xcompat.standard import dtypes as dt
 
 _FEW_ROWS = 256
+_MOST_ELEMENTS = 2**22
 
 
 def require_dtype(x: Array, dtypes: Sequence[str]) -> None:
     require(isinstance(x, Array) and x.dtype in dtypes, "the function is not defined for the dtype")
+
+
+def require_writable(size: float) -> None:
+    """Small arguments can ask for a result that the reference has no memory for."""
+    require(size <= _MOST_ELEMENTS, "the result is too large to write out")
 
 
 def require_axes(axis: Axes | list[int], ndim: int) -> None:
@@ -49,6 +55,8 @@ def broadcast_shape(*shapes: Shape) -> Shape:
     for own in shapes:
         pairs = zip(own[::-1], shape[::-1], strict=False)
         require(all(n in (1, m) for n, m in pairs), "the shapes do not broadcast")
+    if shape not in shapes:
+        require_writable(math.prod(shape))
     return shape
 
 

@@ -1,5 +1,6 @@
 """The creation functions that fill an array with a constant, or arrange the elements of others."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from xcompat.inputs.arrays import Array, Shape
 from xcompat.inputs.samples import LONG, MEDIUM
 from xcompat.judge.claims import Returns, copied, returns
-from xcompat.operations.common import gathered, require_dtype, tuple_of
+from xcompat.operations.common import gathered, require_dtype, require_writable, tuple_of
 from xcompat.operations.draw import OMITTED, Draw, arguments
 from xcompat.operations.record import Arguments, Standard, operation, require
 from xcompat.operations.scalars import dtype_keyword, from_scalars, scalar
@@ -18,6 +19,7 @@ from xcompat.standard import dtypes as dt
 def _as_shape(shape: int | Shape) -> Shape:
     shape = (shape,) if isinstance(shape, int) else shape
     require(min(shape, default=0) >= 0, "a length is negative")
+    require_writable(math.prod(shape))
     return shape
 
 
@@ -203,6 +205,7 @@ def meshgrid(standard: Standard, *arrays: Array, indexing: str = "xy") -> Return
     axes = list(range(len(arrays)))
     if indexing == "xy":
         axes[:2] = axes[:2][::-1]
+    require_writable(math.prod(x.size for x in arrays))
     coordinates = np.indices([arrays[axis].size for axis in axes])
     parts = [gathered(x, coordinates[axis]) for x, axis in zip(arrays, axes, strict=True)]
     return tuple_of(parts, standard)

@@ -15,6 +15,7 @@ from xcompat.operations.common import (
     promoted,
     require_axes,
     require_dtype,
+    require_writable,
     tuple_of,
 )
 from xcompat.operations.draw import OMITTED, POSITIVE_RANKS, Draw, arguments
@@ -41,6 +42,7 @@ def _broadcast_to_arguments(draw: Draw) -> Arguments:
 @operation("broadcast_to", dt.ALL, _broadcast_to_arguments, view=True)
 def broadcast_to(standard: Standard, x: Array, /, shape: Shape) -> Returns:
     require(broadcast_shape(x.shape, shape) == shape, "x does not broadcast to the shape")
+    require_writable(math.prod(shape))
     return gathered(x, positions.broadcast(x.shape, shape))
 
 
@@ -215,11 +217,13 @@ def repeat(
     require_axes(axis, x.ndim)
     if not isinstance(repeats, Array):
         require(repeats >= 0, "a count is negative")
+        require_writable(x.size * repeats)
         return gathered(x, positions.repeat(x.shape, repeats, axis))
     require_dtype(repeats, dt.INTEGER)
     length = x.size if axis is None else x.shape[axis]
     require(repeats.shape in ((1,), (length,)), "the counts do not match the axis")
     require((repeats.values >= 0).all(), "a count is negative")
+    require_writable(int(x.size * repeats.values.mean()) if repeats.size else 0)
     expected = gathered(x, positions.repeat(x.shape, repeats.values.tolist(), axis))
     # Any library "may choose to omit support for repeats arrays", whatever it declares.
     return expected._replace(needs="array repeats")
@@ -297,6 +301,7 @@ def _tile_arguments(draw: Draw) -> Arguments:
 @operation("tile", dt.ALL, _tile_arguments)
 def tile(standard: Standard, x: Array, repetitions: Shape, /) -> Returns:
     require(min(repetitions, default=0) >= 0, "a count is negative")
+    require_writable(x.size * math.prod(repetitions))
     return gathered(x, positions.tile(x.shape, repetitions))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from xcompat.judge.claims import Returns, close_to, exactly
+from xcompat.operations.common import require_writable
 from xcompat.operations.draw import OMITTED, Draw, Role, arguments
 from xcompat.operations.record import Arguments, Standard, operation, require
 from xcompat.operations.scalars import dtype_keyword, inferred_dtype, require_held
@@ -66,7 +67,7 @@ def arange(
     require(name in dt.REAL, "the dtype has to be real")
     require_held([start, stop], name)
     require(step != 0, "the step is zero")
-    require(abs(stop - start) <= abs(step) * 2**22, "the range is too long to write out")
+    require_writable(abs((stop - start) / step))
     if name in dt.INTEGER:
         require(type(step) is int, "an integer dtype needs an integer step")
         return exactly(list(range(start, stop, step)), name, signed=False)

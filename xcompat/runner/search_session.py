@@ -28,6 +28,8 @@ _EAGER_BATCH, _COMPILED_BATCH = 250, 48
 _DYNAMIC_EVERY = 6
 #: Under ``--programs``, a batch may start this many batches ahead of those that steer it.
 _MOST_AHEAD = 32
+#: A search ends once so many batches have met an error in xcompat.
+_MOST_PROBLEMS = 3
 
 
 class Listener(NamedTuple):
@@ -87,7 +89,8 @@ class _Campaign:
         if (at := next((at for at in self.running if self.jobs[at] is job), None)) is not None:
             self.seconds += time.monotonic() - self.running.pop(at)
             # Further batches would only repeat an error in xcompat, or find nothing to run.
-            self.failed |= bool(job.problems) or (at == 0 and not job.programs and not job.found)
+            self.failed |= sum(bool(job.problems) for job in self.jobs) >= _MOST_PROBLEMS
+            self.failed |= at == 0 and not job.programs and not job.found
 
     @property
     def programs(self) -> int:
