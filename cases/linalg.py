@@ -211,7 +211,8 @@ def many_matrices(t: Context) -> Calls:
 
 @case(OF_MATRICES, ["float32"])
 def a_thousand_matrices(t: Context) -> Calls:
-    x = matrices(t, (7, 3, 3))
+    x = matrices(t, (7, 5, 5))
+    x = t.array(x.values * np.resize([1, -1], (7, 1, 1)))  # Determinants of both signs.
     yield t.call("large-stack", x, *further_arguments(t, x)).expect(isolated=True).tiled(151)
 
 

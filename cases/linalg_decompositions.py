@@ -77,7 +77,7 @@ def many_rows(t: Context) -> Calls:
 
 @case(STRUCTURES, ["float32"])
 def a_thousand_matrices(t: Context) -> Calls:
-    x = matrices(t, (7, 3, 3), STRUCTURES[t.function])
+    x = matrices(t, (7, 5, 5), STRUCTURES[t.function])
     yield t.call("large-stack", x).expect(isolated=True).tiled(151)
 
 

@@ -12,17 +12,34 @@ import tempfile
 from pathlib import Path
 
 import xcompat
-from xcompat.reports import formats, origins
+from xcompat.reports import formats, formatting, origins
+from xcompat.reports.tables import markdown_table
 from xcompat.scorecard import files, history
 from xcompat.usage import published
 
 DOCS = Path(__file__).parent
 
 
+def summary(card: xcompat.Scorecard) -> list[str]:
+    """The scores that fit on the README's first screen."""
+    rows = [["Library", "Score", "Faults", "Silently wrong"]]
+    for target in card.targets:
+        if not target.parts.native and target.parts.mode in ("eager", "inductor", "jit"):
+            counts = formatting.fault_counts(target, card.faults)
+            rows.append(
+                [formatting.short(target.name), formatting.percent(target, "must"), *counts]
+            )
+    return markdown_table(rows, right=range(1, 4))
+
+
 def update_readme(card: xcompat.Scorecard) -> None:
     # NumPy scores much the same alone. PyTorch and JAX do not, so both forms of each are shown.
     shown = [target for target in card.targets if target.parts.library != "numpy-native"]
-    tables = {"scores": formats.score_table(shown, card.faults), "origins": origins.markdown(card)}
+    tables = {
+        "summary": summary(card),
+        "scores": formats.score_table(shown, card.faults),
+        "origins": origins.markdown(card),
+    }
     readme = DOCS.parent / "README.md"
     text = readme.read_text("utf-8")
     for name, lines in tables.items():

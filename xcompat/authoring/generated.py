@@ -46,6 +46,7 @@ _OTHER_LOOPS = (
     {"shape": "matrix", "operands": "broadcast"},
     {"shape": "medium", "operands": "scalar"},
     {"shape": "medium", "form": "in-place"},
+    {"shape": "medium", "min": "array", "max": "array"},
 )
 #: The sections whose functions boil many elements down to a few.
 _SUMMARIES = ("searching_functions", "set_functions", "statistical_functions", "utility_functions")
@@ -263,7 +264,10 @@ def _large_with_keywords(drawer: _Drawer) -> Filed:
         if made.get("rank") != labels.get("rank", made.get("rank")):
             continue
         keywords = [c for c in offered if c.role is Role.KEYWORD]
-        for row in [made, *(made | {c.name: label} for c in keywords for label in c.labels[1:3])]:
+        for row in [
+            made,
+            *(made | {c.name: label} for c in keywords for label in c.labels[1:3] + c.more[-1:]),
+        ]:
             draw, program = drawer.draw(replay(row))
             call = Call("large-keywords", program, isolated=True, costly=True)
             call = completed(call, drawer.standard)

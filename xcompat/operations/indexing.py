@@ -159,7 +159,11 @@ def _assignment_from_itself(draw: Draw) -> Arguments:
         "shifted": arguments(
             shifted, (_WHOLE, ...) if x.ndim > 1 else _WHOLE, shifted.overlapping("contiguous")
         ),
-        "turned": arguments(x, ..., x.overlapping("transposed" if x.ndim > 1 else "reversed")),
+        "turned": arguments(
+            x,
+            ... if x.ndim > 1 else _WHOLE,
+            x.overlapping("transposed" if x.ndim > 1 else "reversed"),
+        ),
     }
     return draw.choose("sharing", assignments, Role.DATA)
 

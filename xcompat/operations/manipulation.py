@@ -294,7 +294,7 @@ def _tile_arguments(draw: Draw) -> Arguments:
     each = (2, 1, 3, 1)[: x.ndim]
     repetitions = {"each": each, "fewer": each[1:], "more": (2, *each[::-1]), "none": (0, 1)}
     repetitions["once"] = (1,) * x.ndim
-    more = {"leading zero": (0, *each), "leading ones": (1, 1, *each), "last": (2,)}
+    more = {"leading zero": (0, *each), "leading ones": (1, 1, *each), "last": (3,)}
     return arguments(x, draw.option("repetitions", repetitions, more=more))
 
 

@@ -31,7 +31,7 @@ def stack_shape(draw: Draw, sizes: Mapping[str, Shape]) -> Shape:
     # Libraries change to another algorithm past about 16 matrices, and past about 32 rows.
     batch = draw.choose("rank", _BATCHES)
     shape = draw.choose("shape", dict(sizes) if batch else {**sizes, "large": (35, 35)})
-    if batch == (3,) and max(shape) <= 3:
+    if batch == (3,) and max(shape) <= 5:
         batch = draw.choose("matrices", {"few": batch}, more={"many": (19,)})
     return (*batch, *shape)
 

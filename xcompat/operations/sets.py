@@ -31,7 +31,7 @@ _IN_ORDER = "[values == values][np.argsort(values[values == values])]"
 
 def _unique_arguments(draw: Draw) -> Arguments:
     shape = draw.shape()
-    if draw.made.get("length") == "hundreds" and draw.dtype not in ("int8", "uint8", "bool"):
+    if draw.made.get("length") == "hundreds" and draw.dtype != "bool":
         return arguments(draw.array(shape, ("distinct",)))
     return arguments(
         draw.array(shape, ("small", "close"), more=("limits", "ascending", "constant"))
