@@ -35,6 +35,14 @@ def test_a_failure_that_needs_two_things_does_not_join_the_faults_of_each():
     ) == [1, 2]
 
 
+def test_a_case_of_a_missing_function_is_no_missing_dtype():
+    assert sizes(
+        trigger("argsort", "missing", status="missing"),
+        trigger("argsort", "missing", "case:invalid-axis", status="missing"),
+        trigger("take", "missing", "case:invalid-axis", status="missing"),
+    ) == [1, 2]
+
+
 def test_two_functions_are_joined_only_if_related_and_alike():
     def pair(first, second, other="values:NaN"):
         return sizes(

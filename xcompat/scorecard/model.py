@@ -311,8 +311,8 @@ class Trigger(Record):
     @property
     def lacks(self) -> str:
         """The dtype that is missing, if that is the fault. It is then the only condition."""
-        is_of_dtype = self.status == "missing" and self.conditions
-        return self.conditions[0].removeprefix("dtype:") if is_of_dtype else ""
+        kind, _, dtype = "".join(self.conditions[:1]).partition(":")
+        return dtype if (self.status, kind) == ("missing", "dtype") else ""
 
 
 class Fault(Record):
