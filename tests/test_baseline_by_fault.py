@@ -103,8 +103,9 @@ def test_missing_functions_share_a_line(tmp_path):
     assert gate(tmp_path / "known.txt", made).status == 0
 
 
-def test_among_many_faults_the_least_important_share_a_line(tmp_path):
-    levels = ["must"] * 50 + ["should"] * 20 + ["extra"] * 50
+@pytest.mark.parametrize(("musts", "lines"), [(50, 71), (100, 88)])
+def test_among_many_faults_the_least_important_share_a_line(tmp_path, musts, lines):
+    levels = ["must"] * musts + ["should"] * 20 + ["extra"] * 50
     made = card(
         *(
             result(f"{T}/f{i}/int8/values", "error", level, cause=f"raises Error{i}")
@@ -113,7 +114,7 @@ def test_among_many_faults_the_least_important_share_a_line(tmp_path):
     )
     update(tmp_path / "known.txt", made)
     names = [line.name for line in text.read(tmp_path / "known.txt").faults]
-    assert (len(made.faults), len(names), names[0]) == (120, 71, "extra")
+    assert (len(made.faults), len(names), names[0]) == (len(levels), lines, "extra")
     assert gate(tmp_path / "known.txt", made).status == 0
 
 

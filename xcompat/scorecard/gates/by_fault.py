@@ -20,12 +20,13 @@ from xcompat.scorecard.model import Fault, Result
 
 #: From so many on, the missing functions of a target share one line.
 _SHARED_FROM = 3
-#: With more lines of faults than this, those that the standard does not require share lines too.
+#: With more lines of faults than this, the least important share lines too.
 _MOST_LINES = 85
 _SHARED_TITLES = {
     "missing": "functions that are missing",
     "extra": "faults outside the standard",
     "should": "faults in what the standard only recommends",
+    "must": "further faults",
 }
 _SKIP_TITLES = {
     "unsupported": "optional features that the library lacks",
@@ -66,6 +67,9 @@ def _shared_lines(faults: list[Fault]) -> list[str]:
         if lines.count("") > _MOST_LINES:
             pairs = zip(faults, lines, strict=True)
             lines = [line or (level if fault.level == level else "") for fault, line in pairs]
+    alone = [at for at, line in enumerate(lines) if not line]
+    for at in alone[_MOST_LINES:]:  # A scorecard lists the most important first.
+        lines[at] = "must"
     return lines
 
 

@@ -18,7 +18,7 @@ from xcompat.scorecard.model import Fault
 from xcompat.targets import parse_target
 
 #: Besides a fault's id, a line may be named for all missing functions, a level or a kind of skip.
-_NAME = re.compile(r"([^/\s]+)/(fault/[\w.+-]+|missing|extra|should|skipped/[a-z]+)", re.ASCII)
+_NAME = re.compile(r"([^/\s]+)/(fault/[\w.+-]+|missing|extra|should|must|skipped/[a-z]+)", re.ASCII)
 #: Starts the comment that an update writes, and may replace. The next "#" starts the user's.
 TITLE_MARK = "## "
 _EXTENT = re.compile(r"#\s*extent:([^#]*)", re.IGNORECASE)
