@@ -75,11 +75,16 @@ class Experiments:
 
     def _still_fails(self, make: Callable[[], Program]) -> bool:
         seen = self.observe(make)
-        if seen and self._symptom in seen.symptoms:
-            self.best = seen
-        elif seen:
+        if seen and self._symptom not in seen.symptoms:
             self.spared.append(seen)
+        elif seen and self._level(seen) <= self._level(self.best):
+            self.best = seen
         return seen is self.best
+
+    def _level(self, seen: Observation) -> int:
+        """A call that breaks only a recommendation is no example of a broken requirement."""
+        violation = seen.violation(self._symptom)
+        return LEVELS.index(violation.grade.level or "must") if violation else len(LEVELS)
 
     def _can_vary(self) -> bool:
         """A call with a hand-written answer can be varied if its record finds it wrong too."""

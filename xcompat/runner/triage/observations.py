@@ -92,6 +92,9 @@ class Observation:
     @property
     def is_trivial(self) -> bool:
         """Whether it has so little to compute that a library may not get as far as the fault."""
+        sizes = [x.size for x in (self.call.alone or self.call).inputs.values()]
+        if sizes and self.step is not None:  # This spares most calls a closer look.
+            return min(sizes) == 0 or max(sizes) == 1
         return self.has("shape:empty") or self.properties.size == 1
 
     @cached_property
