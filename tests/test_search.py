@@ -164,3 +164,20 @@ def test_a_search_and_a_run_are_not_mixed(cli):
 )
 def test_a_search_for_nothing_is_refused(cli, options, message):
     assert message in cli("search", "numpy", *options, status=2).stderr
+
+
+def test_one_bug_in_the_operands_of_many_functions_is_one_fault(library):
+    functions = ["atan2", "copysign", "hypot", "logaddexp", "subtract"]
+    name = library(f"""
+        def ignoring_strides(f):
+            def call(a, b):
+                backwards = isinstance(b, np.ndarray) and b.ndim == 1 and b.strides[0] < 0
+                return f(a, b[::-1] if backwards else b)
+            return call
+
+        globals().update({{name: ignoring_strides(globals()[name]) for name in {functions}}})
+    """)
+    card = xcompat.search(name, functions=functions, dtypes=["float32"], programs=600, jobs=1)
+    [fault] = [fault for fault in card.faults if fault.kind == "wrong value"]
+    assert "reversed" in fault.trigger
+    assert len(fault.functions) >= 4

@@ -14,12 +14,11 @@ from itertools import permutations
 
 from xcompat.scorecard.faults import search, symptoms
 from xcompat.scorecard.faults.matching import class_of, options
+from xcompat.scorecard.faults.symptoms import MANY_FUNCTIONS
 from xcompat.scorecard.model import LEVELS, NO_KERNEL, SILENT, Fault, Trigger
 from xcompat.standard import dtypes as dt
 from xcompat.standard.names import OPERATORS, SECTION, section_of
 
-#: So many functions do not fail alike by chance.
-_MANY = 4
 _FUNCTION_OF = {method: name for name, (method, _) in OPERATORS.items()} | {"__matmul__": "matmul"}
 #: In these classes, the value says how much of one thing it takes, and not which thing.
 _BY_CLASS = {"constant": "broadcast", "length": "size", "rank": "rank", "size": "size"} | {
@@ -299,12 +298,14 @@ def _join_widespread(groups: _Groups, triggers: list[Trigger]) -> None:
     for members in _by_key(_common_keys(t) if usable[at] else () for at, t in enumerate(triggers)):
         clear = functions(at for at in members if _is_clear(triggers[at]))
         # "An earlier call" says little, and most caches are one function's own.
-        enough = 4 * _MANY if _condition(triggers[members[0]], "history") else _MANY
+        enough = (
+            4 * MANY_FUNCTIONS if _condition(triggers[members[0]], "history") else MANY_FUNCTIONS
+        )
         if clear >= enough and 3 * clear >= functions(members):
             groups.join(members)
             established.update(members)
     for members in _by_key([_rough_key(t)] if usable[at] else () for at, t in enumerate(triggers)):
-        if functions(established.intersection(members)) >= 2 * _MANY:
+        if functions(established.intersection(members)) >= 2 * MANY_FUNCTIONS:
             groups.join(members)
 
 
@@ -347,7 +348,7 @@ def ids(target: str, groups: list[list[Trigger]]) -> list[str]:
     offered = []
     for triggers in groups:
         functions = {canonical(trigger.function) for trigger in triggers}
-        is_general = len(functions) >= _MANY or is_about_a_dtype(triggers[0])
+        is_general = len(functions) >= MANY_FUNCTIONS or is_about_a_dtype(triggers[0])
         offered.append(_ids(target, triggers[0])[0 if is_general else 1 :])
     taken: dict[str, int] = {}
     for at in sorted(range(len(groups)), key=lambda at: -len(groups[at])):

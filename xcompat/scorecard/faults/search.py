@@ -2,13 +2,14 @@
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Iterator
 
 from msgspec.structs import replace
 
-from xcompat.scorecard.faults.symptoms import WRONG_VALUE
+from xcompat.scorecard.faults.symptoms import MANY_FUNCTIONS, WRONG_VALUE
 from xcompat.scorecard.model import FAILURES, LEVELS, NO_KERNEL, Fault
 from xcompat.standard import dtypes as dt
+from xcompat.standard.names import section_of
 
 #: Stands for the function and the dtypes in a fault's id, which makes that a line of a baseline.
 ID_INFIX = "search/any"
@@ -106,10 +107,25 @@ def _are_variants(a: Fault, b: Fault) -> bool:
     return a.steps == b.steps == len(needs) == 1 and bool(needs.pop())
 
 
+def _form(fault: Fault) -> frozenset[str]:
+    """What one elementwise call needs of its operands' shapes and memory in order to fail."""
+    [function, *_] = values_of(fault.features, "function")
+    is_elementwise = fault.steps == 1 and section_of(function) == "elementwise_functions"
+    return _with_classes(fault.features if is_elementwise else (), "shape", "layout", "use")
+
+
+def _has_form_of(known: Fault, other: Fault) -> bool:
+    alike = (known.target, known.status, known.kind) == (other.target, other.status, other.kind)
+    return alike and bool(_form(known)) and _form(known) <= _form(other)
+
+
 def explains(known: Fault, other: Fault) -> bool:
     """Whether ``other`` fails in the same way, and has all that ``known`` needs in order to."""
     if (known.target, known.status) != (other.target, other.status):
         return False
+    is_shared = len(known.functions) >= MANY_FUNCTIONS and {*other.functions} <= {*known.functions}
+    if is_shared and _has_form_of(known, other):
+        return True
     has = _identity_of(other)
     if known.kind != NO_KERNEL and known.steps == other.steps == 1:
         has = has.union(other.features)
@@ -119,6 +135,19 @@ def explains(known: Fault, other: Fault) -> bool:
 def _importance(fault: Fault) -> tuple[object, ...]:
     """Silent faults first, and among them those that take several calls."""
     return FAILURES.index(fault.status), LEVELS.index(fault.level), fault.steps == 1, fault.id
+
+
+def _joined_across_functions(faults: list[Fault]) -> Iterator[Fault]:
+    """Elementwise functions share the code that handles their operands."""
+    waiting = sorted(faults, key=lambda fault: len(_form(fault)))
+    while waiting:
+        first = waiting.pop(0)
+        alike = [fault for fault in waiting if _has_form_of(first, fault)]
+        functions = {function for fault in (first, *alike) for function in fault.functions}
+        if len(functions) >= MANY_FUNCTIONS and _form(first) in map(_form, alike):
+            waiting = [fault for fault in waiting if fault not in alike]
+            first = replace(first, functions=sorted(functions))
+        yield first
 
 
 def distinct(faults: Iterable[Fault]) -> list[Fault]:
@@ -133,4 +162,4 @@ def distinct(faults: Iterable[Fault]) -> list[Fault]:
             kept.append(replace(fault))
         elif known.steps == fault.steps == 1:
             known.functions = sorted({*known.functions, *fault.functions})
-    return sorted(kept, key=_importance)
+    return sorted(_joined_across_functions(kept), key=_importance)

@@ -25,6 +25,8 @@ _KERNEL_SETS = {
     "real floats": dt.REAL_FLOAT,
     "bool": dt.BOOL,
 }
+#: So many functions do not fail alike by chance.
+MANY_FUNCTIONS = 4
 
 
 def without_dtypes(cause: str) -> str:
