@@ -1,17 +1,20 @@
 """Every function has a record, from which valid calls are drawn and by which they are judged."""
 
 import itertools
+import math
 import random
 
 import pytest
 
 from xcompat.authoring.context import program_of
 from xcompat.authoring.rows import computed, covering, rows
+from xcompat.inputs.arrays import array
 from xcompat.operations import OPERATIONS
 from xcompat.operations.covering import cover
 from xcompat.operations.draw import ON_REQUEST, Choice, Draw, Role
 from xcompat.operations.evaluate import evaluate
-from xcompat.operations.record import Standard
+from xcompat.operations.record import Standard, Unspecified
+from xcompat.program.parse import parse
 from xcompat.standard import names
 from xcompat.standard.dtypes import Defaults
 
@@ -86,3 +89,22 @@ def test_the_rows_of_a_reduction():
         assert (("dtype", dtype), ("keepdims", "True")) in pairs
     assert (("keepdims", "True"), ("length", "empty")) in pairs
     assert len(rows("sum", names.LATEST)["combinations"]) < 60
+
+
+@pytest.mark.parametrize(
+    ("source", "inputs"),
+    [
+        ("xp.clip(x, min=low, max=0)", {"x": [], "low": [1]}),
+        ("xp.where(x > 0, x, y[:, None])", {"x": [1] * 3000, "y": [1] * 3000}),
+        ("xp.unstack(x)", {"x": [1] * 3000}),
+    ],
+)
+def test_a_call_that_is_open_or_too_large_is_refused(source, inputs):
+    arrays = {name: array(values, "float32") for name, values in inputs.items()}
+    with pytest.raises(Unspecified):
+        evaluate(parse(source, arrays, []), Standard())
+
+
+def test_a_later_step_relies_on_neither_way_to_divide_by_infinity():
+    arrays = {"x": array([-1], "float32"), "y": array([math.inf], "float32")}
+    assert not evaluate(parse("xp.floor_divide(x, y)", arrays, []), Standard()).expected.exact

@@ -225,6 +225,8 @@ def _is_exact(name: str, operands: tuple[Array, ...], expected: Returns) -> bool
         return True
     if name == "divide" and not np.isin(operands[1].wide, (1, -1, 2, -2, 4, -4)).all():
         return False
+    if name == "floor_divide" and not np.isfinite(operands[1].wide).all():
+        return False  # Python's answer is allowed too.
     largest = np.abs(expected.rules[0].want).max(initial=0)
     small = bool(largest <= 2 ** (dt.FORMATS[dtype].precision - 3))
     return name in _KEEP_WHOLE and small and all(map(is_whole, operands))
@@ -319,7 +321,6 @@ def _clip_arguments(draw: Draw) -> Arguments:
 def _clamp(value: Any, low: Any, high: Any) -> Any:
     if value != value or low != low or high != high:
         return math.nan
-    require(low is None or high is None or low <= high, "min is greater than max")
     value = value if high is None else min(value, high)
     return value if low is None else max(value, low)
 
@@ -334,6 +335,8 @@ def clip(standard: Standard, x: Array, /, min: Any = None, max: Any = None) -> R
     if standard.version < "2024.12":
         require(all((a.values == a.values).all() for a in arrays[1:]), "a NaN bound is newer")
     shape = broadcast_shape(*(a.shape for a in arrays))
+    if bounds[0] and bounds[1]:
+        require(not (bounds[0].values > bounds[1].values).any(), "min is greater than max")
     columns = [
         stretched(a, shape).values.ravel().tolist() if a else [None] * math.prod(shape)
         for a in (x, *bounds)

@@ -24,6 +24,8 @@ from xcompat.reference import positions
 from xcompat.reference.positions import Axes
 from xcompat.standard import dtypes as dt
 
+_MOST_PARTS = 512
+
 
 def _with_ones(draw: Draw, shape: Shape) -> Shape:
     """A shape that broadcasts to ``shape``."""
@@ -316,5 +318,6 @@ def _unstack_arguments(draw: Draw) -> Arguments:
 @operation("unstack", dt.ALL, _unstack_arguments, view=True)
 def unstack(standard: Standard, x: Array, /, *, axis: int = 0) -> Returns:
     require_axes(axis, x.ndim)
+    require(x.shape[axis] <= _MOST_PARTS, "so many arrays may take a library minutes")
     at = positions.moveaxis(x.shape, axis, 0)
     return several([gathered(x, at[i]) for i in range(len(at))])

@@ -195,7 +195,11 @@ def mean(standard: Standard, x: Array, /, *, axis: Axes = None, keepdims: bool =
         if not count:
             want[...] = complex(math.nan, math.nan)
     sizes = partial(reduced, reductions.mean, _sizes(x), axis, keepdims)
-    return by_axes(summed(want, x.dtype, sizes, count, x, _long(x))._replace(exact=False), axis)
+    hard = _long(x)
+    largest = np.abs(x.wide[np.isfinite(x.wide)]).max(initial=0)
+    if x.dtype not in dt.HALF and largest > dt.FORMATS[x.dtype].max / max(count, 1):
+        hard = "range"  # The sum may overflow on the way.
+    return by_axes(summed(want, x.dtype, sizes, count, x, hard)._replace(exact=False), axis)
 
 
 def _multiplied(want: Values, dtype: str, x: Array, axis: Axes) -> Returns:
