@@ -96,3 +96,18 @@ def test_a_run_with_skips_gates_what_it_runs(library, tmp_path):
 def test_a_wrong_skip_is_refused(options, message):
     with pytest.raises(xcompat.XcompatError, match=message):
         xcompat.run("numpy", jobs=1, **options)
+
+
+def test_a_library_without_views_may_need_a_copy_to_reshape(library):
+    name = library("""
+        from array_api_strict import *
+        sound = reshape
+
+        def reshape(x, /, shape, *, copy=None):
+            if copy is False:
+                raise ValueError("a copy is needed")
+            return sound(x, shape, copy=copy)
+    """)
+    card = xcompat.run(name, functions="reshape", dtypes="float32", jobs=1)
+    assert [r.id for r in card.results if r.failed] == []
+    assert any(r.status == "pass" for r in card.results)

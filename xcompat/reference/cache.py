@@ -97,7 +97,7 @@ def cached(compute: Callable[[*Ts], Values]) -> Callable[[*Ts], Values]:
             if len(recent) >= _MOST_RECENT:
                 del recent[next(iter(recent))]
             recent[key] = np.asarray(compute(*args))
-            recent[key].flags.writeable = False
+            recent[key].setflags(write=False)
         return recent[key]
 
     return look_up

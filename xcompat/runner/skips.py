@@ -129,6 +129,10 @@ def _has_mask(call: Call, method: str) -> bool:
     return False
 
 
+def _reshapes_in_place(call: Call) -> bool:
+    return "xp.reshape(" in call.source and "copy=False" in call.source
+
+
 def after_raising(executor: Executor, call: Call, outcome: Raised) -> Skipped | None:
     """Why the standard lets this call raise what it did."""
     capabilities, compiler, types = executor.capabilities, executor.adapter.compiler, outcome.types
@@ -152,6 +156,8 @@ def after_raising(executor: Executor, call: Call, outcome: Raised) -> Skipped | 
         return IMMUTABLE
     if "eager values" in needs and capabilities.lazy and "ValueError" in types:
         return Skipped("unsupported", "a lazy library may refuse to give a Python value")
+    if "ValueError" in types and not executor.adapter.layouts and _reshapes_in_place(call):
+        return Skipped("inapplicable", "a library without views may need a copy to reshape")
     if "signature" in needs and "ValueError" in types:
         return Skipped("unobservable", "the signature cannot be inspected")
     if "export" in needs and "BufferError" in types:
