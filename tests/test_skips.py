@@ -69,7 +69,7 @@ def test_a_file_leaves_out_calls_that_hang(cli, library, tmp_path):
 
 
 def test_a_run_with_skips_gates_what_it_runs(library, tmp_path):
-    broken = "subtract = lambda a, b, /: np.add(a, b)\n"
+    broken = "subtract = lambda a, b, /: np.add(a, b) if np.ndim(b) else np.subtract(a, b)\n"
     options = {"functions": "subtract,linalg.outer", "dtypes": "int8", "jobs": 1}
     path, whole = tmp_path / "known.txt", xcompat.run(library(broken), **options)
     update(path, whole)

@@ -1,5 +1,6 @@
 """Tells the calls that the user has left out, which are never made."""
 
+import itertools
 import re
 
 from xcompat.adapters import probes
@@ -10,6 +11,7 @@ from xcompat.program.model import Step
 from xcompat.runner.namespace import names_used
 from xcompat.runner.plans.planner import Planned
 from xcompat.scorecard.exclusions import DATA_DEPENDENT_SHAPES
+from xcompat.standard.dtypes import promote
 
 _NEEDS_VALUES = {"data-dependent shapes", "boolean indexing", "array repeats"}
 
@@ -28,6 +30,10 @@ def _functions(call: Call) -> list[str]:
 def _dtypes(call: Call) -> list[str]:
     """Those that a call takes, names or gives."""
     found = [x.dtype for program in (call.program, *call.earlier) for x in program.inputs.values()]
+    if len(call.program.steps) > 1:  # An earlier step may give the dtype that two promote to.
+        found += filter(
+            None, itertools.starmap(promote, itertools.combinations(sorted({*found}), 2))
+        )
     found += re.findall(r"\b[xn]p\.(\w+)", call.source)
     if isinstance(call.expected, Returns):
         found += [output.dtypes[0] for output in call.expected.outputs if output.dtypes]

@@ -109,8 +109,8 @@ def _are_variants(a: Fault, b: Fault) -> bool:
 
 def _form(fault: Fault) -> frozenset[str]:
     """What one elementwise call needs of its operands' shapes and memory in order to fail."""
-    [function, *_] = values_of(fault.features, "function")
-    is_elementwise = fault.steps == 1 and section_of(function) == "elementwise_functions"
+    sections = set(map(section_of, values_of(fault.features, "function")))
+    is_elementwise = fault.steps == 1 and sections == {"elementwise_functions"}
     return _with_classes(fault.features if is_elementwise else (), "shape", "layout", "use")
 
 
