@@ -279,6 +279,17 @@ def update_from_itself(b: Builder, x: Variable) -> Variable:
     return b.call("__setitem__", target, key, source)
 
 
+def save_then_update(b: Builder, x: Variable) -> Variable:
+    """An array is copied into an argument and then changed, as in a step of a time loop."""
+    source = _target(b, x)
+    given = b.array(source)
+    saved = b.new_input(given.dtype, given.shape)
+    wholes = (..., (_WHOLE,) * given.ndim, (..., _WHOLE), (slice(0, None), ...))
+    key = b.random.choice((*wholes, _index(b, given.shape)))
+    b.call("__setitem__", saved, key, b.call("__getitem__", source, key))
+    return b.random.choice((in_place, assignment))(b, source)
+
+
 def _of_any_size(b: Builder, x: Variable) -> Variable:
     """``x``, or an input like it whose numbers are far larger than their differences in a sum."""
     given = b.array(x)
@@ -315,5 +326,5 @@ def idiom(b: Builder, x: Variable) -> Variable:
 MOVES: dict[Move, int] = {
     view: 14, rearranged: 6, pointwise: 14, any_pointwise: 6, cast: 5, reduction: 12, product: 3,
     joined: 3, constant: 7, in_place: 9, assignment: 9, update_from_itself: 5, idiom: 3,
-    from_record: 12, through_view: 5, long_product: 1, again: 3,
+    from_record: 12, through_view: 5, long_product: 1, again: 3, save_then_update: 3,
 }  # fmt: skip

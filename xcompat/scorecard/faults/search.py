@@ -38,6 +38,9 @@ _CONSTANTS = [
 ]
 #: Libraries write the two of each pair as one.
 _TWINS = [{"all", "any"}, {"argmax", "argmin"}, {"max", "min"}, {"std", "var"}]
+_STANDS_FOR = dict.fromkeys(_CONSTANTS, "function:full") | {
+    f"function:{name}": f"function:{min(pair)}" for pair in _TWINS for name in pair
+}
 
 
 def values_of(features: Iterable[str], name: str) -> list[str]:
@@ -76,7 +79,7 @@ def _identity(kind: str, features: list[str], steps: int) -> frozenset[str]:
     if steps == 1:
         return _of_one_call(kind, features)
     own = _with_classes(features, "function", "use")
-    return frozenset("function:full" if feature in _CONSTANTS else feature for feature in own)
+    return frozenset(_STANDS_FOR.get(feature, feature) for feature in own)
 
 
 def fault_id(target: str, status: str, kind: str, features: list[str], steps: int) -> str:
