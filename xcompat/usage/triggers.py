@@ -27,6 +27,7 @@ _UNUSUAL_CLASSES = ("shape", "layout", "sharing", "history", "promotion")
 #: The conditions on a parameter that an array of unknown dtype or shape may meet.
 _OF_AN_ARRAY = ("mask", "empty array")
 
+_ADD_AN_AXIS = ("expand_dims", "stack")
 #: A wrong answer of these is in one field, which the code may never read.
 _RETURN_RECORDS = ("finfo", "iinfo", "__array_namespace_info__")
 #: A function mostly works if this many of its results pass for each that a trigger fails.
@@ -78,6 +79,8 @@ def _match(trigger: Trigger, call: Call, known: Properties) -> Match | None:
         return match(trigger, known._replace(undecided=known.undecided | classes))
     if _needs_another_scalar(trigger, call) or _needs_no_array(trigger, call):
         return None
+    if _contradicts(trigger, call, known):
+        return None
     found = match(trigger, known)
     if found and found.undecided and not _has_unknown(call):
         # An array of unknown shape leaves its parameter undecided, but it is not a slice.
@@ -89,6 +92,15 @@ def _match(trigger: Trigger, call: Call, known: Properties) -> Match | None:
         likely = [text for text in found.unless if class_of(text) not in _UNUSUAL_CLASSES]
         return found._replace(unless=likely)
     return found
+
+
+def _contradicts(trigger: Trigger, call: Call, known: Properties) -> bool:
+    """Whether it needs input that the other arguments rule out."""
+    has_axis = any(name == "axis" and given.kind == "int" for name, given in call.keywords)
+    if has_axis and "shape:0-d" in trigger.conditions and trigger.function not in _ADD_AN_AXIS:
+        return True
+    may_be_complex = "dtype" in known.undecided or any("complex" in name for name in known.known)
+    return "values:imaginary" in trigger.conditions and not may_be_complex
 
 
 def _needs_another_scalar(trigger: Trigger, call: Call) -> bool:
