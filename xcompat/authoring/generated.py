@@ -187,12 +187,12 @@ def _neighbours(made: Row, choice: Choice, *, busy: bool) -> Iterator[tuple[Row,
             yield {**made, name: a}, {**made, name: b}
             yield {**made, name: b}, {**made, name: a}
         return
-    if role is Role.KEYWORD:  # A busy call is followed by one that leaves the keyword out.
-        chosen = others[:1] + others[1:][-1:] if busy else others
-    elif name == "layout":
-        chosen = [] if busy else others[:2]
+    if role is Role.KEYWORD:  # The first of the others leaves a busy call's keyword out.
+        chosen = [others[0], others[-1]] if busy and len(others) > 2 else others
+    elif name in _SIZES or (busy and (name == "layout" or role is not Role.DATA)):
+        chosen = []
     else:
-        chosen = others[:1] if name not in _SIZES and (role is Role.DATA or not busy) else []
+        chosen = others[: 2 if name == "layout" else 1]
     yield from ((made, other) for other in chosen)
 
 
@@ -261,13 +261,11 @@ def _large_with_keywords(drawer: _Drawer) -> Filed:
         made = drawer.draw(_recording(labels, offered, busy=False))[0].made
         if "large" not in made.values() or ("shape" in labels and made["kind"] != labels["kind"]):
             continue
-        if made.get("rank") != labels.get("rank", made.get("rank")):
+        if "rank" in labels and made.get("rank") != labels["rank"]:
             continue
         keywords = [c for c in offered if c.role is Role.KEYWORD]
-        for row in [
-            made,
-            *(made | {c.name: label} for c in keywords for label in c.labels[1:3] + c.more[-1:]),
-        ]:
+        varied = [made | {c.name: label} for c in keywords for label in c.labels[1:3] + c.more[-1:]]
+        for row in [made, *varied]:
             draw, program = drawer.draw(replay(row))
             call = Call("large-keywords", program, isolated=True, costly=True)
             call = completed(call, drawer.standard)

@@ -22,7 +22,6 @@ _SAYS_NO_KERNEL = re.compile(
 _PARTICULARS = re.compile(
     r"""'[^']*'|"[^"]*"|`[^`]*`|\b\w*\d\w*|\([^()]*\d[^()]*\)|^[\w.]+(\(\))?:(?= )"""
 )
-_CONTAINERS = {"": ("",), "tuple": ("tuple",), "tuple or list": ("tuple", "list")}
 #: Longer calls are seldom repeated.
 _WORTH_KEEPING = 4096
 _PARTS = {"": "", "real": "real part ", "imag": "imaginary part "}
@@ -120,8 +119,8 @@ def _must_raise(expected: Raises, outcome: Returned | Raised) -> Violation | Non
 
 def _container(expected: Returns, outcome: Returned) -> Violation | None:
     count, arrays = len(expected.outputs), outcome.arrays
-    fits = outcome.container in _CONTAINERS[expected.container]
-    if arrays is None or len(arrays) != count or not fits:
+    containers = expected.container.split(" or ")
+    if arrays is None or len(arrays) != count or outcome.container not in containers:
         want = f"{expected.container} of {count}" if expected.container else "array"
         got = f"{outcome.kind} of {len(arrays)}" if arrays and outcome.container else outcome.kind
         return _wrong("type", "wrong type of result", "result", [want], got)
@@ -202,12 +201,10 @@ def _values(
     verdict = Verdict([], [])
     results = [array.wide for array in arrays]
     names: dict[str, Any] = {"result": results if expected.container else results[0]}
-    complete = False
+    if any(rule.subject != "result" for rule in expected.rules):
+        names = {name: array.wide for name, array in inputs.items()} | names
+        names |= zip(expected.fields, results, strict=False)
     for rule in expected.rules:
-        if rule.subject != "result" and not complete:
-            names = {name: array.wide for name, array in inputs.items()} | names
-            names |= zip(expected.fields, results, strict=False)
-            complete = True
         got = observed(rule, names)
         if got is None:
             verdict.violations.append(_no_subject(rule))

@@ -138,9 +138,7 @@ class Executor:
         key = (call.source, *parameters)
         if key not in self._functions:
             steps, _, result = call.source.rpartition("\n")
-            body = (
-                textwrap.indent(f"{steps}\nreturn {result}", " ") if steps else f" return {result}"
-            )
+            body = textwrap.indent(f"{steps}\nreturn {result}", "    ")
             made: dict[str, Any] = {}
             exec(f"def call({', '.join(parameters)}):\n{body}", self.scope, made)
             self._functions[key] = made["call"]
