@@ -16,6 +16,8 @@ from xcompat.program.model import Computed, DType, Program, Step
 from xcompat.standard import dtypes as dt
 
 _SIZES = (4096, 256, 16)
+#: Before other steps, any of these does the same as a transposed input.
+TRANSPOSING = ("T", "mT", "matrix_transpose", "moveaxis", "permute_dims")
 
 
 def function_of(step: Step) -> str:
@@ -52,8 +54,9 @@ def _of_input(x: Array) -> Iterator[str]:
         yield "shape:empty"
 
 
-def _of_step(step: Step, *, is_alone: bool) -> Iterator[str]:
-    yield f"function:{function_of(step)}"
+def _of_step(step: Step, *, is_alone: bool, is_last: bool) -> Iterator[str]:
+    just_a_view = step.function in TRANSPOSING and not is_last
+    yield "layout:transposed" if just_a_view else f"function:{function_of(step)}"
     if step.form == "in-place":
         yield "use:an in-place operator"
     for leaf in arguments_of(step):
@@ -74,6 +77,8 @@ def _of_step(step: Step, *, is_alone: bool) -> Iterator[str]:
 
 
 def _of_writes(program: Program) -> Iterator[str]:
+    if sum(step.writes for step in steps_of(program)) > 1:
+        yield "use:several writes"
     sources = {name: {name} for name in program.inputs}
     for step in steps_of(program):
         read = step.variables()[1:] if step.writes else step.variables()
@@ -97,8 +102,9 @@ def features(trial: Trial) -> frozenset[str]:
     found.update(_of_writes(program))
     for x in program.inputs.values():
         found.update(_of_input(x))
-    for step in steps_of(program):
-        found.update(_of_step(step, is_alone=program.only_step is not None))
+    steps = steps_of(program)
+    for step in steps:
+        found.update(_of_step(step, is_alone=len(steps) == 1, is_last=step is steps[-1]))
     if trial.dynamic:
         found.add("use:dynamic shapes")
     if trial.earlier:

@@ -11,18 +11,26 @@ from xcompat.authoring.context import program_of
 from xcompat.fuzzing import edits
 from xcompat.fuzzing.builder import Builder
 from xcompat.fuzzing.chance import RandomDraw, random_shape
-from xcompat.fuzzing.moves import MOVES, from_record
+from xcompat.fuzzing.moves import MOVES, from_record, with_computed_number
 from xcompat.fuzzing.mutations import mutated
-from xcompat.fuzzing.trials import INVALID, Scope, Trial, as_call, steps_of
+from xcompat.fuzzing.trials import INVALID, Scope, Trial, as_call
 from xcompat.inputs.arrays import Array, array
 from xcompat.operations import OPERATIONS
 from xcompat.program.model import Program
 
 #: How often each dtype leads a program, if not once.
-_DTYPE_WEIGHTS = {"float32": 16, "int64": 9, "int32": 6, "float64": 5, "int8": 2}
+_DTYPE_WEIGHTS = {
+    "float32": 16, "int64": 9, "int32": 6, "float64": 5, "int8": 2,
+    "complex64": 0.6, "complex128": 0.4,
+}  # fmt: skip
 #: The share of single calls. A compiler goes wrong across calls, and an eager library within one.
 _SINGLE_EAGER, _SINGLE_COMPILED = 0.75, 0.1
-_MOST_STEPS = 8
+#: How often a program has at least so many steps. Most faults need two to four, and a short program
+#: is quick to compile and to shrink.
+_LENGTHS = {2: 7, 3: 7, 4: 5, 5: 3, 6: 2, 7: 1, 8: 1, 10: 1}
+_MOST_MOVES = 50
+#: Against the 120 or so of all other moves, in a program that takes a Python number.
+_COMPUTED_WEIGHT = 70
 _AFTER_ANOTHER = 0.15
 
 
@@ -51,14 +59,15 @@ def _several_steps(scope: Scope, random: Random, *, dynamic: bool) -> Program:
     [dtype] = random.choices(scope.wanted_dtypes, weights)
     [rank] = random.choices((1, 2, 3, 4, 6), (18, 45, 27, 7, 3))
     builder.new_input(dtype, random_shape(random, rank))
-    length = random.randint(2, _MOST_STEPS)
+    [length] = random.choices(list(_LENGTHS), list(_LENGTHS.values()))
     # Under a filter, a wanted function comes in at some point, and stays on offer until it fits.
     wanted_at = random.randrange(length) if scope.wanted_functions != scope.functions else length
-    for _ in range(5 * _MOST_STEPS):
+    moves = MOVES | ({with_computed_number: _COMPUTED_WEIGHT} if builder.dynamic else {})
+    for _ in range(_MOST_MOVES):
         called = any(step.function in scope.wanted_functions for step in builder.steps)
         if len(builder.steps) >= length and called:
             break
-        [move] = random.choices(list(MOVES), list(MOVES.values()))
+        [move] = random.choices(list(moves), list(moves.values()))
         with contextlib.suppress(*INVALID):
             if len(builder.steps) >= wanted_at and not called:
                 from_record(builder, builder.pick(), random.choice(scope.wanted_functions))
@@ -106,7 +115,7 @@ def generate(scope: Scope, random: Random, *, dynamic: bool = False) -> Trial | 
             if not dynamic and random.random() < share:
                 return Trial(_single_call(scope, random))
             program = _several_steps(scope, random, dynamic=dynamic)
-            if not any(step.function in scope.wanted_functions for step in steps_of(program)):
+            if not scope.wants(program):
                 return None
             return _called_again(program, scope, random) if dynamic else Trial(program)
     except INVALID:

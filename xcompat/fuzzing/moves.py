@@ -21,6 +21,13 @@ Move = Callable[[Builder, Variable], object]
 _WHOLE = slice(None)
 _ARITHMETIC = ("__add__", "__sub__", "__mul__")
 _COMPARISONS = ("__lt__", "__le__", "__gt__", "__ge__", "__eq__", "__ne__")
+#: With their weights. A compiler for the CPU leaves scans and sorts to the eager kernels, and each
+#: cuts its graph into one more piece to compile, so they are rare.
+_REDUCTIONS = {
+    "sum": 9, "max": 3, "min": 3, "argmax": 3, "argmin": 3, "mean": 3, "prod": 3, "any": 3,
+    "all": 3, "count_nonzero": 3, "var": 3, "diff": 3,
+    "cumulative_sum": 2, "cumulative_prod": 1, "sort": 1, "argsort": 1,
+}  # fmt: skip
 
 
 def from_record(b: Builder, x: Variable, function: str = "") -> Variable:
@@ -129,6 +136,13 @@ def pointwise(b: Builder, x: Variable) -> Variable:
     return b.call(random.choice(("__truediv__", "__mul__")), x, random.choice((2, 0.3, 3, 7.1)))
 
 
+def with_computed_number(b: Builder, x: Variable) -> Variable:
+    """Arithmetic with a number that a compiler for dynamic shapes knows only as a formula."""
+    number = b.computed(as_float=b.array(x).dtype in dt.FLOATING)
+    operands = (x, number) if b.random.random() < 0.7 else (number, x)
+    return b.call(b.random.choice(_ARITHMETIC), *operands)
+
+
 def any_pointwise(b: Builder, x: Variable) -> Variable:
     functions = [name for name in b.scope.functions if OPERATIONS[name].pointwise]
     return from_record(b, x, b.random.choice(functions))
@@ -142,10 +156,7 @@ def cast(b: Builder, x: Variable) -> Variable:
 def reduction(b: Builder, x: Variable) -> Variable:
     """A reduction, a scan or a sort."""
     random = b.random
-    function = random.choice(
-        """sum sum sum max min argmax argmin mean prod any all count_nonzero var cumulative_sum
-        cumulative_sum cumulative_prod sort argsort diff""".split()
-    )
+    [function] = random.choices(list(_REDUCTIONS), list(_REDUCTIONS.values()))
     if function.startswith(("cumulative", "sort", "argsort", "diff")):
         return b.call(function, x, axis=_axis(b, x))
     keywords: dict[str, Any] = {"axis": _axis(b, x)} if random.random() < 0.8 else {}
@@ -187,7 +198,7 @@ def again(b: Builder, x: Variable) -> Variable:
 def product(b: Builder, x: Variable) -> Variable:
     shape = b.array(x).shape
     require(math.prod(shape) <= 2000, "the reference would be slow")
-    if b.random.random() < 0.5:
+    if b.random.random() < 0.65:
         return b.call("sum", b.call("__mul__", x, b.beside(x)), axis=_axis(b, x))
     if len(shape) > 1 and shape[-2] < 20 and b.random.random() < 0.4:
         return b.call("__matmul__", x, b.call("mT", x))

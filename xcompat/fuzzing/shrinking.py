@@ -14,7 +14,7 @@ import numpy as np
 
 from xcompat.authoring import MEDIUM, Call
 from xcompat.fuzzing import edits
-from xcompat.fuzzing.features import dtypes_of, features, function_of
+from xcompat.fuzzing.features import TRANSPOSING, dtypes_of, features, function_of
 from xcompat.fuzzing.trials import INVALID, Scope, Trial, as_call, results_of, steps_of
 from xcompat.inputs.arrays import Layout
 from xcompat.judge.verdict import Violation
@@ -31,7 +31,7 @@ _DTYPES = """float32 int64 float64 int32 int8 uint8 uint16 complex64 bool int16 
     complex128 float16 bfloat16""".split()
 #: The layout of the view that each of these gives.
 _VIEWS: dict[str, Layout] = {
-    **dict.fromkeys(("T", "mT", "matrix_transpose", "moveaxis", "permute_dims"), "transposed"),
+    **dict.fromkeys(TRANSPOSING, "transposed"),
     "__getitem__": "strided",
     "broadcast_to": "broadcast",
     "flip": "reversed",

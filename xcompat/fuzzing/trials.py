@@ -34,6 +34,9 @@ class Scope(NamedTuple):
     takes_numbers: bool = False
     on_default_device: bool = True
 
+    def wants(self, program: Program) -> bool:
+        return any(step.function in self.wanted_functions for step in steps_of(program))
+
 
 class Trial(NamedTuple):
     """A program, and how its compiled function is made and used before: see `Call`."""

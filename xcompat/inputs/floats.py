@@ -46,7 +46,7 @@ def round_to(values: Values, dtype: str) -> Values:
         return join(round_to(values.real, "float32"), round_to(values.imag, "float32"))
     spacing = ulp(values, dtype)
     rounded = np.rint(values / spacing) * spacing
-    return np.where(np.abs(rounded) > FORMATS[dtype].max, rounded * np.inf, rounded)
+    return np.where(np.abs(rounded) > FORMATS[dtype].max, np.copysign(np.inf, rounded), rounded)
 
 
 def subnormal(values: Values, dtype: str) -> Values:

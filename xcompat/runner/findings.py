@@ -3,11 +3,12 @@
 import zlib
 
 from xcompat.adapters.base import Adapter
-from xcompat.fuzzing.features import dtypes_of, features
+from xcompat.fuzzing.features import dtypes_of, features, function_of
 from xcompat.fuzzing.shrinking import Failing
-from xcompat.fuzzing.trials import Trial, steps_of
+from xcompat.fuzzing.trials import Trial, results_of, steps_of
 from xcompat.judge.verdict import Violation
 from xcompat.machine import publishable
+from xcompat.operations.elementwise import ARITY
 from xcompat.runner import examples
 from xcompat.scorecard.faults import search as faults
 from xcompat.scorecard.faults.rules import rule
@@ -22,6 +23,21 @@ def symptom(violation: Violation) -> str:
     if violation.check == "value" and violation.cause != WRONG_ZERO:
         return WRONG_VALUE
     return without_dtypes(violation.cause)
+
+
+def dropped_step(failing: Failing) -> frozenset[str]:
+    """If a result of several steps shares memory, a feature for the kind of step that was dropped.
+
+    A compiler took that step to do nothing, and the steps before it only happen to be there.
+    """
+    program, violation = failing.trial.program, failing.violation
+    if violation.check != "fresh" or program.only_step:
+        return frozenset()
+    results = results_of(program)
+    names = {"result": results[0], **{f"result[{i}]": name for i, name in enumerate(results)}}
+    sharing = {names.get(subject) for subject in (violation.subject, *violation.expected)}
+    *_, step = (s for s in steps_of(program) if s.result in sharing and not s.writes)
+    return frozenset({f"dropped:{'arithmetic' if function_of(step) in ARITY else step.function}"})
 
 
 def _level(failing: Failing) -> Level:
@@ -48,7 +64,8 @@ def described(
     """``specific`` is the trial before its functions and dtypes were made the plainest."""
     trial, call, violation = failing
     target, steps = str(adapter.target), len(trial.program.steps)
-    own, kind, functions = sorted(features(trial)), symptom(violation), _functions(trial)
+    own = sorted(features(trial) | dropped_step(failing))
+    kind, functions = symptom(violation), _functions(trial)
     worded = violation._replace(
         reason=publishable(violation.reason), got=publishable(violation.got)
     )

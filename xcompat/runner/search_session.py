@@ -23,9 +23,10 @@ from xcompat.targets import TargetName
 
 DEFAULT_MINUTES = 5.0
 #: The programs in a batch. Under a compiler they share one graph.
-_EAGER_BATCH, _COMPILED_BATCH = 250, 48
-#: One batch in so many is compiled with dynamic shapes, where the compiler has those.
-_DYNAMIC_EVERY = 6
+_EAGER_BATCH, _COMPILED_BATCH = 250, 80
+#: One batch in so many is compiled with dynamic shapes, where the compiler has those. It is small,
+#: since a program whose new arguments need another compilation takes the whole graph with it.
+_DYNAMIC_EVERY, _DYNAMIC_BATCH = 6, 12
 #: Under ``--programs``, a batch may start this many batches ahead of those that steer it.
 _MOST_AHEAD = 32
 #: A search ends once so many batches have met an error in xcompat.
@@ -56,12 +57,17 @@ class _Campaign:
     given: list[Pattern]
     jobs: list[Job] = field(default_factory=list)
     running: dict[int, float] = field(default_factory=dict)
+    handed_out: int = 0
     seconds: float = 0.0
     failed: bool = False
 
+    @property
+    def _is_dynamic(self) -> bool:
+        return self.target.mode != "eager" and len(self.jobs) % _DYNAMIC_EVERY == 1
+
     def _next_numbers(self) -> range:
         size = _EAGER_BATCH if self.target.mode == "eager" else _COMPILED_BATCH
-        return self.numbers[len(self.jobs) * size :][:size]
+        return self.numbers[self.handed_out :][: _DYNAMIC_BATCH if self._is_dynamic else size]
 
     def _steering(self) -> int:
         """How many batches the next one learns from. For a search to repeat, that is fixed."""
@@ -81,8 +87,9 @@ class _Campaign:
             functions=functions,
             dtypes=self.options.dtypes,
             known=list(dict.fromkeys([*self.given, *(p for f in found for p in f.patterns)])),
-            dynamic=len(self.jobs) % _DYNAMIC_EVERY == 2,
+            dynamic=self._is_dynamic,
         )
+        self.handed_out += len(numbers)
         return Task(str(self.target), "search", [], batch=batch)
 
     def finish(self, job: Job) -> None:

@@ -121,12 +121,14 @@ class SearchRunner:
                 return trial, call
         return None
 
-    def _is_like_known(self, trial: Trial, kind: str = "") -> bool:
+    def _is_like_known(self, trial: Trial) -> bool:
         own = features(trial)
-        return any(known.features <= own and kind in ("", known.kind) for known in self._known)
+        return any(known.features <= own for known in self._known)
 
     def _is_known(self, failing: Failing) -> bool:
-        return self._is_like_known(failing.trial, symptom(failing.violation))
+        own = features(failing.trial) | findings.dropped_step(failing)
+        kind = symptom(failing.violation)
+        return any(known.features <= own and known.kind == kind for known in self._known)
 
     def _investigated(self, waiting: list[Failing]) -> Iterator[Found]:
         """Shrink several at a time, and drop each as soon as it is seen to be a known fault."""
@@ -146,7 +148,8 @@ class SearchRunner:
                     del active[shrinker]
                     if found := self._confirmed(shrinker):
                         self._known += found.patterns
-                        yield found
+                        if self._scope.wants(shrinker.specific.trial.program):
+                            yield found
 
     def _one_round(self, shrinkers: list[Shrinker]) -> list[Shrinker]:
         """Try the next edits of each, and give those that have none left."""
@@ -185,6 +188,8 @@ class SearchRunner:
             return None
         specific, kind = shrinker.specific.trial, symptom(confirmed.violation)
         patterns = [Pattern(kind, features(trial)) for trial in (confirmed.trial, specific)]
+        if dropped := findings.dropped_step(confirmed):
+            patterns.append(Pattern(kind, dropped))
         wrapped = self._needs_wrapper(confirmed)
         adapter, version = self._executor.adapter, self._scope.standard.version
         owner = self._owner(confirmed)

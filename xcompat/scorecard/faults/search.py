@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from xcompat.scorecard.faults.symptoms import MANY_FUNCTIONS, WRONG_VALUE
+from xcompat.scorecard.faults.symptoms import MANY_FUNCTIONS, WRONG_SHAPE, WRONG_VALUE
 from xcompat.scorecard.model import FAILURES, LEVELS, NO_KERNEL, Fault
 from xcompat.standard import dtypes as dt
 from xcompat.standard.names import section_of
@@ -23,7 +23,7 @@ _PHRASES = {
     "keyword": "{}=",
     "use": "{}",
 }
-_WRONG_SHAPE, _WRONG_DTYPE = "wrong shape", "wrong dtype"
+_WRONG_DTYPE = "wrong dtype"
 #: Which of these shrinking ends in is a matter of chance.
 _INTERCHANGEABLE = {
     "values:not finite": ("values:NaN", "values:infinite"),
@@ -61,7 +61,7 @@ def _with_classes(features: Iterable[str], *classes: str) -> frozenset[str]:
 
 def _of_one_call(kind: str, features: list[str]) -> frozenset[str]:
     own = frozenset(features)
-    if kind in (_WRONG_SHAPE, _WRONG_DTYPE):
+    if kind in (WRONG_SHAPE, _WRONG_DTYPE):
         own -= {"size:16"}  # So many elements come with four dimensions.
     if kind == _WRONG_DTYPE and _with_classes(own, "shape"):
         own -= _with_classes(own, "dtype")
@@ -78,13 +78,14 @@ def _identity(kind: str, features: list[str], steps: int) -> frozenset[str]:
         return frozenset()
     if steps == 1:
         return _of_one_call(kind, features)
-    own = _with_classes(features, "function", "use")
+    own = _with_classes(features, "dropped") or _with_classes(features, "function", "use")
     return frozenset(_STANDS_FOR.get(feature, feature) for feature in own)
 
 
 def fault_id(target: str, status: str, kind: str, features: list[str], steps: int) -> str:
     identity = _identity(kind, features, steps)
-    words = values_of(identity, "function") or values_of(identity, "dtype") or kind.split()[1:2]
+    named = (values_of(identity, name) for name in ("function", "dtype", "dropped"))
+    words = next(filter(None, named), kind.split()[1:2])
     slug = re.sub(r"[^a-z0-9_.+]", "", "+".join(word.strip("_") for word in words).lower())
     checksum = zlib.crc32(repr((kind, sorted(identity))).encode()) >> 12
     return f"{target}/{ID_INFIX}/{status}-{slug}-{checksum:05x}"
@@ -100,8 +101,8 @@ def _are_variants(a: Fault, b: Fault) -> bool:
     Twin functions share their code, and a wrong shape that fits by chance shows as wrong values.
     """
     kinds, functions = {a.kind, b.kind}, set(values_of(a.features + b.features, "function"))
-    if kinds == {WRONG_VALUE, _WRONG_SHAPE} and len(functions) == 1:
-        kind = _WRONG_SHAPE
+    if kinds == {WRONG_VALUE, WRONG_SHAPE} and len(functions) == 1:
+        kind = WRONG_SHAPE
     elif len(kinds) == 1 and functions in _TWINS:
         kind = a.kind
     else:

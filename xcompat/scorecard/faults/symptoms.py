@@ -15,6 +15,7 @@ WRONG_SPECIAL = "wrong infinity or NaN"
 WRONG_ZERO = "wrong sign of zero"
 MISROUNDED = "not correctly rounded"
 INACCURATE = "inaccurate"
+WRONG_SHAPE = "wrong shape"
 ABOUT_VALUES = (WRONG_VALUE, WRONG_SPECIAL, WRONG_ZERO)
 #: Libraries add kernels for these sets of dtypes together.
 _KERNEL_SETS = {
