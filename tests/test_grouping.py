@@ -4,10 +4,11 @@ import pytest
 
 from xcompat.scorecard.faults.grouping import group
 from xcompat.scorecard.faults.search import distinct
+from xcompat.scorecard.faults.titles import title
 from xcompat.scorecard.model import Fault, Trigger
 
 
-def trigger(function, symptom, *conditions, status="wrong", reason=""):
+def trigger(function, symptom, *conditions, status="wrong", reason="", certain=True):
     return Trigger(
         function=function,
         symptom=symptom,
@@ -16,7 +17,7 @@ def trigger(function, symptom, *conditions, status="wrong", reason=""):
         status=status,
         results=[f"lib:cpu:eager/{function}/float32/{symptom}"],
         conditions=list(conditions),
-        certain=True,
+        certain=certain,
         reason=reason,
     )
 
@@ -33,6 +34,25 @@ def test_a_failure_that_needs_two_things_does_not_join_the_faults_of_each():
             "__truediv__", "inaccurate", "form:reflected", "promotion:any", status="inaccurate"
         ),
     ) == [1, 2]
+
+
+@pytest.mark.parametrize(("certain", "expected"), [(True, [1, 1]), (False, [2])])
+@pytest.mark.parametrize(
+    ("symptom", "conditions"),
+    [("wrong value", ["rank:3", "size:1668"]), ("wrong shape", ["repetitions=:sequence"])],
+)
+def test_only_triggers_that_tell_the_whole_story_keep_like_failures_apart(
+    symptom, conditions, certain, expected
+):
+    first = trigger("tile", "wrong value", "repetitions=:sequence", "size:3364", certain=certain)
+    assert sizes(first, trigger("tile", symptom, *conditions, certain=certain)) == expected
+
+
+def test_a_title_names_no_condition_that_the_plainest_call_fails_without():
+    plain = trigger("var", "wrong value", certain=False)
+    special = trigger("var", "wrong infinity or NaN", "shape:0-d")
+    assert "0-d" in title([special, special])
+    assert "0-d" not in title([plain, special, special])
 
 
 def test_a_case_of_a_missing_function_is_no_missing_dtype():

@@ -88,6 +88,14 @@ def test_a_fault_of_several_calls(cli, library, tmp_path):
     assert reproduces(cli, tmp_path, card.faults[0].id)
 
 
+def test_programs_that_lose_a_copy_in_the_same_way_are_one_fault(library):
+    library(COMPILER)
+    card = xcompat.search("mylib:cpu:lazy", functions="asarray", programs=400, jobs=1)
+    sharing = [fault for fault in card.faults if fault.kind == "shares memory" and fault.steps > 1]
+    assert len(sharing) == 1
+    assert "asarray" in sharing[0].id
+
+
 def test_a_compiled_function_is_called_again(cli, library, tmp_path):
     library(COMPILER)
     options = ["-k", "negative", "--dtype", "float32", "--programs", 144, "--out", "out"]

@@ -109,6 +109,22 @@ def test_a_call_that_the_one_before_it_spoils_is_shown_with_that_one(cli, librar
     assert subprocess.run([sys.executable, tmp_path / "script.py"]).returncode == 1
 
 
+def test_a_cache_in_an_inexact_function_without_input_is_one_fault(library):
+    name = library("""
+    import types
+    sound, last = fft.fftfreq, [None, None]
+
+    def fftfreq(n, /, *, d=1.0, **keywords):
+        spacing = last[1] if last[0] == n else d
+        last[:] = n, d
+        return sound(n, d=spacing, **keywords)
+
+    fft = types.SimpleNamespace(fftfreq=fftfreq)
+    """)
+    [fault] = xcompat.run(name, functions=["fft.fftfreq"]).faults
+    assert "an earlier call" in fault.trigger
+
+
 def test_ids_survive_a_seed_and_shards(library):
     name, options = library(BUGS), {"functions": ["argmin", "floor", "flip"]}
     whole = xcompat.run(name, **options)

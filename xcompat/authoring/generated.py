@@ -129,9 +129,8 @@ def _combinations(drawer: _Drawer) -> Filed:
                 continue
             further = list(_is_a_copy(call))
             if topic == "combinations":
-                further += _in_other_layouts(call, _REORDERED)
-            elif not pointwise:
-                further += _in_other_layouts(call, [_REORDERED[number % 2]])
+                layouts = [_REORDERED[number % 2]] if pointwise else _REORDERED
+                further += _in_other_layouts(call, layouts)
             structure = {pick for pick in row.items() if pick[0] not in _NO_HISTORY}
             if not structure <= has_history:
                 busy = list(history.busy(call, drawer.draw(replay(row), other=1)[1]))

@@ -108,7 +108,15 @@ class Builder:
         name, start = "n", "{}"
         if sized and self.random.random() < 0.35:
             name, start = self.random.choice(sized), "{}.shape[-1]"
-        forms = ("{}", "{} % 4 + 1", "{} % 3 + 2", "{} // 2 + 1", "{} * 2", "{} + 1", "abs({} - 5) + 1")
+        forms = (
+            "{}",
+            "{} % 4 + 1",
+            "{} % 3 + 2",
+            "{} // 2 + 1",
+            "{} * 2",
+            "{} + 1",
+            "abs({} - 5) + 1",
+        )
         template = self.random.choice(forms).format(start)
         if as_float:
             form = self.random.choice(("float({})", "float({})", "({}) / 2", "{}"))

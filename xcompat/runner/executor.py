@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import psutil
 
 from xcompat.adapters.base import Adapter, TransferError
 from xcompat.adapters.capabilities import Capabilities
@@ -30,6 +31,9 @@ from xcompat.program.model import Program
 from xcompat.runner.protocol import WorkerFailure
 
 _SEQUENCES = (tuple, list)
+#: A library's compiled kernels add up to gigabytes. It drops them whenever the process has grown so
+#: much. The process does not shrink then, but has that memory to use again.
+_GROWTH_BYTES = 200 * 2**20
 READ_ONLY = Skipped("inapplicable", "an array cannot be changed in place")
 
 
@@ -103,6 +107,13 @@ class Executor:
         warnings.simplefilter("ignore")
         self._quiet = warnings.filters[0]
         self._state = self._global_state()
+        self._process = psutil.Process()
+        self._memory = self._process.memory_info().rss
+
+    def limit_memory(self) -> None:
+        if (memory := self._process.memory_info().rss) > self._memory + _GROWTH_BYTES:
+            self.adapter.release()
+            self._memory = memory
 
     def _overwrite(self, result: Any, *value: Any) -> None:
         for x in result if isinstance(result, tuple | list) else [result]:

@@ -4,7 +4,6 @@ import os
 import platform
 import sys
 import sysconfig
-import time
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,9 +25,6 @@ from xcompat.runner.tasks import Mark, TaskRunner
 from xcompat.scorecard.exclusions import exclusions
 from xcompat.scorecard.model import Target
 from xcompat.targets import BUILT_IN, TargetName
-
-#: Seconds between requests that the library drop its compiled kernels, which add up to gigabytes.
-_RELEASE_EVERY = 20.0
 
 
 def refusal(target: TargetName, error: BaseException) -> Refusal:
@@ -81,7 +77,6 @@ class Host:
         self._executor = Executor(self._adapter, capabilities, interactive=interactive)
         self._files = _library_files(self._adapter, set(sys.modules) - before)
         self._target, self._hardware = self._describe(), self._adapter.hardware()
-        self._released = time.monotonic()
 
     def _describe(self) -> Target:
         adapter, capabilities = self._adapter, self._executor.capabilities
@@ -125,9 +120,7 @@ class Host:
     def run(self, task: Task) -> Iterator[Progress]:
         """Raises `WorkerUnusable` if a call has left the process so."""
         self._mark(Phase.OURS, 0, 0, 0)
-        if time.monotonic() > self._released + _RELEASE_EVERY:
-            self._adapter.release()
-            self._released = time.monotonic()
+        self._executor.limit_memory()
         try:
             if task.batch:
                 yield from SearchRunner(self._executor, self._settings, task, self._mark).run()

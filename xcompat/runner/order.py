@@ -8,11 +8,13 @@ from collections import deque
 from collections.abc import Callable
 
 from xcompat.authoring import Call, history
-from xcompat.inputs.arrays import Shape
+from xcompat.judge.claims import Returns
 
 
-def _shapes(call: Call) -> list[Shape]:
-    return [x.shape for x in call.inputs.values()]
+def _shapes(call: Call) -> list[object]:
+    """Those of its inputs or, if it makes an array from nothing, of that."""
+    made = call.expected.outputs if isinstance(call.expected, Returns) else ()
+    return [x.shape for x in call.inputs.values()] or [output.shape for output in made]
 
 
 class CallOrder:

@@ -112,6 +112,7 @@ class TaskRunner:
         """Triage needs every call, so after a crash the next worker starts from the beginning."""
         last_crash = max(self._task.failures, default=math.inf)
         for group in groups:
+            self._executor.limit_memory()
             for planned in group.planned:
                 if self._has_to_be_made(planned):
                     self._run_alone(planned)
@@ -252,7 +253,8 @@ class TaskRunner:
         if not verdict.violations:
             self._order.note_passed(planned.call)
             return planned
-        if verdict.violations[0].status != "wrong" or self._graphs or not self._may_retry(planned):
+        is_wrong = any(violation.status == "wrong" for violation in verdict.violations)
+        if not is_wrong or self._graphs or not self._may_retry(planned):
             return planned
         both = self._order.with_its_history(partial(self._retry, planned))
         return planned._replace(call=both or planned.call)

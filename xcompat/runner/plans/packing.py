@@ -31,7 +31,7 @@ _NumPyDtype = Literal[
 ]  # fmt: skip
 _IS_NAME = re.compile(_NAME).fullmatch
 _OVERWRITE = re.compile(rf"overwrite\(({_NAME})(?:, ({_NAME}|[01]))?\)").fullmatch
-_SUBJECT = re.compile(r"result(?:\[(\d)\])?").fullmatch
+_SUBJECT = re.compile(r"result(?:\[(\d+)\])?").fullmatch
 _EXCEPTIONS = {kind.__name__: kind for kind in (Exception, IndexError, TypeError, ValueError)}
 _ALIGNMENT = 16
 #: Those of long samples and of crossed special values, also with a last axis for complex parts.

@@ -119,9 +119,13 @@ def _within_function(trigger: Trigger) -> Iterator[Hashable]:
         yield place, trigger.symptom
     elif form(trigger):
         yield place, _classes(trigger)
-        # Beside a large number, a wrong one may be only inaccurate.
-        family = symptoms.family(trigger.symptom).replace(symptoms.INACCURATE, symptoms.WRONG_VALUE)
-        for kind in _classes(trigger).difference(_OF_SHAPES) or _classes(trigger):
+        family = symptoms.family(trigger.symptom)
+        # Beside a large number a wrong one may be only inaccurate, and a shape may fit by chance.
+        by_chance = family == symptoms.WRONG_SHAPE and not trigger.certain
+        family = symptoms.WRONG_VALUE if by_chance or family == symptoms.INACCURATE else family
+        telling = _classes(trigger).difference(_OF_SHAPES) or _classes(trigger)
+        # Unless they tell the whole story, the conditions besides a size may be there by chance.
+        for kind in telling if trigger.certain else telling | (_classes(trigger) & {"size"}):
             yield place, family, kind
     else:
         for kind in _kinds(trigger):
@@ -270,6 +274,8 @@ def _join_special_cases(groups: _Groups, triggers: list[Trigger]) -> None:
             yield trigger.symptom
         elif trigger.status == "wrong" and not _is_elementwise(trigger):
             yield _stage(trigger), trigger.function, symptoms.family(trigger.symptom)
+        elif trigger.symptom in (symptoms.INACCURATE, symptoms.WRONG_VALUE):
+            yield _stage(trigger), trigger.function, _condition(trigger, "dtype")
 
     for members in _by_key(map(comparable, triggers)):
         for at in members:

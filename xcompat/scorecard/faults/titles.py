@@ -117,6 +117,10 @@ def _without_instances(values: list[str]) -> list[str]:
 def _joined(triggers: list[Trigger]) -> list[str]:
     """The conditions that most triggers have, with the options of each class put together."""
     [(usual, _)] = Counter(map(form, triggers)).most_common(1)
+    # Where a function fails on the plainest input, its other triggers add nothing.
+    plain = {t.function for t in triggers if not t.conditions}
+    if plain.issuperset(trigger.function for trigger in triggers):
+        return []
     alike = [trigger for trigger in triggers if form(trigger) == usual]
     found: dict[str, dict[str, None]] = defaultdict(dict)
     counts = Counter[str]()
