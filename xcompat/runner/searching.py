@@ -1,6 +1,7 @@
 """Runs one batch of a search in a worker: generate, try, shrink, confirm, describe."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from random import Random
 
@@ -28,10 +29,10 @@ _ATTEMPTS = 30
 _SHARE_OF_KNOWN = 0.1
 #: Each crash costs a worker. After so many in a batch, shrinking stops, and then the batch.
 _CRASHES_TO_SHRINK, _CRASHES_TO_STOP = 16, 32
-#: Under a compiler: how many trials shrink at a time, how many edits each offers in a round, and
-#: the most rounds.
-_AT_A_TIME, _EDITS, _ROUNDS = 4, 14, 14
-_EAGER_ROUNDS = 300
+#: Under a compiler: how many trials shrink at a time, and how many edits each offers in a round.
+_AT_A_TIME, _EDITS = 4, 14
+#: The most rounds: of so many edits, of one edit in a graph of its own, and in eager mode.
+_SHARED_ROUNDS, _SINGLE_ROUNDS, _EAGER_ROUNDS = 14, 45, 300
 
 
 def _scope(executor: Executor, settings: Settings, batch: Batch) -> Scope:
@@ -74,6 +75,14 @@ def _to_keep(failing: Failing, candidate: Candidate, verdict: Verdict) -> Violat
     if verdict and cut_to_one_call and verdict[0].check in ("dtype", "shape"):
         return verdict[0]
     return _alike(failing, verdict)
+
+
+@dataclass
+class _Shrinking:
+    shrinker: Shrinker
+    #: Whether its edits are tried many at a time, in one graph with those of other trials.
+    shares_graph: bool
+    rounds_left: int
 
 
 class SearchRunner:
@@ -132,43 +141,66 @@ class SearchRunner:
 
     def _investigated(self, waiting: list[Failing]) -> Iterator[Found]:
         """Shrink several at a time, and drop each as soon as it is seen to be a known fault."""
-        active: dict[Shrinker, int] = {}
-        most_rounds = _ROUNDS if self._scope.compiled else _EAGER_ROUNDS
+        active: list[_Shrinking] = []
         while waiting or active:
             while waiting and len(active) < (_AT_A_TIME if self._scope.compiled else 1):
                 failing = waiting.pop(0)
                 if not self._is_known(failing) and self._trier.transfers_work(failing.call):
-                    active[Shrinker(failing, self._scope)] = 0
-            finished = self._one_round(list(active))
-            for shrinker in list(active):
-                active[shrinker] += 1
-                if self._is_known(shrinker.specific):
-                    del active[shrinker]
-                elif shrinker in finished or active[shrinker] >= most_rounds:
-                    del active[shrinker]
-                    if found := self._confirmed(shrinker):
-                        self._known += found.patterns
-                        if self._scope.wants(shrinker.specific.trial.program):
-                            yield found
+                    # A call that crashes or raises would spoil a graph for all the others in it.
+                    spoils = failing.violation.status in ("crash", "error")
+                    active.append(self._shrinking(failing, shares_graph=not spoils))
+            self._one_round(active)
+            unknown = [own for own in active if not self._is_known(own.shrinker.specific)]
+            active = [own for own in unknown if own.rounds_left]
+            for own in (own for own in unknown if not own.rounds_left):
+                shrinker = own.shrinker
+                confirmed = self._on_its_own(shrinker.best)
+                if not confirmed and shrinker.original is not shrinker.best:
+                    confirmed = self._on_its_own(shrinker.original)
+                    if confirmed and own.shares_graph:  # Others in the graph misled the shrinking.
+                        active.append(self._shrinking(confirmed, shares_graph=False))
+                        continue
+                if confirmed and not self._is_known(shrinker.specific):
+                    found = self._described(confirmed, shrinker.specific.trial)
+                    self._known += found.patterns
+                    if self._scope.wants(shrinker.specific.trial.program):
+                        yield found
 
-    def _one_round(self, shrinkers: list[Shrinker]) -> list[Shrinker]:
-        """Try the next edits of each, and give those that have none left."""
-        offered = {}
-        for shrinker in shrinkers:
-            status = shrinker.best.violation.status
-            spent = status == "crash" and self._trier.crashes >= _CRASHES_TO_SHRINK
-            # A call that crashes or raises would spoil the graph for all the others in it.
-            many = self._scope.compiled and status not in ("crash", "error")
-            over = spent or status == "timeout"
-            offered[shrinker] = [] if over else shrinker.candidates(_EDITS if many else 1)
-        calls = [c.call for own in offered.values() for c in own]
-        usable = [c for c in calls if self._trier.applies(c) and not self._trier.fails_eagerly(c)]
-        verdicts = dict(zip(map(id, usable), self._trier.together(usable), strict=True))
-        for shrinker, own in offered.items():
-            shrinker.report(
-                [(c, _to_keep(shrinker.best, c, verdicts.get(id(c.call)))) for c in own]
+    def _shrinking(self, failing: Failing, *, shares_graph: bool) -> _Shrinking:
+        shrinker = Shrinker(failing, self._scope)
+        if not self._scope.compiled:
+            return _Shrinking(shrinker, False, _EAGER_ROUNDS)
+        return _Shrinking(
+            shrinker, shares_graph, _SHARED_ROUNDS if shares_graph else _SINGLE_ROUNDS
+        )
+
+    def _candidates(self, shrinking: _Shrinking) -> list[Candidate]:
+        status = shrinking.shrinker.best.violation.status
+        spent = status == "crash" and self._trier.crashes >= _CRASHES_TO_SHRINK
+        if spent or status == "timeout":
+            return []
+        return shrinking.shrinker.candidates(_EDITS if shrinking.shares_graph else 1)
+
+    def _one_round(self, active: list[_Shrinking]) -> None:
+        """Try the next edits of each."""
+        offered = [(own, self._candidates(own)) for own in active]
+        verdicts: dict[int, Verdict] = {}
+        shared: list[Call] = []
+        for own, candidates in offered:
+            for call in (candidate.call for candidate in candidates):
+                if not self._trier.applies(call) or self._trier.fails_eagerly(call):
+                    continue
+                if own.shares_graph:
+                    shared.append(call)
+                else:
+                    verdicts[id(call)] = self._trier.alone(call)
+        verdicts.update(zip(map(id, shared), self._trier.together(shared), strict=True))
+        for own, candidates in offered:
+            best = own.shrinker.best
+            own.shrinker.report(
+                [(c, _to_keep(best, c, verdicts.get(id(c.call)))) for c in candidates]
             )
-        return [shrinker for shrinker, own in offered.items() if not own]
+            own.rounds_left = own.rounds_left - 1 if candidates else 0
 
     def _on_its_own(self, failing: Failing) -> Failing | None:
         """The trial as a reader gets it, if it fails in a graph of its own."""
@@ -180,13 +212,8 @@ class SearchRunner:
         violation = call and _alike(failing, self._trier.alone(call))
         return Failing(tidy, call, violation) if call and violation else None
 
-    def _confirmed(self, shrinker: Shrinker) -> Found | None:
-        confirmed = self._on_its_own(shrinker.best)
-        if confirmed is None and shrinker.original is not shrinker.best:
-            confirmed = self._on_its_own(shrinker.original)
-        if confirmed is None:
-            return None
-        specific, kind = shrinker.specific.trial, symptom(confirmed.violation)
+    def _described(self, confirmed: Failing, specific: Trial) -> Found:
+        kind = symptom(confirmed.violation)
         patterns = [Pattern(kind, features(trial)) for trial in (confirmed.trial, specific)]
         if dropped := findings.dropped_step(confirmed):
             patterns.append(Pattern(kind, dropped))
