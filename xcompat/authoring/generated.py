@@ -277,6 +277,7 @@ def _large_with_other_data(drawer: _Drawer) -> Filed:
     vector = {"rank": "1", "length": "2**16"}
     for labels in (
         vector | {"kind": "real"},
+        vector | {"kind": "real", "data": "nan last"},
         vector | {"kind": "real", "data": "nan last", "axis": "first"},
         vector | {"kind": "bool", "data": "first", "axis": "first"},
         vector | {"kind": "unsigned", "data": "constant"},

@@ -5,7 +5,7 @@ from typing import Any
 from xcompat.inputs.arrays import Array
 from xcompat.judge.claims import Equals, equals
 from xcompat.operations.common import as_operand, promoted
-from xcompat.operations.draw import Draw, arguments
+from xcompat.operations.draw import Draw, arguments, partners
 from xcompat.operations.record import Arguments, Standard, operation, require
 from xcompat.operations.scalars import scalar
 from xcompat.program.model import DType
@@ -54,7 +54,9 @@ def _result_type_arguments(draw: Draw) -> Arguments:
     if "three" not in form:
         return arguments(*operands)
     at = draw.choose("third", {"last": 2}, more={"first": 0})
-    return arguments(*operands[:at], DType(draw.dtype), *operands[at:])
+    others = partners(draw.dtype, dt.ALL) if "scalar" in form else []
+    third = draw.choose("third dtype", {"same": draw.dtype}, more={"other": others[0]}) if others else draw.dtype
+    return arguments(*operands[:at], DType(third), *operands[at:])
 
 
 @operation("result_type", dt.ALL, _result_type_arguments, promotes=True)

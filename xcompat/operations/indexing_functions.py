@@ -26,7 +26,12 @@ def indices_into(draw: Draw, length: int, shape: Shape, *, any_dtype: bool = Fal
         signs.append("negative")
         narrow += ["negative int8", "negative int32"]
     is_varied = any_dtype and draw.dtype in dt.REAL_FLOAT  # One gap must not fail every dtype.
-    label = draw.choose("indices", signs, Role.DATA, more=narrow if is_varied else [])
+    more = [*narrow, "shuffled"] if is_varied else []
+    label = draw.choose("indices", signs, Role.DATA, more=more)
+    if label == "shuffled":  # Its ends are those of a slice, as far as the axis is long enough.
+        indices = np.arange(indices.size) % max(length, 1)
+        indices[1:-1] = indices[-2:0:-1]
+        return array(indices.reshape(shape), draw.defaults.indexing)
     sign, _, dtype = label.partition(" ")
     if sign == "negative":
         indices = indices - length * (drawn % 2)

@@ -52,7 +52,8 @@ def _broadcast_arrays_arguments(draw: Draw) -> Arguments:
     shape = draw.shape()
     x = draw.array(_with_ones(draw, shape))
     other = draw.beside(x, draw.sample(shape, dtype=draw.other_dtype(), other=1))
-    rest = draw.choose("count", {"two": [], "three": [draw.sample((1,) * (len(shape) + 1))]})
+    counts = {"two": [], "three": [draw.sample((1,) * (len(shape) + 1))]}
+    rest = draw.choose("count", counts, more={"0-d third": [draw.sample((), dtype=other.dtype)]})
     return arguments(*draw.in_order(draw.choose("side", ["right"], more=["left"]), x, other), *rest)
 
 
