@@ -1,114 +1,27 @@
-"""Which lines are warned of on which target, from a scan and from a recording."""
+"""Which lines a scan warns of on which target."""
 
 import gzip
-import json
-import textwrap
 
 import pytest
+from advice_helpers import (
+    COMPILED,
+    IMMUTABLE,
+    JAX,
+    JIT,
+    LAZY,
+    NARROW,
+    NO_VALUES,
+    NUMPY,
+    TORCH,
+    function,
+    warned,
+)
+from advice_helpers import ask as ask
+from advice_helpers import scorecard as scorecard
 from helpers import card, result
 
-from xcompat.commands.advise import Wanted, advise
-from xcompat.errors import XcompatError
 from xcompat.scorecard import files
-from xcompat.scorecard.faults.building import faults_of
-from xcompat.scorecard.model import Example, Input, Trigger
-from xcompat.standard.names import SECTION
 from xcompat.usage import published
-
-NUMPY, TORCH, COMPILED = "numpy:cpu:eager", "torch:cpu:eager", "torch:cpu:inductor"
-JAX, JIT, LAZY, NARROW = "jax:cpu:eager", "jax:cpu:jit", "lazy:cpu:eager", "jax-native:cpu:eager"
-DECLINED = {
-    JAX: ["__setitem__/values"],
-    NARROW: ["__setitem__/values"],
-    JIT: ["__setitem__/values", "__getitem__/mask", "nonzero/values", "unique_values/values"],
-    LAZY: ["__bool__/values", "__float__/values"],
-}
-#: A function, a status, whether it is certain, and conditions. All are faults of torch.
-PLANTED = [
-    ("__getitem__", "error", True, ["key=:negative step"]),
-    ("var", "wrong", True, ["axis=:empty sequence"]),
-    ("pow", "wrong", True, ["scalar:=0.5"]),
-    ("__pow__", "wrong", False, ["broadcast:any", "values:infinite"]),
-    ("max", "wrong", True, ["values:NaN", "size:64"]),
-    ("cos", "wrong", True, ["layout:transposed"]),
-    ("tan", "wrong", True, ["dtype:float32"]),
-    ("sin", "error", True, ["dtype:uint16|complex64"]),
-    ("size", "wrong", True, []),
-    ("searchsorted", "wrong", True, []),
-    ("std", "wrong", False, ["correction=:given"]),
-    ("asarray", "wrong", False, []),
-    ("sqrt", "wrong", False, []),
-]
-INPUTS = [Input("x", "float32", [], 1, [text]) for text in ("-inf", "0.5")]
-EXAMPLES = {
-    "__pow__": Example("x1 ** x2", INPUTS, "value"),
-    "size": Example("x.size", INPUTS, "equals"),
-    "searchsorted": Example("xp.searchsorted(x1, x2)", INPUTS, "dtype", ["int64"], "int32"),
-    "std": Example("xp.std(x, correction=3)", INPUTS, "value"),
-    "asarray": Example("xp.asarray(buffer)", [], "dtype"),
-    "sqrt": Example("xp.sqrt(x)", INPUTS, "value", ["0.47434163"], "0.47434166"),
-}
-HEAD = """\
-import math
-import numpy as np
-import array_api_extra as xpx
-from array_api_compat import *
-"""
-
-
-@pytest.fixture(scope="module")
-def scorecard(tmp_path_factory):
-    results, triggers = [], []
-    for target in (NUMPY, TORCH, COMPILED, JAX, JIT, LAZY, NARROW):
-        for check in [*(f"{name}/values" for name in SECTION), "__getitem__/mask"]:
-            outcome = "unsupported" if check in DECLINED.get(target, ()) else "pass"
-            results.append(result(f"{target}/{check.replace('/', '/float32/')}", outcome))
-    for function, status, certain, conditions in PLANTED:
-        results.append(result(f"{TORCH}/{function}/float32/planted", status))
-        about = function, function, "torch", "must", status, [results[-1].id], conditions
-        triggers.append(Trigger(*about, certain=certain, reason="ValueError: planted"))
-        triggers[-1].unless = ["shape:empty"]
-        triggers[-1].example = EXAMPLES.get(function)
-    made = card(*results)
-    made.faults = faults_of(made, triggers)
-    made.targets[-1].supported_dtypes = ["bool", "int32", "float32"]
-    path = tmp_path_factory.mktemp("card") / "card.json"
-    path.write_bytes(files.encode(made))
-    return path
-
-
-@pytest.fixture
-def ask(scorecard, tmp_path, capsys, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(source, name="code.py", status=0, form="json", **options):
-        if source:
-            (tmp_path / name).write_text(textwrap.dedent(source))
-        capsys.readouterr()
-        wanted = Wanted([], [], [], [])._replace(**options)
-        assert advise(name, [scorecard], wanted, form) == status
-        output = capsys.readouterr()
-        run.errors = output.err
-        return json.loads(output.out) if form == "json" else output.out
-
-    return run
-
-
-def function(body):
-    return f"{HEAD}def f(y, other):\n xp = array_namespace(y)\n{textwrap.indent(body, ' ')}\n"
-
-
-def warned(advice, certain=True):
-    """The targets that have a warning, with the lines of each."""
-    found = {}
-    for suits in advice["targets"]:
-        for hazard in suits["failures"]:
-            if hazard["certain"] == certain and not hazard["unusual"]:
-                found.setdefault(suits["target"], []).extend(hazard["places"])
-    return found
-
-
-IMMUTABLE, NO_VALUES = {JAX, JIT, NARROW}, {JIT, LAZY}
 
 
 @pytest.mark.parametrize(
@@ -134,6 +47,11 @@ IMMUTABLE, NO_VALUES = {JAX, JIT, NARROW}, {JIT, LAZY}
         ("m = xp.isnan(y) | other\ny[:, ~m]", {JIT}),
         ("y[other > 2]", {JIT}),
         ("xp.unique_values(y)", {JIT}),
+        ("xp.argwhere(y)", {JIT}),
+        ("xp.unique(y, size=3), xp.nanmax(y)", set()),
+        ("xp.zeros(3, dtype=np.float32)", {TORCH, COMPILED}),
+        ("xp.astype(y, np.int32)", {TORCH, COMPILED}),
+        ("xp.zeros(3, dtype=np.float32 if is_numpy_namespace(xp) else xp.float32)", set()),
         ("if xp.any(y > 0): pass", NO_VALUES),
         ("error = xp.sum(y)\nwhile other and error > 1e-6: pass", NO_VALUES),
         ("float(y[0])", NO_VALUES),
@@ -224,6 +142,20 @@ def test_which_parameters_are_arrays(ask, source, targets):
     assert set(warned(ask(source))) == targets
 
 
+@pytest.mark.parametrize(
+    ("body", "targets"),
+    [
+        ("xp.sum(y, 0)", {TORCH, COMPILED, LAZY, *IMMUTABLE}),
+        ("xp.sum(y, out=other)", {TORCH, COMPILED, LAZY, *IMMUTABLE}),
+        ("if is_torch_array(y):\n xp.sum(y, dim=0)", set()),
+        ("find = getattr(xp, 'flatnonzero', None)\nif find:\n find(y)", {JIT}),
+    ],
+)
+def test_what_is_outside_the_standard_depends_on_the_library(ask, body, targets):
+    advice = ask(function(body))
+    assert (warned(advice), set(warned(advice, certain=False))) == ({}, targets)
+
+
 def test_arguments_rule_a_fault_out(ask):
     source = function("xp.var(y, axis=0), xp.pow(y, 2), xp.sin(y), xp.max(xp.ones((2, 3)))")
     advice = ask(source, dtypes=["float32"], everything=True, required=["torch"])
@@ -279,22 +211,6 @@ def test_a_fault_counts_as_far_as_its_example_fits_the_code(ask, body, certain, 
     assert (set(warned(advice)), set(warned(advice, certain=False))) == (certain, depending)
 
 
-def test_a_large_package_is_read_only_as_far_as_arrays_go(ask, tmp_path, monkeypatch):
-    monkeypatch.setattr("xcompat.usage.scan.LARGE_PACKAGE_BYTES", 0)
-    sources = {
-        "__init__": "from .everything import *",
-        "everything": "from .tools import *",
-        "tools": "def zero(y):\n y[0] = 0",
-        "api": "from . import zero\ndef f(y, xp):\n zero(xp.abs(y))",
-        "unrelated": "def (",
-    }
-    (tmp_path / "pkg").mkdir()
-    for name, source in sources.items():
-        (tmp_path / "pkg" / f"{name}.py").write_text(source)
-    advice = ask("", "pkg")
-    assert (warned(advice)[JAX], advice["unparsed"]) == (["pkg/tools.py:2"], [])
-
-
 def test_an_extract_gives_the_advice_of_its_scorecard(ask, scorecard, tmp_path, monkeypatch):
     source = function("y[y > 0] = y[::-1]\nxp.sin(y[y > 0]), xp.std(y, correction=3), y.size")
     whole, path = ask(source, everything=True), tmp_path / "cpu.json.gz"
@@ -313,152 +229,3 @@ def test_a_graph_break_is_no_blocker(ask):
     breaks = {s["target"]: s["graph_breaks"] for s in advice["targets"] if s["graph_breaks"]}
     assert breaks == {COMPILED: ["code.py:7"]}
     assert {suits["target"] for suits in advice["targets"][-2:]} == NO_VALUES
-
-
-def test_each_function_of_a_package_gets_a_verdict(ask, tmp_path):
-    sources = {
-        "__init__": "from ._tools import *",
-        "_tools": """
-            def zero(y, really=True):
-                if really:
-                    y[0] = 0
-            def _only_numpy(y):
-                y[1] = 0
-        """,
-        "api": """
-            from array_api_compat import array_namespace, is_jax_namespace, is_numpy_namespace
-            from . import zero
-            from ._tools import _only_numpy
-            def always(y):
-                zero(array_namespace(y).abs(y))
-            def never(y):
-                xp = array_namespace(y)
-                zero(xp.abs(y), really=False)
-                if is_numpy_namespace(xp):
-                    _only_numpy(y)
-            def sometimes(y, clean=False):
-                if clean:
-                    always(y)
-            def refusing(y, xp):
-                if is_jax_namespace(xp):
-                    raise TypeError
-                always(y)
-            class Model:
-                def fit(self, x):
-                    self.mean = array_namespace(x).mean(x)
-                def reset(self):
-                    self.mean[...] = 0
-        """,
-    }
-    (tmp_path / "pkg").mkdir()
-    for name, source in sources.items():
-        (tmp_path / "pkg" / f"{name}.py").write_text(textwrap.dedent(source))
-    advice = ask("", "pkg")
-    assert warned(advice)[JAX] == ["pkg/_tools.py:4", "pkg/api.py:23"]
-    assert {own["name"]: own["verdicts"][JAX] for own in advice["own_functions"]} == {
-        "pkg.api.Model.fit": "works",
-        "pkg.api.Model.reset": "fails",
-        "pkg.api.always": "fails",
-        "pkg.api.never": "works",
-        "pkg.api.refusing": "refuses",
-        "pkg.api.sometimes": "partly",
-    }
-    assert {own["verdicts"][NUMPY] for own in advice["own_functions"]} == {"works"}
-    summary = " ".join(ask("", "pkg", form="terminal").split())
-    assert "Use numpy, torch, torch:cpu:inductor or lazy: nothing is known to block" in summary
-    assert "Lines to change: 2 for jax, 2 for jax:cpu:jit, 2 for jax-native." in summary
-
-
-def test_a_helper_that_gets_an_array_from_one_caller_fails_only_that_one(ask):
-    source = """
-        def _power(x, n):
-            return x if n == 1 else x**n
-        def square(x, xp):
-            return _power(xp.abs(x), 2)
-        def any_power(x, n, xp):
-            return _power(xp.abs(x), xp.asarray(n))
-    """
-    advice = ask(source, required=[JIT], status=1)
-    assert (warned(advice), warned(advice, certain=False)[JIT]) == ({}, ["code.py:3"])
-    assert [own["verdicts"][JIT] for own in advice["own_functions"]] == ["fails", "works"]
-
-
-def test_a_baseline_survives_moved_lines_and_admits_no_new_one(ask, tmp_path):
-    known = tmp_path / "known.txt"
-    ask(function("y[0] = 1"), baseline=known, update_baseline=True, required=["jax"])
-    known.write_bytes(b"\xef\xbb\xbf# ours\n" + known.read_bytes().replace(b"\n", b"\r\n"))
-    ask(function("z = y[::-1]\n\nif other:\n y[0] = 1  # moved"), baseline=known)
-    ask(function("y[0] = 1\ny[0] = 1"), baseline=known, status=1)
-    assert "code.py:8: y[0] = 1" in ask.errors
-    ask(function("y[1] = 1"), baseline=known, status=1)
-    ask(function("y[::-1]"), baseline=known, update_baseline=True, required=["torch"])
-    assert known.read_text().splitlines()[1:] == [
-        "# ours",
-        JAX,
-        f"{JAX} code.f __setitem__ y[0] = 1",
-        TORCH,
-        f"{TORCH} code.f __getitem__ y[::-1]",
-    ]
-
-
-def test_an_update_loses_nothing(ask, tmp_path):
-    other = tmp_path / "notes.txt"
-    other.write_text("my notes")
-    with pytest.raises(XcompatError, match=r"notes\.txt:1 is no entry"):
-        ask(function("y[0] = 1"), baseline=other, update_baseline=True)
-    other.write_text(before := f"{JAX} code.f __setitem__ y[0] = 1")
-    with pytest.raises(XcompatError, match="left as it is"):
-        ask("def (", baseline=other, update_baseline=True)
-    assert other.read_text() == before
-
-
-def test_a_recording_knows_arguments_data_and_guards(ask, pytester):
-    pytester.makepyfile(
-        package="""
-        from array_api_compat import array_namespace, is_lazy_array
-        def _check(x):
-            return bool(x[0, 0] > 0)
-        def guarded(x):
-            return is_lazy_array(x) or _check(x)
-        def work(x, name, axis):
-            xp = array_namespace(x)
-            getattr(xp, name)(x.T)
-            xp.max(x)
-            xp.max(x[:1, :] * xp.nan)
-            xp.max(x * xp.nan)
-            xp.var(x, axis=axis)
-            x[0, 0] = 1
-            x[0, 1] = 1  # xcompat: ignore
-        def either_way(x):
-            if is_lazy_array(x):
-                return _assign(x)
-            return _assign(x + 1)
-        def _assign(x):
-            x[0, 0] = 1
-        def _power(x, n):
-            return x if n == 1 else x**n
-        def powers(x):
-            xp = array_namespace(x)
-            return _power(x, 2), np.float32(2) * _power(x, x[0, 0]), xpx.at(x)[0, 0].set(1)
-        import array_api_extra as xpx, numpy as np
-        """,
-        test_package="""
-        from package import either_way, guarded, powers, work
-        def test_it(xp):
-            x = xp.ones((8, 8), dtype=xp.float32)
-            assert xp.all(x > 0) and guarded(x)
-            work(x, "cos", ())
-            either_way(x)
-            powers(xp.abs(x))
-        """,
-    )
-    pytester.runpytest_subprocess("--xcompat-record=usage.json").assert_outcomes(passed=1)
-    advice = ask("", str(pytester.path / "usage.json"))
-    assert {target: sorted(places) for target, places in warned(advice).items()} == {
-        TORCH: ["package.py:11", "package.py:12", "package.py:8"],
-        **{target: ["package.py:13", "package.py:20"] for target in IMMUTABLE},
-    }
-    assert warned(advice, certain=False) == {target: ["package.py:22"] for target in NO_VALUES}
-    verdicts = {own["name"]: own["verdicts"][JIT] for own in advice["own_functions"]}
-    assert [name for name in verdicts if verdicts[name] == "works"] == ["package.guarded"]
-    assert verdicts["package.work"] == "fails"

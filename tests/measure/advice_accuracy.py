@@ -1,8 +1,9 @@
 """Holds advice against what scikit-learn and SciPy do when they are called.
 
-    python tests/measure/advice_accuracy.py EXAMPLES FOLDER [SCORECARD...]
+    python tests/measure/advice_accuracy.py EXAMPLES[,EXAMPLES...] FOLDER [SCORECARD...]
 
-EXAMPLES is downstream_examples, advice_examples, advice_more_examples or advice_held_out.
+EXAMPLES is downstream_examples, advice_examples, advice_more_examples, advice_last_examples or
+advice_held_out.
 Each example is called plainly on each target, and recorded on array-api-strict. FOLDER keeps the
 outcomes, so that a second run only asks for advice again. A line that raises counts as named if a
 warning is in the same statement. A certain warning is real if its statement raised in some call,
@@ -115,6 +116,7 @@ def statement(file, line):
     return f"{file}:{statements(file).get(line, line) if (SITE / file).is_file() else line}"
 
 
+@functools.cache
 def advice(source, scorecards):
     options = [f"--scorecard={path}" for path in scorecards] + [f"--target={t}" for t in TARGETS]
     command = [sys.executable, "-m", "xcompat", "advise", source, "--json", *options]
@@ -152,6 +154,7 @@ def compare(title, reports, truth):
 
 
 def main(module, folder, *scorecards):
+    print(f"\n#### {module}")
     files = {t: Path(folder, f"{module}-{t.replace(':', '-')}.json") for t in (*TARGETS, "strict")}
     for target, file in files.items():
         if not file.exists():
@@ -166,7 +169,8 @@ def main(module, folder, *scorecards):
 
 if __name__ == "__main__":
     if sys.argv[1] != "--call":
-        main(*sys.argv[1:])
+        for module in sys.argv[1].split(","):
+            main(module, *sys.argv[2:])
     else:
         warnings.simplefilter("ignore")
         module, target, out = sys.argv[2], sys.argv[3], Path(sys.argv[4])

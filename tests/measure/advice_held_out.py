@@ -1,171 +1,222 @@
-"""Functions of scikit-learn and SciPy that advice was not developed against."""
+"""Functions of scikit-learn and SciPy that advice was not developed against.
+
+Each declares support for the Array API.
+"""
 
 import numpy as np
-from downstream_examples import BINARY, GUESSES, LABELS, POSITIVE, PROBABILITY, A, B, X, Y
-from scipy import differentiate, optimize, signal, spatial, special, stats
-from sklearn import decomposition, kernel_approximation, metrics, preprocessing
+from downstream_examples import BINARY, GUESSES, LABELS, PROBABILITY, WAVE, A, B, X, Y
+from scipy import cluster, constants, fft, signal, spatial, special, stats
+from sklearn import linear_model, model_selection
 from sklearn.metrics import pairwise
 
 from xcompat.testing import example
 
 ZEROS, POLES = np.array([-1.0, -0.5]), np.array([-0.3, -2.0, -4.0])
-
-
-@example(LABELS, GUESSES)
-def matthews_corrcoef(y, guess):
-    return metrics.matthews_corrcoef(y, guess)
-
-
-@example(LABELS, GUESSES)
-def precision_recall_fscore_support(y, guess):
-    return metrics.precision_recall_fscore_support(y, guess)
-
-
-@example(BINARY, PROBABILITY)
-def confusion_matrix_at_thresholds(y, p):
-    return metrics.confusion_matrix_at_thresholds(y, p)
-
-
-@example(A, B)
-def d2_pinball_score(a, b):
-    return metrics.d2_pinball_score(a, b)
-
-
-@example(A, B)
-def mean_tweedie_deviance(a, b):
-    return metrics.mean_tweedie_deviance(a, b, power=1.5)
-
-
-@example(A, B)
-def root_mean_squared_log_error(a, b):
-    return metrics.root_mean_squared_log_error(a, b)
-
-
-@example(X, POSITIVE)
-def paired_manhattan_distances(x, y):
-    return pairwise.paired_manhattan_distances(x, y)
+NUMERATOR, DENOMINATOR = np.array([0.2, 0.3, 0.1]), np.array([1.0, -0.5, 0.25])
+SECTIONS = np.concatenate([NUMERATOR, DENOMINATOR])[None]
+LINKAGE = np.array([[0.0, 1.0, 0.5, 2.0], [2.0, 3.0, 0.7, 2.0], [4.0, 5.0, 1.5, 4.0]])
 
 
 @example(X, Y)
-def pairwise_distances(x, y):
-    return pairwise.pairwise_distances(x, y)
+def pairwise_kernels(x, y):
+    return pairwise.pairwise_kernels(x, y, metric="rbf")
 
 
-@example(X)
-def binarizer(x):
-    return preprocessing.Binarizer().fit_transform(x)
+@example(X, Y)
+def pairwise_distances_argmin(x, y):
+    return pairwise.pairwise_distances_argmin(x, y)
 
 
-@example(LABELS)
-def label_binarizer(y):
-    return preprocessing.LabelBinarizer().fit_transform(y)
+@example(X, BINARY)
+def logistic_regression(x, y):
+    return linear_model.LogisticRegression().fit(x, y).predict_proba(x)
 
 
-@example(X)
-def randomized_pca(x):
-    return decomposition.PCA(2, svd_solver="randomized", random_state=0).fit(x).components_
+@example(X, A)
+def poisson_regressor(x, y):
+    return linear_model.PoissonRegressor().fit(x, y).predict(x)
 
 
-@example(X)
-def nystroem(x):
-    return kernel_approximation.Nystroem(n_components=5, random_state=0).fit_transform(x)
+@example(X, BINARY)
+def ridge_classifier_cv(x, y):
+    return linear_model.RidgeClassifierCV().fit(x, y).predict(x)
 
 
-@example(A)
-def tstd(a):
-    return stats.tstd(a)
+@example(X, A)
+def train_test_split(x, y):
+    return model_selection.train_test_split(x, y, random_state=0)
 
 
-@example(A)
-def tsem(a):
-    return stats.tsem(a)
-
-
-@example(A)
-def circstd(a):
-    return stats.circstd(a)
+@example(X, A)
+def cross_val_predict(x, y):
+    return model_selection.cross_val_predict(linear_model.Ridge(solver="svd"), x, y, cv=2)
 
 
 @example(A)
-def gzscore(a):
-    return stats.gzscore(a)
-
-
-@example(A)
-def kurtosistest(a):
-    return stats.kurtosistest(a)
-
-
-@example(A)
-def ttest_1samp(a):
-    return stats.ttest_1samp(a, 1.0)
-
-
-@example(A)
-def power_divergence(a):
-    return stats.power_divergence(a)
+def sigmaclip(a):
+    return stats.sigmaclip(a, 1.5, 1.5)
 
 
 @example(A, B)
-def mood(a, b):
-    return stats.mood(a, b)
+def alexandergovern(a, b):
+    return stats.alexandergovern(a, b).pvalue
 
 
 @example(A, B)
-def ansari(a, b):
-    return stats.ansari(a, b)
+def ttest_ind_from_stats(a, b):
+    return stats.ttest_ind_from_stats(a, b, 10, b, a, 12)
+
+
+@example(A)
+def ks_1samp(a):
+    return stats.ks_1samp(a, special.ndtr).statistic
 
 
 @example(A, B)
-def friedmanchisquare(a, b):
-    return stats.friedmanchisquare(a, b, a * b)
+def brunnermunzel(a, b):
+    return stats.brunnermunzel(a, b)
+
+
+@example(PROBABILITY)
+def false_discovery_control(p):
+    return stats.false_discovery_control(p)
+
+
+@example(A, B)
+def epps_singleton_2samp(a, b):
+    return stats.epps_singleton_2samp(a, b)
 
 
 @example(A)
-def trimboth(a):
-    return stats.trimboth(a, 0.1)
+def cramervonmises(a):
+    return stats.cramervonmises(a, special.ndtr).statistic
 
 
-@example(B, A)
-def convolve(b, a):
-    return signal.convolve(b, a)
+@example(X, Y[:2])
+def kmeans2(x, start):
+    return cluster.vq.kmeans2(x, start, iter=2, minit="matrix")
 
 
-@example(B, A)
-def polynomial_filter(b, a):
-    return signal.lfilter(b, a, a)
+@example(LINKAGE)
+def is_monotonic(z):
+    return cluster.hierarchy.is_monotonic(z)
 
 
-@example(ZEROS, POLES)
-def lp2bp_zpk(z, p):
-    return signal.lp2bp_zpk(z, p, 1.0)
+@example(LINKAGE)
+def to_mlab_linkage(z):
+    return cluster.hierarchy.to_mlab_linkage(z)
 
 
-@example(ZEROS, POLES)
-def freqz_zpk(z, p):
-    return signal.freqz_zpk(z, p, 1.0, worN=8)
+@example(LINKAGE)
+def fcluster(z):
+    return cluster.hierarchy.fcluster(z, 2, criterion="maxclust")
 
 
-@example(ZEROS, POLES)
-def freqs(b, a):
-    return signal.freqs(b, a, worN=8)
+@example(LABELS, GUESSES)
+def is_isomorphic(a, b):
+    return cluster.hierarchy.is_isomorphic(a, b)
 
 
-@example(ZEROS, POLES)
-def normalized_filter(b, a):
-    return signal.normalize(b, a)
-
-
-@example(X)
-def rosen_hess(x):
-    return optimize.rosen_hess(x[0, :])
+@example(WAVE)
+def hfft(x):
+    return fft.hfft(x)
 
 
 @example(X)
-def rotation_vectors(x):
-    return spatial.transform.Rotation.from_rotvec(x[:, :3]).inv().as_euler("xyz")
+def fftn(x):
+    return fft.fftn(x)
+
+
+@example(WAVE)
+def idst(x):
+    return fft.idst(x)
 
 
 @example(A)
-def derivative(a):
-    return differentiate.derivative(special.expit, a).df
+def convert_temperature(a):
+    return constants.convert_temperature(a, "Celsius", "Kelvin")
+
+
+@example(X, Y)
+def convolve2d(x, y):
+    return signal.convolve2d(x, y)
+
+
+@example(WAVE, DENOMINATOR)
+def deconvolve(x, a):
+    return signal.deconvolve(x, a)
+
+
+@example(NUMERATOR, DENOMINATOR)
+def bilinear(b, a):
+    return signal.bilinear(b, a)
+
+
+@example(NUMERATOR, DENOMINATOR, A[:2])
+def lfiltic(b, a, y):
+    return signal.lfiltic(b, a, y)
+
+
+@example(ZEROS, POLES)
+def lp2bs_zpk(z, p):
+    return signal.lp2bs_zpk(z, p, 1.0)
+
+
+@example(ZEROS, POLES, A)
+def freqs_zpk(z, p, w):
+    return signal.freqs_zpk(z, p, 1.0, worN=w)
+
+
+@example(NUMERATOR, DENOMINATOR)
+def group_delay(b, a):
+    return signal.group_delay((b, a), w=8)
+
+
+@example(WAVE)
+def medfilt(x):
+    return signal.medfilt(x)
+
+
+@example(np.array([0.1, 0.2, 0.4, 0.2, 0.1]))
+def minimum_phase(h):
+    return signal.minimum_phase(h)
+
+
+@example(SECTIONS, WAVE)
+def sosfilt(sos, x):
+    return signal.sosfilt(sos, x)
+
+
+@example(SECTIONS, WAVE)
+def sosfiltfilt(sos, x):
+    return signal.sosfiltfilt(sos, x)
+
+
+@example(SECTIONS)
+def sos2tf(sos):
+    return signal.sos2tf(sos)
+
+
+@example(NUMERATOR, DENOMINATOR)
+def tf2zpk(b, a):
+    return signal.tf2zpk(b, a)
+
+
+@example(NUMERATOR, WAVE)
+def upfirdn(h, x):
+    return signal.upfirdn(h, x, 2, 3)
+
+
+@example(np.array([0.0, 0.5, 1.0]), np.array([1.0, 1.0, 0.0]))
+def firwin2(f, gain):
+    return signal.firwin2(9, f, gain)
+
+
+@example(WAVE)
+def cspline1d(x):
+    return signal.cspline1d(x)
+
+
+@example(X[:, :3])
+def from_translation(t):
+    return spatial.transform.RigidTransform.from_translation(t).as_matrix()

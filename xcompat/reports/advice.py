@@ -88,7 +88,8 @@ def _headline(hazard: Hazard) -> str:
         return f"blocker: {hazard.cause}"
     if hazard.certain:
         return f"certain: {hazard.cause}"
-    return f"depends on the data: {hazard.cause}"
+    subject = "library" if hazard.condition.startswith("a library") else "data"
+    return f"depends on the {subject}: {hazard.cause}"
 
 
 def _advice_on(hazard: Hazard) -> list[str]:

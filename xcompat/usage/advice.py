@@ -185,7 +185,7 @@ class Adviser:
     def _suitability(self, target: Target) -> Suitability:
         results = dict(self._results[target.name])
         exposure = Exposure(target, results, self._faults(target), self._question)
-        exposure.examine(self._calls, recorded=self._usage.recorded)
+        exposure.examine(self._calls, self._usage.outside, recorded=self._usage.recorded)
         checked, outside = self._demand.checked(target, results), _outside(self._usage, exposure)
         unchecked = [
             use

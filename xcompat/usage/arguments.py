@@ -9,6 +9,7 @@ from xcompat.scorecard.faults.properties import UNKNOWN, ArrayFacts, CallFacts, 
 
 #: Stands for a library's default integer dtype, which a scan cannot name.
 DEFAULT_INTEGER = "int"
+OF_NUMPY = "numpy"
 
 _SINGLETONS = {repr(value): value for value in (None, True, False, ...)}
 _PARSERS: dict[str, Callable[[str], Any]] = {
@@ -25,7 +26,10 @@ Kind = Literal[
 
 
 class Argument(Struct, frozen=True, omit_defaults=True, cache_hash=True):
-    """A constant has ``text``, a container ``items``. None stands for what is not known."""
+    """A constant has ``text``, a container ``items``. None stands for what is not known.
+
+    A dtype has the text `OF_NUMPY` if it is NumPy's and not the namespace's.
+    """
 
     kind: Kind
     text: str = ""

@@ -81,6 +81,11 @@ class Site(Struct, frozen=True):
     def first(self) -> Value:
         return self.args[0] if self.args else UNKNOWN
 
+    def described(self, args: list[Value]) -> Call:
+        """The call, with what is by now known of its positional arguments."""
+        keywords = tuple((name, as_argument(value)) for name, value in self.keywords.items())
+        return Call(tuple(map(as_argument, args)), keywords, more=self.more)
+
 
 def learn_array(frame: Frame, node: ast.expr, value: Value) -> Value:
     """Take an expression for an array from here on, since the code treats it as one."""
@@ -122,7 +127,7 @@ def standard_function(frame: Frame, callee: Namespace, site: Site) -> Value:
         frame.not_namespaces.add(callee.parameter)
     if SECTION.get(function, "array_object") == "array_object":
         if function not in ALL and not function.startswith("__"):
-            frame.note(function, line, None, callee.on, category="outside")
+            frame.note(function, line, site.described(site.args), callee.on, category="outside")
         return Array(on=callee.on, sure=False)
     names, args = inference.parameters(function), list(site.args)
     if misuse := inference.misuse(function, 0 if site.more else len(args), list(site.keywords)):
@@ -133,9 +138,7 @@ def standard_function(frame: Frame, callee: Namespace, site: Site) -> Value:
         if name in ("x", "condition", "indices") or (needs_array and name in ("x1", "x2")):
             args[at] = learn_array(frame, site.node.args[at], args[at])
     given = dict(zip(names, args, strict=False)) | site.keywords
-    keywords = tuple((name, as_argument(value)) for name, value in site.keywords.items())
-    call = Call(tuple(map(as_argument, args)), keywords, more=site.more)
-    frame.note(function, line, call, callee.on)
+    frame.note(function, line, site.described(args), callee.on)
     sizes = ("start", "stop", "step") if function == "arange" else inference.SIZES
     for array in arrays_in([value for name, value in given.items() if name in sizes]):
         frame.needs_value("__index__", line, array)

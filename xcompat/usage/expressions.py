@@ -9,6 +9,7 @@ from xcompat.usage import calls, guards, indexing, inference, operators
 from xcompat.usage.arguments import ANY_CALL
 from xcompat.usage.attributes import LIST_METHODS, attribute
 from xcompat.usage.frame import Frame, State
+from xcompat.usage.model import NUMPY_DATA_DEPENDENT
 from xcompat.usage.modules import CONVENTIONAL, GETTER, Defined, Instance, leads_to_arrays
 from xcompat.usage.values import (
     EITHER,
@@ -56,7 +57,7 @@ def _mentioned(frame: Frame, node: ast.expr, value: Namespace) -> Value:
     if isinstance(node, ast.Attribute | ast.Call) and not name.startswith("__"):
         if name not in SECTION:
             frame.note(name, node.lineno, None, value.on, category="outside")
-            return UNKNOWN
+            return value if name in NUMPY_DATA_DEPENDENT else UNKNOWN
         frame.note(name, node.lineno, ANY_CALL, value.on)
     return value
 

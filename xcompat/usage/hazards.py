@@ -12,7 +12,7 @@ from xcompat.scorecard.model import FAILURES, SILENT, Fault, Level, Result, Stat
 from xcompat.standard.dtypes import ALL
 from xcompat.usage.arguments import ANY_CALL, Argument, Call
 from xcompat.usage.comments import silences
-from xcompat.usage.limits import IMMUTABLE, Limit, Limits
+from xcompat.usage.limits import Limit, Limits
 from xcompat.usage.model import OnArray, Use
 from xcompat.usage.triggers import Hit, Question, Triggers
 
@@ -182,9 +182,11 @@ class Exposure:
             return False
         return not use.ignored or not silences(use.ignored, self._name)
 
-    def examine(self, calls: Calls, *, recorded: bool) -> None:
+    def examine(self, calls: Calls, outside: list[Use], *, recorded: bool) -> None:
+        for use in outside:
+            self._add_limit(use.function, self.limits.of_outside(use), use.on_array, [use])
         for (function, call, on_array), uses in calls.items():
-            if self._add_limit(function, call, on_array, uses):
+            if self._add_limit(function, self.limits.of_call(function, call), on_array, uses):
                 continue
             stated = self._question.dtypes
             if recorded and stated and uses[0].dtypes and set(stated).isdisjoint(uses[0].dtypes):
@@ -201,14 +203,13 @@ class Exposure:
         self.touches = sorted(self._found.values(), key=_urgency)
 
     def _add_limit(
-        self, function: str, call: Call | None, on_array: OnArray, uses: list[Use]
+        self, function: str, limit: Limit | None, on_array: OnArray, uses: list[Use]
     ) -> bool:
         """Returns whether the call is certain to be refused, so that no fault of it matters."""
-        limit = self.limits.of_call(function, call)
         if limit is None:
             return False
         hazard = _of_limit(function, limit, on_array)
-        if self.limits.breaks_graphs and limit is not IMMUTABLE and not limit.condition:
+        if self.limits.breaks_graphs and limit.splits and not limit.condition:
             self.graph_breaks += filter(self.runs, uses)
             return False
         self._add(hazard, uses, limit.raises, gates=not limit.condition and on_array != "perhaps")

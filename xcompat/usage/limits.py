@@ -8,11 +8,11 @@ from xcompat.standard.dtypes import ALL, FLOATING
 from xcompat.standard.names import DATA_DEPENDENT, EXTENSIONS
 from xcompat.targets import BUILT_IN
 from xcompat.usage import guards
-from xcompat.usage.arguments import Argument, Call
-from xcompat.usage.model import CONVERSIONS, TO_NUMPY
+from xcompat.usage.arguments import OF_NUMPY, Argument, Call
+from xcompat.usage.model import CONVERSIONS, NUMPY_DATA_DEPENDENT, TO_NUMPY, Use
 
 #: The functions whose results tell what kind of backend a target is.
-TELLING = ("__setitem__", "__bool__", "asarray")
+TELLING = ("__setitem__", "__bool__", "asarray", "nonzero")
 #: The topics whose results tell of a limit in a function that otherwise works.
 TELLING_TOPICS = (_MASKS, _ARRAY_REPEATS) = ("mask", "array-repeats")
 
@@ -20,7 +20,8 @@ TELLING_TOPICS = (_MASKS, _ARRAY_REPEATS) = ("mask", "array-repeats")
 class Limit(NamedTuple):
     """``raises`` are the exceptions that libraries refuse with.
 
-    With a ``condition``, it stops the program only if that holds.
+    With a ``condition``, it stops the program only if that holds. If it ``splits`` the graph, a
+    compiler that survives graph breaks gets past it.
     """
 
     title: str
@@ -29,12 +30,26 @@ class Limit(NamedTuple):
     condition: str = ""
     dtype: str = ""
     status: Status = "error"
+    splits: bool = True
 
 
 IMMUTABLE = Limit(
     "arrays are immutable, so assignment raises",
     "write x = xpx.at(x)[key].set(value) with array-api-extra, or use xp.where",
     ("TypeError",),
+    splits=False,
+)
+NUMPY_DTYPE = Limit(
+    "a dtype of NumPy's is refused",
+    "use the namespace's own, such as xp.float64",
+    ("TypeError",),
+    splits=False,
+)
+SIGNATURE = Limit(
+    "an argument outside the standard's signature may be refused",
+    "pass optional arguments by keyword, and only those that the standard has",
+    ("TypeError",),
+    condition="a library that does not copy NumPy's signature",
 )
 LOST_UPDATE = Limit(
     "arrays are immutable, so an in-place operator changes only its variable",
@@ -62,6 +77,10 @@ NUMPY_ARRAY = Limit(
     "use a function of xp, or xpx.lazy_apply(..., as_numpy=True)",
 )
 _LEFT_OUT = Limit("the library declines this call", "")
+#: The backends whose dtypes are objects of their own. The others known here use NumPy's.
+_WITH_OWN_DTYPES = guards.of_module("torch") | guards.of_module("strict")
+#: The keywords with which JAX fixes a shape that would depend on values.
+_FIXING_SHAPE = ("size", "length", "strip_zeros")
 
 
 def _is_declined(results: list[Result]) -> bool:
@@ -85,6 +104,12 @@ def _absent_dtypes(target: Target, results: list[Result]) -> set[str]:
 
 def _keys(call: Call | None) -> list[Argument]:
     return call.args[1].flattened() if call and len(call.args) > 1 else []
+
+
+def _asks_for_numpy_dtype(function: str, call: Call) -> bool:
+    asked = _keys(call) if function == "astype" else []
+    asked += [value for name, value in call.keywords if name == "dtype"]
+    return any(value.kind == "dtype" and value.text == OF_NUMPY for value in asked)
 
 
 class Limits:
@@ -123,6 +148,8 @@ class Limits:
         """The limit that a call runs into, whatever its dtypes."""
         if function == TO_NUMPY:
             return self._of_conversion_to_numpy()
+        if call and self.kind in _WITH_OWN_DTYPES and _asks_for_numpy_dtype(function, call):
+            return NUMPY_DTYPE
         if call and call.result == "discarded" and self._declines("__setitem__"):
             return LOST_UPDATE
         if function in CONVERSIONS:
@@ -143,6 +170,20 @@ class Limits:
         if function == "repeat" and self._declines(function, _ARRAY_REPEATS):
             return SHAPE if any(key.kind == "array" for key in _keys(call)) else None
         return None
+
+    def of_outside(self, use: Use) -> Limit | None:
+        """The limit that a name or an argument outside the standard runs into."""
+        if use.function.endswith(("=)", "arguments)")):
+            is_for_any_library = "other" in use.backends
+            return SIGNATURE if is_for_any_library and self.kind != "numpy" else None
+        if use.function not in NUMPY_DATA_DEPENDENT or not self._declines("nonzero"):
+            return None
+        call = use.call
+        if not call or call.more or any(name in _FIXING_SHAPE for name, _ in call.keywords):
+            return None
+        if "AttributeError" in use.caught:
+            return SHAPE._replace(condition=f"a library that has {use.function}")
+        return SHAPE
 
     def _of_conversion_to_numpy(self) -> Limit | None:
         if self._compiled and not self.breaks_graphs:

@@ -18,6 +18,11 @@ TO_NUMPY = "__array__"
 CONVERSIONS = frozenset(BUILTIN_OF) - {"__abs__"}
 #: The functions of array-api-extra whose shape depends on values. Its others suit any backend.
 EXTRA_SETS = ("setdiff1d", "union1d")
+#: NumPy's functions outside the standard whose shape depends on values.
+NUMPY_DATA_DEPENDENT = frozenset(
+    "argwhere bincount compress extract flatnonzero intersect1d roots setdiff1d setxor1d "
+    "trim_zeros union1d unique".split()
+)
 OnArray = Literal["always", "sometimes", "perhaps"]
 
 
@@ -114,18 +119,25 @@ def read(path: Path) -> Usage:
     return usage
 
 
+def _distinct(uses: list[Use]) -> list[Use]:
+    found: dict[tuple[object, ...], Use] = {}
+    for use in uses:
+        call = msgspec.json.encode(use.call, order="deterministic")
+        key = use.position, use.function, call, str((sorted(use.backends), sorted(use.caught)))
+        known = found.setdefault(key, use)
+        if use.on_array == "sometimes":
+            known.on_array = use.on_array
+        known.callers = tuple(sorted({*known.callers, *use.callers}, key=lambda c: c.name))
+    return [found[key] for key in sorted(found)]
+
+
 def combined(parts: list[Usage]) -> Usage:
     """The recordings of several processes as one, in an order that does not depend on them."""
-    uses: dict[tuple[object, ...], Use] = {}
-    routines: dict[str, Routine] = {}
-    for part in parts:
-        routines.update((routine.name, routine) for routine in part.routines)
-        for use in part.uses:
-            call = msgspec.json.encode(use.call, order="deterministic")
-            key = use.position, use.function, call, str((sorted(use.backends), sorted(use.caught)))
-            known = uses.setdefault(key, use)
-            if use.on_array == "sometimes":
-                known.on_array = use.on_array
-            known.callers = tuple(sorted({*known.callers, *use.callers}, key=lambda c: c.name))
-    in_order = [uses[key] for key in sorted(uses)]
-    return Usage(2, True, in_order, routines=[routines[name] for name in sorted(routines)])
+    routines = {routine.name: routine for part in parts for routine in part.routines}
+    return Usage(
+        xcompat_usage=2,
+        recorded=True,
+        uses=_distinct([use for part in parts for use in part.uses]),
+        outside=_distinct([use for part in parts for use in part.outside]),
+        routines=[routines[name] for name in sorted(routines)],
+    )

@@ -17,9 +17,9 @@ from xcompat.inputs.arrays import Array
 from xcompat.inputs.classes import classes_of
 from xcompat.standard.dtypes import STANDARD
 from xcompat.standard.names import EXTENSIONS, SECTION, SYMBOL_OF
-from xcompat.usage.arguments import NOT_KNOWN, Argument, Call, constant
+from xcompat.usage.arguments import NOT_KNOWN, OF_NUMPY, Argument, Call, constant
 from xcompat.usage.model import TO_NUMPY, Usage
-from xcompat.usage.stack import Location, Stacks, mark_optional_arrays, use_at
+from xcompat.usage.stack import Location, Stacks, complete_from_source, use_at
 
 #: So many items of a list, and elements of an array, are looked at.
 _MAX_ITEMS = 16
@@ -27,6 +27,7 @@ _MAX_ELEMENTS = 2**16
 #: After this many different calls from one place, a call has to have other dtypes, or an array
 #: that is twice as large, to be kept. A loop would otherwise fill the file with its indices.
 _MAX_CALLS = 32
+_NUMPY_SCALARS = [np.dtype(name).type for name in STANDARD]
 _WITHOUT_VALUES = frozenset("T device mT ndim shape size finfo iinfo isdtype result_type".split())
 
 
@@ -53,6 +54,16 @@ def _sharing(arrays: list[Any]) -> str:
     if any(a is b for a, b in pairs):
         return "same"
     return "overlap" if any(np.may_share_memory(a._array, b._array) for a, b in pairs) else ""
+
+
+def _assigns_to_itself(array: Any, key: Any, value: Any) -> bool:
+    """Whether it is the second half of ``x[key] += y``, which copies nothing."""
+    if not isinstance(value, type(array)) or not np.may_share_memory(array._array, value._array):
+        return False
+    try:
+        return bool(array[key]._array.__array_interface__ == value._array.__array_interface__)
+    except IndexError:
+        return False
 
 
 def _outline(call: Call) -> Hashable:
@@ -92,8 +103,9 @@ class Recorder:
             for (function, location), calls in self._calls.items()
             for call, callers in calls.values()
         ]
-        mark_optional_arrays(uses, self._stacks.files)
-        return Usage(2, True, uses, routines=list(self._stacks.routines.values()))
+        usage = Usage(2, True, uses, routines=list(self._stacks.routines.values()))
+        complete_from_source(usage, self._stacks.files)
+        return usage
 
     def _wrap(self, owner: Any, attribute: str, name: str, form: str = "") -> None:
         original = vars(owner).get(attribute)
@@ -135,7 +147,8 @@ class Recorder:
         given = tuple(self._argument(value, arrays) for value in written)
         named = tuple((key, self._argument(value, arrays)) for key, value in keywords.items())
         values = None if name in _WITHOUT_VALUES else self._classes(arrays)
-        return Call(given, named, form, _sharing(arrays), values)
+        sharing = "" if name == "__setitem__" and _assigns_to_itself(*args) else _sharing(arrays)
+        return Call(given, named, form, sharing, values)
 
     def _classes(self, arrays: list[Any]) -> frozenset[str] | None:
         if not arrays or any(x._array.size > _MAX_ELEMENTS for x in arrays):
@@ -152,6 +165,9 @@ class Recorder:
             return Argument("array", dtype=dtype, shape=values.shape, layout=_layout(values))
         if type(value) is type(array_api_strict.bool):
             return Argument("dtype", dtype=self._names[value])
+        if isinstance(value, np.dtype) or any(value is scalar for scalar in _NUMPY_SCALARS):
+            name = np.dtype(value).name
+            return Argument("dtype", OF_NUMPY, name if name in STANDARD else None)
         if isinstance(value, slice):
             parts = (value.start, value.stop, value.step)
             return Argument("slice", items=tuple(self._argument(part, []) for part in parts))

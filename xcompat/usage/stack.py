@@ -21,9 +21,10 @@ from xcompat.usage.comments import ignored_lines
 from xcompat.usage.discovery import MENTION
 from xcompat.usage.flow import Analysis
 from xcompat.usage.frame import Path
-from xcompat.usage.guards import EVERY
-from xcompat.usage.model import CONVERSIONS, EXTRA_SETS, TO_NUMPY, Caller, Routine, Use
+from xcompat.usage.guards import EVERY, NUMPY
+from xcompat.usage.model import CONVERSIONS, EXTRA_SETS, TO_NUMPY, Caller, Routine, Usage, Use
 from xcompat.usage.modules import Module, Package
+from xcompat.usage.reach import collect
 from xcompat.usage.scan import read_source
 from xcompat.usage.sources import is_pythons, label
 
@@ -173,19 +174,28 @@ class Stacks:
         return names
 
 
-def mark_optional_arrays(uses: list[Use], files: set[str]) -> None:
-    """Mark the uses of an argument for which other callers in these files pass a Python number.
-
-    Such a call goes past array-api-strict, so only the source shows it.
-    """
+def complete_from_source(usage: Usage, files: set[str]) -> None:
+    """Add what array-api-strict cannot show of the functions that ran, from their ``files``."""
     analysis = Analysis(Package([module for file in sorted(files) if (module := _module(file))]))
-    for _ in analysis.entries():
-        pass
-    found = analysis.also_for_numbers({use.scope for use in uses})
+    scanned = collect(list(analysis.entries()))
+    scopes, places = {use.scope for use in usage.uses}, {use.place for use in usage.uses}
+    # Other callers may pass a Python number for an array, and so go past array-api-strict.
+    found = analysis.also_for_numbers(scopes)
     optional = {(module.label, name, line) for module, name, line in found}
-    for use in uses:
+    for use in usage.uses:
         if (use.file, use.function, use.line) in optional:
             use.on_array = "sometimes"
+    usage.uses += [
+        replace(use, on_array="perhaps")
+        for use in scanned.uses
+        if use.scope in scopes and use.place not in places and use.function in _MAY_BE_REFUSED
+        if "strict" not in use.backends and use.backends - NUMPY
+    ]
+    usage.outside = [
+        use
+        for use in scanned.outside
+        if use.place in places or (use.scope in scopes and "AttributeError" in use.caught)
+    ]
 
 
 def use_at(location: Location, function: str, call: Call, callers: set[str]) -> Use:

@@ -7,7 +7,8 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xcompat.usage.arguments import NOT_KNOWN, Argument, constant
+from xcompat.standard.dtypes import ALL
+from xcompat.usage.arguments import NOT_KNOWN, OF_NUMPY, Argument, constant
 from xcompat.usage.guards import EVERY, NONE, Backends
 
 
@@ -126,6 +127,7 @@ PERHAPS_ARRAY = Array(sure=False)
 #: The text that names the library, as ``xp.__name__`` and ``type(x).__module__`` do.
 LIBRARY_NAME = Imported("xp.__name__")
 NOTHING = Constant(None, type(None))
+_NUMPY_DTYPES = {f"numpy.{name}": name for name in ALL} | {"numpy.bool_": "bool"}
 
 
 def literal(value: Any) -> Constant:
@@ -267,6 +269,8 @@ def as_argument(value: Value) -> Argument:
         return constant(value.value)
     if isinstance(value, Dtype):
         return Argument("dtype", dtype=value.name)
+    if isinstance(value, Imported) and value.name in _NUMPY_DTYPES:
+        return Argument("dtype", OF_NUMPY, _NUMPY_DTYPES[value.name])
     if isinstance(value, Items):
         items = tuple(map(as_argument, value.items))
         return Argument(value.kind, items=items if value.complete else (*items, NOT_KNOWN))
