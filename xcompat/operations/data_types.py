@@ -54,8 +54,9 @@ def _result_type_arguments(draw: Draw) -> Arguments:
     if "three" not in form:
         return arguments(*operands)
     at = draw.choose("third", {"last": 2}, more={"first": 0})
-    others = partners(draw.dtype, dt.ALL) if "scalar" in form else []
-    third = draw.choose("third dtype", {"same": draw.dtype}, more={"other": others[0]}) if others else draw.dtype
+    third = draw.dtype
+    if "scalar" in form and (others := partners(third, dt.ALL)):
+        third = draw.choose("third dtype", {"same": third}, more={"other": others[0]})
     return arguments(*operands[:at], DType(third), *operands[at:])
 
 
