@@ -4,11 +4,14 @@ import itertools
 import math
 import random
 
+import numpy as np
 import pytest
 
 from xcompat.authoring.context import program_of
 from xcompat.authoring.rows import computed, covering, rows
 from xcompat.inputs.arrays import array
+from xcompat.judge.outcome import Returned
+from xcompat.judge.verdict import judge
 from xcompat.operations import OPERATIONS
 from xcompat.operations.covering import cover
 from xcompat.operations.draw import ON_REQUEST, Choice, Draw, Role
@@ -108,3 +111,17 @@ def test_a_call_that_is_open_or_too_large_is_refused(source, inputs):
 def test_a_later_step_relies_on_neither_way_to_divide_by_infinity():
     arrays = {"x": array([-1], "float32"), "y": array([math.inf], "float32")}
     assert not evaluate(parse("xp.floor_divide(x, y)", arrays, []), Standard()).expected.exact
+
+
+def test_the_variance_of_nearly_equal_numbers_allows_for_a_rounded_mean():
+    values = 1 + np.arange(248) * 5 % 9 * 2.0**-52
+    program = program_of("var", (array(values, "float64"),), {})
+    expected = evaluate(program, Standard()).expected
+
+    def violations(error_of_mean):
+        deviations = values - (values.mean() + error_of_mean * 2.0**-52)
+        outcome = Returned("array", [array(np.mean(deviations**2), "float64")])
+        return judge(expected, outcome, program.inputs).violations
+
+    assert not violations(4)
+    assert violations(4000)

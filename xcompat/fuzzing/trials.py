@@ -118,11 +118,14 @@ def _of_several_steps(program: Program, scope: Scope) -> Call:
     )
 
 
-def _overflows(expected: Returns) -> bool:
-    limits = [FORMATS[d].max for output in expected.outputs for d in output.dtypes if d in FORMATS]
-    inexact = (claim.want for claim in expected.rules if claim.tolerance is not None)
-    largest = max((np.abs(want[np.isfinite(want)]).max(initial=0) for want in inexact), default=0)
-    return bool(limits) and bool(largest > min(limits) / 2)
+def _is_in_range(expected: Returns) -> bool:
+    """Whether no inexact result is near overflow, or so small that a library may flush it."""
+    specs = [FORMATS[d] for output in expected.outputs for d in output.dtypes if d in FORMATS]
+    for want in (claim.want for claim in expected.rules if claim.tolerance is not None):
+        largest = np.abs(want[np.isfinite(want)]).max(initial=0)
+        if any(largest > spec.max / 2 or 0 < largest < 2 * spec.tiny for spec in specs):
+            return False
+    return True
 
 
 def _of_one_step(program: Program, scope: Scope) -> Call:
@@ -133,7 +136,7 @@ def _of_one_step(program: Program, scope: Scope) -> Call:
     if isinstance(call.expected, Returns):
         rules = tuple(claim for claim in call.expected.rules if claim.grade.level != "extra")
         call.expected = call.expected._replace(rules=rules)
-        require(call.pointwise or not _overflows(call.expected), "the result is too large")
+        require(call.pointwise or _is_in_range(call.expected), "the result is out of range")
         if scope.mutable and not call.expected.container:
             evaluator = followed(program, scope.standard)
             call.fresh = _fresh(evaluator, program)

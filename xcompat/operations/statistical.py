@@ -292,15 +292,17 @@ def _spread(
     squares = reduced(reductions.mean, Array(x.wide**2, "float64"), axis, keepdims).astype(float)
     # A one-pass algorithm that is stable loses a factor of the mean over the deviation.
     condition = np.sqrt(np.fmax(np.where(want > 0, squares / want, 1), 1))
-    ulps = 2 * accumulation(group_size(x, axis), x.dtype) + 2 * condition
+    summing = 2 * accumulation(group_size(x, axis), x.dtype)
+    ulps = summing + 2 * condition
     hard = _long(x)
     if x.dtype not in dt.HALF and largest and not spec.tiny**0.25 < largest < spec.max**0.25:
         hard = "range"
     expected = close_to(want**power, x.dtype, ulps=ulps, hard=hard)
-    # The mean of equal numbers may be rounded, which leaves deviations of a few ULP.
-    residue = np.where(want == 0, (squares * (ulps * spec.eps) ** 2) ** power, 0)
+    # The error of the mean is in every deviation, which shows if the numbers are nearly equal.
+    shifted = (want + squares * ((summing + 2) * spec.eps) ** 2) ** power
+    residue = np.where(np.isfinite(want), shifted - want**power, 0)
     rules = [claim._replace(tolerance=claim.tolerance + residue) for claim in expected.rules]
-    if residue.any():
+    if residue[want == 0].any():
         rules = [claim._replace(unit=None) for claim in rules]
     return by_axes(expected._replace(rules=tuple(rules)), axis)
 
