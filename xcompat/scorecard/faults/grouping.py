@@ -118,7 +118,9 @@ def _within_function(trigger: Trigger) -> Iterator[Hashable]:
     if trigger.status not in SILENT:
         yield place, trigger.symptom
     elif form(trigger):
-        yield place, _classes(trigger)
+        # Whether an error of rounding shows depends on the data, so its conditions say little.
+        if trigger.certain or trigger.symptom != symptoms.INACCURATE:
+            yield place, _classes(trigger)
         family = symptoms.family(trigger.symptom)
         # Beside a large number a wrong one may be only inaccurate, and a shape may fit by chance.
         by_chance = family == symptoms.WRONG_SHAPE and not trigger.certain
