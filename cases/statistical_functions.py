@@ -17,6 +17,7 @@ from xcompat.authoring import (
     Shape,
     bad_axis,
     case,
+    close_to,
     exactly,
     near_one,
     on,
@@ -27,6 +28,7 @@ from xcompat.authoring import (
     with_one,
 )
 from xcompat.authoring import dtypes as dt
+from xcompat.reference import reductions
 
 FIRST = on("values", (2, 3, 4), axis=1)
 ONE_SIGN: tuple[Kind, ...] = ("mixed", "positive", "negative")
@@ -216,3 +218,14 @@ def spread(t: Context) -> Calls:
         x = t.array(values)
         yield t.call("vector", x).expect(hard=hard)
     yield from bad_axis(t)
+
+
+@case("std", ("float32", "float64"))
+def squares_out_of_range(t: Context) -> Calls:
+    """The answer is an ordinary number of the dtype, though its square is not."""
+    base, exponent = t.sample((MEDIUM,)).wide, dt.FORMATS[t.dtype].max_exponent * 3 // 4
+    want = math.sqrt(reductions.variance(base.tolist(), 0))
+    for scale in (2.0**exponent, 2.0**-exponent):  # A power of two scales the answer exactly.
+        expected = close_to(want * scale, t.dtype, ulps=2 * MEDIUM, hard="range")
+        call = t.call("squares-out-of-range", t.array(base * scale))
+        yield call.expect(expected, level="should", isolated=True)
