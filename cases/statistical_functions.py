@@ -1,6 +1,7 @@
 """Reductions and scans of numbers."""
 
 import math
+import statistics
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,6 @@ from xcompat.authoring import (
     with_one,
 )
 from xcompat.authoring import dtypes as dt
-from xcompat.reference import reductions
 
 FIRST = on("values", (2, 3, 4), axis=1)
 ONE_SIGN: tuple[Kind, ...] = ("mixed", "positive", "negative")
@@ -224,7 +224,7 @@ def spread(t: Context) -> Calls:
 def squares_out_of_range(t: Context) -> Calls:
     """The answer is an ordinary number of the dtype, though its square is not."""
     base, exponent = t.sample((MEDIUM,)).wide, dt.FORMATS[t.dtype].max_exponent * 3 // 4
-    want = math.sqrt(reductions.variance(base.tolist(), 0))
+    want = statistics.pstdev(base.tolist())
     for scale in (2.0**exponent, 2.0**-exponent):  # A power of two scales the answer exactly.
         expected = close_to(want * scale, t.dtype, ulps=2 * MEDIUM, hard="range")
         call = t.call("squares-out-of-range", t.array(base * scale))

@@ -55,8 +55,9 @@ def _result_type_arguments(draw: Draw) -> Arguments:
         return arguments(*operands)
     at = draw.choose("third", {"last": 2}, more={"first": 0})
     third = draw.dtype
-    if "scalar" in form and (others := partners(third, dt.ALL)):
+    if "scalar" in form and isinstance(first, DType) and (others := partners(third, dt.ALL)):
         third = draw.choose("third dtype", {"same": third}, more={"other": others[0]})
+        draw.dtypes = tuple(dict.fromkeys((draw.dtype, third)))
     return arguments(*operands[:at], DType(third), *operands[at:])
 
 
