@@ -53,7 +53,9 @@ def plain(value):
     return repr(value.item() if isinstance(value, np.generic) else value)
 
 
-@pytest.mark.parametrize("function", "__sub__ __setitem__ asarray unstack var __int__".split())
+@pytest.mark.parametrize(
+    "function", "__sub__ __setitem__ asarray unstack var __int__ argsort linalg.svd".split()
+)
 def test_stored_calls_are_those_that_were_made(plan, function):
     made, stored = plan(function), plan(function)
     assert [call.source for call in stored] == [call.source for call in made]
@@ -74,6 +76,17 @@ def test_source_in_a_stored_plan_is_never_used(plan, tmp_path, place):
         step[at] = [code, ["tuple", ["Variable", code]], {code: 1}, code][at]
     cache.write(path, msgspec.msgpack.encode((tables, turns)))
     assert [call.source for call in plan("flip")] == sources
+
+
+@pytest.mark.parametrize("forged", ["print('hacked')", [0, []], [None, ["print('hacked')"]]])
+def test_a_stored_plan_can_only_name_a_formula_of_our_own(plan, tmp_path, forged):
+    made = plan("argsort")
+    [path] = (tmp_path / "plans").iterdir()
+    tables, turns = msgspec.msgpack.decode(cache.read(path))
+    number, _ = tables[4][-1]
+    tables[4][-1] = [number, forged[1]] if forged[0] is None else forged
+    cache.write(path, msgspec.msgpack.encode((tables, turns)))
+    assert plain(plan("argsort")) == plain(made)
 
 
 @pytest.mark.parametrize("shared", [False, True])

@@ -7,6 +7,7 @@ import numpy as np
 from xcompat.inputs.arrays import Array, Shape
 from xcompat.inputs.floats import Values
 from xcompat.judge.claims import Returns, Rule, returns, rule, several, within
+from xcompat.judge.formulas import formula
 from xcompat.operations.bounds import largest
 from xcompat.operations.conditioning import (
     SVD_FACTOR,
@@ -28,6 +29,33 @@ Rules = tuple[Rule, ...]
 
 _SINGULAR = ("rank-deficient",)
 
+_GRAM = {
+    name: formula(f"{name}.conj().mT @ {name}") for name in ("Q", "U", "Vh.mT", "eigenvectors")
+}
+#: By the value of ``upper``.
+_CHOLESKY = {
+    False: formula("result @ result.conj().mT"),
+    True: formula("result.conj().mT @ result"),
+}
+_OTHER_TRIANGLE = {False: formula("np.triu(result, 1)"), True: formula("np.tril(result, -1)")}
+_POSITIVE_DIAGONAL = formula("np.diagonal(result, 0, -2, -1).real > 0")
+_QR = formula("Q @ R")
+_BELOW_DIAGONAL = formula("np.tril(R, -1)")
+_SINGULAR_VALUES = formula("S")
+_SVD = formula("U[..., :{}] * S[..., None, :] @ Vh[..., :{}, :]")
+_SORTED = {name: formula(f"np.sort({name})") for name in ("result", "eigenvalues")}
+_EIGH = formula("eigenvectors * eigenvalues[..., None, :] @ eigenvectors.conj().mT")
+_TILTS = (0.375, -0.625)
+_SORTED_ALONG = {
+    (name, tilt): formula(f"np.sort({name}.real + {tilt} * {name}.imag)")
+    for name in _SORTED
+    for tilt in _TILTS
+}
+_EIG_RESIDUAL = formula(
+    "(x @ eigenvectors - eigenvectors * eigenvalues[..., None, :])"
+    " / abs(eigenvectors).max(-2)[..., None, :]"
+)
+
 
 def _near(x: Array, subject: str, want: Any, scale: Any, factor: float = 1) -> Rules:
     ulps = factor * backward_ulps(x)
@@ -40,7 +68,7 @@ def _rebuilds(x: Array, subject: str, factor: float = 1) -> Rules:
 
 def _orthonormal(x: Array, name: str, columns: int) -> Rules:
     identity = np.eye(columns, dtype=x.wide.dtype) + np.zeros((*x.shape[:-2], 1, 1))
-    return _near(x, f"{name}.conj().mT @ {name}", identity, 1)
+    return _near(x, _GRAM[name], identity, 1)
 
 
 def _zero(x: Array, subject: str, shape: Shape) -> Rule:
@@ -67,13 +95,12 @@ def cholesky(standard: Standard, x: Array, /, *, upper: bool = False) -> Returns
     spectrum = spectra.hermitian_eigenvalues(x.wide)
     require((spectrum > 0).all(), "the matrices have to be positive definite")
     worst(spectrum[..., -1] / spectrum[..., 0], x.dtype)
-    lower = "result.conj().mT" if upper else "result"
     return returns(
         x.dtype,
         x.shape,
-        *_rebuilds(x, f"{lower} @ {lower}.conj().mT"),
-        _zero(x, f"np.triu({lower}, 1)", x.shape),
-        rule(np.ones(x.shape[:-1], bool), subject="np.diagonal(result, 0, -2, -1).real > 0"),
+        *_rebuilds(x, _CHOLESKY[upper]),
+        _zero(x, _OTHER_TRIANGLE[upper], x.shape),
+        rule(np.ones(x.shape[:-1], bool), subject=_POSITIVE_DIAGONAL),
     )
 
 
@@ -94,9 +121,9 @@ def qr(standard: Standard, x: Array, /, *, mode: str = "reduced") -> Returns:
     q_shape, r_shape = (*batch, rows, inner), (*batch, inner, columns)
     return several(
         [returns(x.dtype, q_shape), returns(x.dtype, r_shape)],
-        *_rebuilds(x, "Q @ R"),
+        *_rebuilds(x, _QR),
         *_orthonormal(x, "Q", inner),
-        _zero(x, "np.tril(R, -1)", r_shape),
+        _zero(x, _BELOW_DIAGONAL, r_shape),
         fields=("Q", "R"),
     )
 
@@ -118,8 +145,8 @@ def svd(standard: Standard, x: Array, /, *, full_matrices: bool = True) -> Retur
             returns(dt.real_of(x.dtype), (*batch, k)),
             returns(x.dtype, (*batch, right, columns)),
         ],
-        *_has_spectrum(x, "S", spectra.singular_values(x.wide)),
-        *_rebuilds(x, f"U[..., :{k}] * S[..., None, :] @ Vh[..., :{k}, :]", SVD_FACTOR),
+        *_has_spectrum(x, _SINGULAR_VALUES, spectra.singular_values(x.wide)),
+        *_rebuilds(x, _SVD.format(k, k), SVD_FACTOR),
         *_orthonormal(x, "U", left),
         *_orthonormal(x, "Vh.mT", right),
         fields=("U", "S", "Vh"),
@@ -139,7 +166,7 @@ _HERMITIAN = one_stack(SQUARE, "indefinite", also=_SINGULAR)
 @operation("linalg.eigvalsh", dt.FLOATING, _HERMITIAN)
 def eigvalsh(standard: Standard, x: Array, /) -> Returns:
     require_hermitian(x)
-    rules = _has_spectrum(x, "np.sort(result)", spectra.hermitian_eigenvalues(x.wide))
+    rules = _has_spectrum(x, _SORTED["result"], spectra.hermitian_eigenvalues(x.wide))
     return returns(dt.real_of(x.dtype), x.shape[:-1], *rules)
 
 
@@ -148,8 +175,8 @@ def eigh(standard: Standard, x: Array, /) -> Returns:
     require_hermitian(x)
     return several(
         [returns(dt.real_of(x.dtype), x.shape[:-1]), returns(x.dtype, x.shape)],
-        *_has_spectrum(x, "np.sort(eigenvalues)", spectra.hermitian_eigenvalues(x.wide)),
-        *_rebuilds(x, "eigenvectors * eigenvalues[..., None, :] @ eigenvectors.conj().mT"),
+        *_has_spectrum(x, _SORTED["eigenvalues"], spectra.hermitian_eigenvalues(x.wide)),
+        *_rebuilds(x, _EIGH),
         *_orthonormal(x, "eigenvectors", x.shape[-1]),
         fields=("eigenvalues", "eigenvectors"),
     )
@@ -166,10 +193,9 @@ def _has_eigenvalues(x: Array, name: str) -> Rules:
     ulps = max(4, 2 * condition) * backward_ulps(x)
     hard = hardness(x, condition=condition)
     rules: Rules = ()
-    for tilt in (0.375, -0.625):
+    for tilt in _TILTS:
         want = np.sort(spectrum.real + tilt * spectrum.imag)
-        subject = f"np.sort({name}.real + {tilt} * {name}.imag)"
-        rules += within(want, x.dtype, ulps, scale, subject=subject, hard=hard)
+        rules += within(want, x.dtype, ulps, scale, subject=_SORTED_ALONG[name, tilt], hard=hard)
     return rules
 
 
@@ -184,11 +210,9 @@ def eig(standard: Standard, x: Array, /) -> Returns:
     """The standard asks for orthogonal eigenvectors, which most matrices do not have."""
     rules = _has_eigenvalues(x, "eigenvalues")
     dtype = dt.complex_of(x.dtype)
-    residual = "(x @ eigenvectors - eigenvectors * eigenvalues[..., None, :])"
-    residual += " / abs(eigenvectors).max(-2)[..., None, :]"
     return several(
         [returns(dtype, x.shape[:-1]), returns(dtype, x.shape)],
         *rules,
-        *_near(x, residual, np.zeros(x.shape, complex), largest(x.wide), factor=4),
+        *_near(x, _EIG_RESIDUAL, np.zeros(x.shape, complex), largest(x.wide), factor=4),
         fields=("eigenvalues", "eigenvectors"),
     )

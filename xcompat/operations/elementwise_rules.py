@@ -8,6 +8,7 @@ import numpy as np
 
 from xcompat.inputs.arrays import Array
 from xcompat.inputs.floats import Values, join, round_to, subnormal, ulp
+from xcompat.judge import formulas
 from xcompat.judge.claims import (
     ACCURACY,
     GROSS,
@@ -42,6 +43,7 @@ _LARGE = ACCURACY._replace(topic="accuracy-large")
 _SMALL = ACCURACY._replace(topic="accuracy-small")
 _C99 = Grade("special-c99", "should")
 _RANGE = Grade("range", "extra", "inaccurate")
+_SIGNS = formulas.formula("np.signbit(result)")
 
 _APPROXIMATE = frozenset(
     """acos acosh asin asinh atan atan2 atanh cos cosh exp expm1 hypot log log10 log1p log2
@@ -175,7 +177,7 @@ def _exact(
         extra = [rule(want, where=judged & (want == 0), signed=True, grade=ZERO_SIGN)]
     if name == "copysign":
         signs = real.evaluate("signbit", dtype, xs[1])
-        extra = [rule(signs, subject="np.signbit(result)", where=judged, grade=SPECIAL)]
+        extra = [rule(signs, subject=_SIGNS, where=judged, grade=SPECIAL)]
     # IEEE 754 keeps the sign in ceil(-0.5), where the standard is silent. A division's is listed.
     apart = name in (*_ROUNDING, "floor_divide", "remainder")
     if apart:

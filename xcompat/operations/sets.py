@@ -8,6 +8,7 @@ import numpy as np
 
 from xcompat.inputs.arrays import Array
 from xcompat.judge.claims import Returns, exactly, returns, rule, several
+from xcompat.judge.formulas import formula
 from xcompat.operations.common import (
     as_operands,
     partly_from,
@@ -27,6 +28,11 @@ _FIELDS = {
 }
 #: Puts one of the other fields into the order of the sorted values, without the NaNs.
 _IN_ORDER = "[values == values][np.argsort(values[values == values])]"
+_SORTED = {name: formula(f"np.sort({name}[{name} == {name}])") for name in ("result", "values")}
+_INDICES, _COUNTS = formula(f"indices{_IN_ORDER}"), formula(f"counts{_IN_ORDER}")
+_NAN_INDICES = formula("np.sort(indices[values != values])")
+_NAN_COUNTS = formula("counts[values != values]")
+_REBUILT = formula("values[inverse_indices]")
 
 
 def _unique_arguments(draw: Draw) -> Arguments:
@@ -45,18 +51,18 @@ def _by_field(fields: tuple[str, ...], x: Array, indexing: str) -> Returns:
     nans = np.flatnonzero(x.values != x.values).tolist()
     size, want = len(values) + len(nans), np.array(values, x.wide.dtype)
     if not fields:
-        return returns(x.dtype, (size,), rule(want, subject="np.sort(result[result == result])"))
+        return returns(x.dtype, (size,), rule(want, subject=_SORTED["result"]))
     first = dict(zip(flat[::-1], range(len(flat))[::-1], strict=True))
     rules = {
-        "values": [rule(want, subject="np.sort(values[values == values])")],
+        "values": [rule(want, subject=_SORTED["values"])],
         "indices": [
-            rule(np.array([first[v] for v in values], int), subject=f"indices{_IN_ORDER}"),
-            rule(np.array(nans, int), subject="np.sort(indices[values != values])"),
+            rule(np.array([first[v] for v in values], int), subject=_INDICES),
+            rule(np.array(nans, int), subject=_NAN_INDICES),
         ],
-        "inverse_indices": [rule(x.wide, subject="values[inverse_indices]")],
+        "inverse_indices": [rule(x.wide, subject=_REBUILT)],
         "counts": [
-            rule(np.array([counts[v] for v in values], int), subject=f"counts{_IN_ORDER}"),
-            rule(np.ones(len(nans), int), subject="counts[values != values]"),
+            rule(np.array([counts[v] for v in values], int), subject=_COUNTS),
+            rule(np.ones(len(nans), int), subject=_NAN_COUNTS),
         ],
     }
     parts = [

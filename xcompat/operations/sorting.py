@@ -7,10 +7,17 @@ import numpy as np
 
 from xcompat.inputs.arrays import Array
 from xcompat.judge.claims import Grade, Returns, exactly, returns, rule
+from xcompat.judge.formulas import formula
 from xcompat.operations.common import along, require_axes, require_dtype, require_normal
 from xcompat.operations.draw import OMITTED, POSITIVE_RANKS, Draw, arguments
 from xcompat.operations.record import Arguments, Standard, operation, require
 from xcompat.standard import dtypes as dt
+
+_NUMBERS = formula("result[result == result]")
+_NEGATIVE_ZEROS = formula("np.signbit(result[result == 0]).sum()")
+_NUMBERS_TAKEN = formula("x[result][x[result] == x[result]]")
+_TAKEN_ALONG = formula("np.take_along_axis(x, result, {})")
+_SORTED_ALONG = formula("np.sort(result, {})")
 
 
 def _arguments(draw: Draw) -> Arguments:
@@ -59,12 +66,11 @@ def sort(
         return exactly(_sorted(x, axis, descending), x.dtype, signed=False)
     want = _numbers_in_order(x, descending)
     negative_zeros = sum(v == 0 and math.copysign(1, v) < 0 for v in want.tolist())
-    signs = "np.signbit(result[result == 0]).sum()"
     return returns(
         x.dtype,
         x.shape,
-        rule(want, subject="result[result == result]"),
-        rule(negative_zeros, subject=signs, grade=Grade("zero-sign", "extra")),
+        rule(want, subject=_NUMBERS),
+        rule(negative_zeros, subject=_NEGATIVE_ZEROS, grade=Grade("zero-sign", "extra")),
     )
 
 
@@ -82,15 +88,15 @@ def argsort(
     dtype = standard.defaults.indexing
     if _has_open_order(x):
         want = _numbers_in_order(x, descending)
-        in_order = rule(want, subject="x[result][x[result] == x[result]]")
+        in_order = rule(want, subject=_NUMBERS_TAKEN)
     elif not stable:
         want = _sorted(x, axis, descending).astype(x.wide.dtype)
-        in_order = rule(want, subject=f"np.take_along_axis(x, result, {axis})")
+        in_order = rule(want, subject=_TAKEN_ALONG.format(axis))
     else:
 
         def order(row: list[Any]) -> list[int]:
             return sorted(range(len(row)), key=row.__getitem__, reverse=descending)
 
         return exactly(along(order, x, axis), dtype)
-    each_once = rule(np.indices(x.shape)[axis], subject=f"np.sort(result, {axis})")
+    each_once = rule(np.indices(x.shape)[axis], subject=_SORTED_ALONG.format(axis))
     return returns(dtype, x.shape, each_once, in_order)

@@ -1,7 +1,8 @@
 """Calls as tables of numbers and names.
 
 The tables cannot hold source. A step is a function of the standard with literal arguments, and is
-checked as such when it is read, so nothing from a cache is ever executed.
+checked as such when it is read. A formula is named by its number. So nothing from a cache is ever
+executed.
 """
 
 import re
@@ -16,6 +17,7 @@ from xcompat.authoring import Call
 from xcompat.inputs.arrays import Array, Layout, repeated
 from xcompat.inputs.operands import CROSSING_PERIOD
 from xcompat.inputs.samples import PERIOD
+from xcompat.judge import formulas
 from xcompat.judge.claims import Equals, Expectation, Grade, Need, Output, Raises, Returns, Rule
 from xcompat.program import render
 from xcompat.program.model import DEVICE, Code, DType, Form, Program, Step, Variable
@@ -31,7 +33,6 @@ _NumPyDtype = Literal[
 ]  # fmt: skip
 _IS_NAME = re.compile(_NAME).fullmatch
 _OVERWRITE = re.compile(rf"overwrite\(({_NAME})(?:, ({_NAME}|[01]))?\)").fullmatch
-_SUBJECT = re.compile(r"result(?:\[(\d+)\])?").fullmatch
 _EXCEPTIONS = {kind.__name__: kind for kind in (Exception, IndexError, TypeError, ValueError)}
 _ALIGNMENT = 16
 #: Those of long samples and of crossed special values, also with a last axis for complex parts.
@@ -88,8 +89,8 @@ def _unpacked(value: Any) -> Any:
 #: A function, its arguments and keywords, the name of its result, and its form.
 _Step = tuple[str, Any, dict[Name, Any], Name, Form]
 #: Positions in `Tables.values` for ``want``, ``tolerance``, ``where``, ``also``, ``signed`` and
-#: ``unit``; then the subject's place in a tuple, the grade, and the rule's two flags.
-_Rule = tuple[int, int, int, list[int], int | bool, int, int | None, int, bool, bool]
+#: ``unit``; then positions of the subject and the grade, and the rule's two flags.
+_Rule = tuple[int, int, int, list[int], int | bool, int, int, int, bool, bool]
 #: The fields of a call that are plain data, in the order of `_FIELDS`.
 _Fields = tuple[str, Level, str, Need, tuple[Name, ...], bool, bool, str, bool, bool, bool]
 _FIELDS = "topic level section needs written eager_only pointwise hard isolated costly evaluated"
@@ -121,6 +122,7 @@ class Tables(Struct, array_like=True):
     arrays: list[tuple[int, str, Layout, int]] = []
     #: The steps of a program, and the variable that it returns.
     steps: list[tuple[list[_Step], Any]] = []
+    subjects: list[formulas.Reference] = []
     grades: list[Grade] = []
     expectations: list[_Returns | _Raises | _Equals] = []
     fields: list[_Fields] = []
@@ -186,7 +188,7 @@ class Packer:
         return list(map(self._step, program.steps)), _packed(program.returns)
 
     def _rule(self, rule: Rule) -> Any:
-        if not (subject := _SUBJECT(rule.subject)):
+        if not (subject := formulas.reference_to(rule.subject)):
             raise NotData
         values = self._values
         return (
@@ -196,7 +198,7 @@ class Packer:
             list(map(values, rule.also)),
             rule.signed if isinstance(rule.signed, bool) else values(rule.signed),
             values(rule.unit),
-            subject[1] and int(subject[1]),
+            self._row(self.tables.subjects, subject, tuple, subject),
             self._row(self.tables.grades, rule.grade, tuple, rule.grade),
             rule.is_complex,
             rule.exhaustive,
@@ -252,7 +254,7 @@ def _program(rows: list[_Step], returns: Any) -> Program:
 
 
 def _expectation(
-    row: _Returns | _Raises | _Equals, values: list[Any], grades: list[Grade]
+    row: _Returns | _Raises | _Equals, values: list[Any], subjects: list[str], grades: list[Grade]
 ) -> Expectation:
     if isinstance(row, _Raises):
         return Raises(tuple(_EXCEPTIONS[name] for name in row.types), *row.rest)
@@ -265,7 +267,7 @@ def _expectation(
             values[where],
             tuple([values[at] for at in also]) if also else (),
             signed if isinstance(signed, bool) else values[signed],
-            "result" if part is None else f"result[{part}]",
+            subjects[part],
             grades[grade],
             values[unit],
             is_complex,
@@ -291,7 +293,10 @@ def unpack(tables: Tables) -> list[Call]:
         if base >= 0:
             arrays[-1].base = arrays[base]
     programs = [_program(*row) for row in tables.steps]
-    expectations = [_expectation(row, values, tables.grades) for row in tables.expectations]
+    subjects = list(map(formulas.referred_to, tables.subjects))
+    expectations = [
+        _expectation(row, values, subjects, tables.grades) for row in tables.expectations
+    ]
     fields: list[dict[str, Any]] = [
         dict(zip(_FIELDS.split(), row, strict=True)) for row in tables.fields
     ]
