@@ -136,6 +136,16 @@ def with_constants(program: Program) -> Program:
     return _with_arguments(program, lambda a: a.value(given) if isinstance(a, Computed) else a)
 
 
+def computed_numbers(program: Program) -> list[Computed]:
+    given = (leaf for step in steps_of(program) for leaf in arguments_of(step))
+    return [leaf for leaf in given if isinstance(leaf, Computed)]
+
+
+def without_formulas(program: Program) -> Program:
+    """With the very argument, or the very size, for each number that is computed from one."""
+    return _with_arguments(program, lambda a: a.bare() if isinstance(a, Computed) else a)
+
+
 def with_each_input(program: Program, change: Callable[[Array], Array]) -> Program:
     """An input that is a view of another becomes the same view of the changed one."""
     changed = {id(x): change(x) for x in program.inputs.values()}

@@ -4,11 +4,12 @@ A feature is ``CLASS:VALUE``. A plain call, on short, contiguous, finite float32
 but its function.
 """
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from xcompat.fuzzing.edits import arguments_of
+from xcompat.fuzzing.edits import arguments_of, computed_numbers
 from xcompat.fuzzing.trials import Trial, steps_of
 from xcompat.inputs.arrays import Array
 from xcompat.operations.elementwise import FUNCTION_OF
@@ -94,6 +95,16 @@ def dtypes_of(program: Program) -> list[str]:
     """Those of the inputs, and those that are named, in order."""
     named = [a.name for s in steps_of(program) for a in arguments_of(s) if isinstance(a, DType)]
     return list(dict.fromkeys([*(x.dtype for x in program.inputs.values()), *named]))
+
+
+def formulas(trial: Trial) -> frozenset[str]:
+    """The operations that lead to each computed number, as in ``formula:float % +``.
+
+    They are no part of a fault's trigger, and only steer a search.
+    """
+    numbers = (number for number in computed_numbers(trial.program) if number != number.bare())
+    operations = (re.findall(r"float|abs|(?<= )[-+*/%]+", number.template) for number in numbers)
+    return frozenset(f"formula:{' '.join(own)}" for own in operations)
 
 
 def features(trial: Trial) -> frozenset[str]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from xcompat.authoring import MEDIUM, Call
 from xcompat.fuzzing import edits
-from xcompat.fuzzing.features import TRANSPOSING, dtypes_of, features, function_of
+from xcompat.fuzzing.features import TRANSPOSING, dtypes_of, features, formulas, function_of
 from xcompat.fuzzing.trials import INVALID, Scope, Trial, as_call, results_of, steps_of
 from xcompat.inputs.arrays import Layout
 from xcompat.judge.verdict import Violation
@@ -83,6 +83,7 @@ def _of_steps(trial: Trial, scope: Scope) -> Iterator[Edit]:
         yield "first call", lambda t: Trial(t.program, dynamic=True)
         yield "second call", lambda t: t._replace(earlier=t.earlier[-1:])
         yield "constants", _on_program(edits.with_constants)
+        yield "no formulas", _on_program(edits.without_formulas)
     for step in steps if len(steps) > 1 else ():
         name = step.function, step.result
         yield ("alone", name), _on_program(edits.alone, step, standard)
@@ -160,6 +161,7 @@ def _cost(trial: Trial) -> tuple[int, ...]:
         len(steps),
         trial.dynamic + len(trial.earlier) + len(program.scalars),
         len(results_of(program)),
+        len(formulas(trial)),
         sum(x.size + x.ndim for x in inputs),
         sum(len(step.keywords) for step in steps),
         sum(not name.startswith(("dtype", "function")) for name in features(trial)),

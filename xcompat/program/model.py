@@ -54,6 +54,10 @@ class Computed:
     def text(self) -> str:
         return self.template.format(self.name)
 
+    def bare(self) -> "Computed":
+        """The argument or its last length, with nothing computed from it."""
+        return Computed("{}.shape[-1]" if ".shape" in self.template else "{}", self.name)
+
     def value(self, arguments: Mapping[str, Any]) -> Any:
         return eval(self.text, {}, arguments)
 

@@ -1,7 +1,8 @@
 """Runs calls compiled, many to a graph."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from typing import Any
 
 from xcompat.adapters.compilers import Compiler
@@ -12,6 +13,8 @@ from xcompat.runner.executor import Executor
 
 #: Seconds that compiling one graph may take. The time-out counts only from when it runs.
 COMPILE_LIMIT = 900.0
+#: A graph that fails with no more calls than this is not halved.
+_TRIED_ALONE = 3
 
 #: Tells the run that these calls are about to be compiled (True) or run (False).
 Announce = Callable[[list[int], bool], None]
@@ -26,6 +29,10 @@ def _slots(calls: dict[int, Call]) -> list[Slot]:
         key = number if call.dynamic else (call.source, *inputs)
         slots.setdefault(key, []).append(number)
     return list(slots.values())
+
+
+def _for_trying_alone(slots: list[Slot]) -> Iterator[tuple[int, None]]:
+    return ((number, None) for slot in slots for number in slot)
 
 
 def _earlier(call: Call, back: int) -> Program:
@@ -105,7 +112,7 @@ class Graphs:
             count = math.ceil(len(slots) / self.compiler.graph_size)
             for i in range(count):
                 part = slots[i * len(slots) // count : (i + 1) * len(slots) // count]
-                yield from self._split(calls, part, wanted, announce, screened=False)
+                yield from self._run_or_split(calls, part, wanted, announce)
 
     def _traces(self, calls: dict[int, Call], slot: Slot, announce: Announce) -> bool:
         executor, call = self.executor, calls[slot[0]]
@@ -117,28 +124,34 @@ class Graphs:
 
         return isinstance(executor.outcome(action), Returned)
 
-    def _split(
+    def _run_or_split(
         self,
         calls: dict[int, Call],
         slots: list[Slot],
         wanted: Callable[[int], bool],
         announce: Announce,
         *,
-        screened: bool,
-    ) -> Iterator[tuple[int, Outcome | None]]:
-        """Run a graph. If it fails, take out the calls that cannot be traced; then halve it."""
-        slots = [kept for slot in slots if (kept := list(filter(wanted, slot)))]
-        ended = self._run(calls, slots, announce) if len(slots) > 1 else None
-        if isinstance(ended, dict):
-            yield from sorted(ended.items(), key=lambda item: item[0])
-            return
-        parts: list[list[Slot]] = []
-        if len(slots) > 3 and screened:
-            parts = [slots[: len(slots) // 2], slots[len(slots) // 2 :]]
-        elif len(slots) > 3:
-            parts = [[slot for slot in slots if self._traces(calls, slot, announce)]]
-        for slot in slots:
-            if not any(slot in part for part in parts):
-                yield from dict.fromkeys(slot).items()
-        for part in parts:
-            yield from self._split(calls, part, wanted, announce, screened=True)
+        screened: bool = False,
+        is_spoiled: bool = False,
+    ) -> Generator[tuple[int, Outcome | None], None, bool]:
+        """Run a graph, and say whether it ran whole. One that ``is_spoiled`` is known not to.
+
+        If it fails, take out the calls that cannot be traced; then halve it.
+        """
+        given, slots = slots, [kept for slot in slots if (kept := list(filter(wanted, slot)))]
+        if len(slots) > 1 and not (is_spoiled and slots == given):
+            ended = self._run(calls, slots, announce)
+            if isinstance(ended, dict):
+                yield from sorted(ended.items(), key=lambda item: item[0])
+                return slots == given
+        run = partial(self._run_or_split, calls, wanted=wanted, announce=announce, screened=True)
+        if len(slots) <= _TRIED_ALONE:
+            yield from _for_trying_alone(slots)
+        elif screened:
+            first_ran = yield from run(slots[: len(slots) // 2])
+            yield from run(slots[len(slots) // 2 :], is_spoiled=first_ran)
+        else:
+            traced = [slot for slot in slots if self._traces(calls, slot, announce)]
+            yield from _for_trying_alone([slot for slot in slots if slot not in traced])
+            yield from run(traced, is_spoiled=traced == slots)
+        return False

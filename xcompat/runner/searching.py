@@ -8,7 +8,7 @@ from random import Random
 from xcompat.adapters.probes import left_out
 from xcompat.authoring import Call
 from xcompat.fuzzing import edits
-from xcompat.fuzzing.features import features
+from xcompat.fuzzing.features import features, formulas
 from xcompat.fuzzing.generate import generate
 from xcompat.fuzzing.shrinking import Candidate, Failing, Shrinker
 from xcompat.fuzzing.trials import Scope, Trial, as_call
@@ -131,11 +131,11 @@ class SearchRunner:
         return None
 
     def _is_like_known(self, trial: Trial) -> bool:
-        own = features(trial)
+        own = features(trial) | formulas(trial)
         return any(known.features <= own for known in self._known)
 
     def _is_known(self, failing: Failing) -> bool:
-        own = features(failing.trial) | findings.dropped_step(failing)
+        own = features(failing.trial) | formulas(failing.trial) | findings.dropped_step(failing)
         kind = symptom(failing.violation)
         return any(known.features <= own and known.kind == kind for known in self._known)
 
@@ -152,19 +152,26 @@ class SearchRunner:
             self._one_round(active)
             unknown = [own for own in active if not self._is_known(own.shrinker.specific)]
             active = [own for own in unknown if own.rounds_left]
-            for own in (own for own in unknown if not own.rounds_left):
-                shrinker = own.shrinker
-                confirmed = self._on_its_own(shrinker.best)
-                if not confirmed and shrinker.original is not shrinker.best:
-                    confirmed = self._on_its_own(shrinker.original)
-                    if confirmed and own.shares_graph:  # Others in the graph misled the shrinking.
-                        active.append(self._shrinking(confirmed, shares_graph=False))
-                        continue
-                if confirmed and not self._is_known(shrinker.specific):
-                    found = self._described(confirmed, shrinker.specific.trial)
-                    self._known += found.patterns
-                    if self._scope.wants(shrinker.specific.trial.program):
-                        yield found
+            for own in unknown:
+                ended = None if own.rounds_left else self._concluded(own)
+                if isinstance(ended, _Shrinking):
+                    active.append(ended)
+                elif ended:
+                    yield ended
+
+    def _concluded(self, shrinking: _Shrinking) -> Found | _Shrinking | None:
+        """The new fault that shrinking has ended in, if any, or else the shrinking to do anew."""
+        shrinker = shrinking.shrinker
+        confirmed = self._on_its_own(shrinker.best)
+        if not confirmed and shrinker.original is not shrinker.best:
+            confirmed = self._on_its_own(shrinker.original)
+            if confirmed and shrinking.shares_graph:  # Others in the graph misled the shrinking.
+                return self._shrinking(confirmed, shares_graph=False)
+        if not confirmed or self._is_known(shrinker.specific):
+            return None
+        found = self._described(confirmed, shrinker.specific.trial)
+        self._known += found.patterns
+        return found if self._scope.wants(shrinker.specific.trial.program) else None
 
     def _shrinking(self, failing: Failing, *, shares_graph: bool) -> _Shrinking:
         shrinker = Shrinker(failing, self._scope)
@@ -217,6 +224,9 @@ class SearchRunner:
         patterns = [Pattern(kind, features(trial)) for trial in (confirmed.trial, specific)]
         if dropped := findings.dropped_step(confirmed):
             patterns.append(Pattern(kind, dropped))
+        # A formula that a compiler cannot take would spoil a graph in any other function too.
+        if confirmed.violation.status == "error" and (needed := formulas(confirmed.trial)):
+            patterns.append(Pattern(kind, needed))
         wrapped = self._needs_wrapper(confirmed)
         adapter, version = self._executor.adapter, self._scope.standard.version
         owner = self._owner(confirmed)
