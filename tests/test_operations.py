@@ -108,6 +108,22 @@ def test_a_call_that_is_open_or_too_large_is_refused(source, inputs):
         evaluate(parse(source, arrays, []), Standard())
 
 
+@pytest.mark.parametrize("function", ["sum", "mean", "cumulative_sum"])
+@pytest.mark.parametrize("last", [1.0, -math.inf])
+def test_a_sum_that_overflows_in_some_order_is_open(function, last):
+    x = array([1.7e308, 1.7e308, -1.7e308, -1.7e308, last], "float64")
+    with pytest.raises(Unspecified):
+        evaluate(parse(f"xp.{function}(x)", {"x": x}, []), Standard())
+
+
+def test_whole_numbers_past_the_precision_may_be_added_one_by_one():
+    x = array([2**24] + [1] * 300, "float32")
+    expected = evaluate(parse("xp.sum(x)", {"x": x}, []), Standard()).expected
+    outcome = Returned("array")
+    outcome.arrays = [array(2**24, "float32")]
+    assert not judge(expected, outcome, {"x": x}).violations
+
+
 def test_a_later_step_relies_on_neither_way_to_divide_by_infinity():
     arrays = {"x": array([-1], "float32"), "y": array([math.inf], "float32")}
     assert not evaluate(parse("xp.floor_divide(x, y)", arrays, []), Standard()).expected.exact

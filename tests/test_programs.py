@@ -81,6 +81,8 @@ def test_a_write_reaches_its_own_array_and_no_copy():
         "xp.sin(xp.exp(f))",  # The first result is approximate.
         "1 / xp.max(f[1:2] * 0)",  # The sign of that zero is open.
         "x // 0",
+        "x[:0, :] ** -2",
+        "x[:0, :] << -3",
         "x + f",
         "x + 0.5",
         "xp.sum(x, axis=2)",

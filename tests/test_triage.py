@@ -58,7 +58,7 @@ def test_each_bug_is_one_fault_that_names_its_trigger(library):
         "max": ["1000 elements or more", "NaN"],
         "argmin": ["negative axis", "int16"],
         "sort": ["descending=True", "view"],
-        "floor": ["negative number", "float64"],
+        "floor": ["x < 0 and x is not whole", "float64"],
         "maximum": ["0-d"],
     }
     for function, phrases in wanted.items():
@@ -176,6 +176,50 @@ def test_a_shortcut_for_one_number_names_it(library):
     for other, hit in [(2, True), (3, False), (x, False)]:
         call = properties(CallFacts("multiply", (x, other), {}))
         assert any(match(trigger, call) for trigger in fault.triggers) == hit, fault.trigger
+
+
+@pytest.mark.parametrize(
+    ("function", "bug", "trigger"),
+    [
+        ("tanh", "np.where(a[0] > 20, 2, r)", "x > 20"),
+        ("arctan2", "np.where(np.isnan(a[0]) & np.isinf(a[1]), 0, r)", "x1 is NaN and x2 is infin"),
+        ("maximum", "r + 1 if type(a[0]) in (int, float) else r", "a Python scalar for x1"),
+        ("stack", "r[::-1] if len(a[0]) > 2 else r", "3 or more operands"),
+        ("tile", "r[None] if 0 in a[1] else r", "a zero in repetitions"),
+        ("sum", "r + (np.diff(np.ravel(k.get('axis') or 0)) < 0).any()", "axis out of order"),
+    ],
+)
+def test_a_trigger_says_which_operands_fail(library, function, bug, trigger):
+    name = function.replace("arc", "a")
+    source = f"""
+        def {name}(*a, **k):
+            r = np.{function}(*a, **k)
+            return np.asarray({bug}, r.dtype)
+    """
+    [fault] = xcompat.run(library(source), functions=name, dtypes="float32").faults
+    assert trigger in fault.trigger
+
+
+def test_a_bug_that_needs_another_number_stays_out_of_a_shortcuts_fault(library):
+    name = library("""
+        def multiply(a, b, /):
+            number = b.item() if np.size(b) == 1 < np.size(a) and hasattr(b, "item") else b
+            wrong = np.size(number) == 1 and (number == 2 or (type(b) is int and b == 10))
+            return np.multiply(a, b) + bool(wrong and np.size(a) > 1)
+    """)
+    card = xcompat.run(name, functions="multiply", dtypes="int32")
+    conditions = {text for f in card.faults for t in f.triggers for text in t.conditions}
+    assert "scalar:=3" in conditions
+    assert conditions & {"constant:2", "scalar:=2"}
+
+
+def test_wrong_numbers_and_wrong_nans_of_one_bug_have_one_trigger(library):
+    name = library("""
+        def roll(x, /, shift, *, axis=None):
+            return np.roll(x, shift if axis is None else 0, axis=axis)
+    """)
+    [fault] = xcompat.run(name, functions="roll", dtypes="float32").faults
+    assert [trigger.conditions for trigger in fault.triggers] == [["axis=:given"]]
 
 
 def test_a_crash_names_its_trigger(library):

@@ -9,7 +9,7 @@ from xcompat.judge.claims import OWN, Equals, Expectation, Grade, Raises, Return
 from xcompat.judge.comparisons import fits, is_like, prints_as
 from xcompat.judge.numbers import Errors, Miss, errors, misses, observed
 from xcompat.judge.outcome import Raised, Returned
-from xcompat.scorecard.faults.symptoms import MISROUNDED
+from xcompat.scorecard.faults import symptoms
 from xcompat.scorecard.model import NO_KERNEL, Check, Status
 from xcompat.standard.dtypes import FORMATS
 
@@ -138,19 +138,23 @@ def _structure(expected: Returns, outcome: Returned) -> Violation | None:
     for i, (output, array) in enumerate(zip(expected.outputs, outcome.arrays or (), strict=True)):
         subject = f"result[{i}]" if expected.container else "result"
         if output.dtypes and array.dtype not in output.dtypes:
-            return _wrong("dtype", "wrong dtype", subject, list(output.dtypes), array.dtype)
+            return _wrong("dtype", symptoms.WRONG_DTYPE, subject, list(output.dtypes), array.dtype)
         if array.shape != output.shape and not fits(array.shape, output.shape):
-            return _wrong("shape", "wrong shape", subject, [str(output.shape)], str(array.shape))
+            return _wrong(
+                "shape", symptoms.WRONG_SHAPE, subject, [str(output.shape)], str(array.shape)
+            )
     if outcome.stray_device:
         asked = ["the device asked for"]
         return _wrong("device", "wrong device", "result", asked, outcome.stray_device)
     if outcome.changed:
         reason = f"the input {outcome.changed} was changed"
-        return Violation("wrong", "unchanged", "changes its input", reason, subject=outcome.changed)
+        return Violation(
+            "wrong", "unchanged", symptoms.CHANGES_INPUT, reason, subject=outcome.changed
+        )
     if outcome.shared:
         result, other = outcome.shared
         reason = f"{result} shares memory with {other}"
-        return Violation("wrong", "fresh", "shares memory", reason, (other,), subject=result)
+        return Violation("wrong", "fresh", symptoms.SHARES_MEMORY, reason, (other,), subject=result)
     return None
 
 
@@ -159,20 +163,26 @@ def _cause(rule: Rule, miss: Miss) -> str:
     if rule.grade.status == "inaccurate":
         return "inaccurate" if math.isfinite(got) else "overflow or NaN where the answer is finite"
     if got == want:
-        return "wrong sign of zero"
+        return symptoms.WRONG_ZERO
     if isinstance(want, float):
         if not (math.isfinite(got) and math.isfinite(want)):
-            return "wrong infinity or NaN"
+            return symptoms.WRONG_SPECIAL
         if rule.tolerance is None and abs(got - want) <= abs(want) * 2.0**-20:
-            return MISROUNDED
-    return "wrong value"
+            return symptoms.MISROUNDED
+    return symptoms.WRONG_VALUE
 
 
 def _no_subject(rule: Rule) -> Violation:
     shape = rule.want.shape[:-1] if rule.is_complex else rule.want.shape
     reason = f"{rule.subject} does not have the shape {shape}"
     return Violation(
-        "wrong", "shape", "wrong value", reason, (str(shape),), subject=rule.subject, rule=rule
+        "wrong",
+        "shape",
+        symptoms.WRONG_VALUE,
+        reason,
+        (str(shape),),
+        subject=rule.subject,
+        rule=rule,
     )
 
 

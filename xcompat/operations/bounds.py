@@ -57,19 +57,32 @@ def is_whole(x: Array) -> bool:
 
 
 def summed(
-    want: Values, dtype: str, sizes: Callable[[], Values], count: int, terms: Array, hard: str = ""
+    want: Values,
+    dtype: str,
+    sizes: Callable[[], Values],
+    count: int,
+    terms: Array,
+    hard: str = "",
+    *,
+    is_mean: bool = False,
 ) -> Returns:
-    """Expect sums of ``count`` terms each; ``sizes`` gives the sums of their absolute values."""
+    """Expect sums or means of ``count`` terms; ``sizes`` gives those of their absolute values."""
     if dtype not in FLOATING:
         return fitting(want, dtype)
     scale, whole = np.asarray(sizes(), float), is_whole(terms)
     top = scale[np.isfinite(scale)].max(initial=0)
-    require(top <= FORMATS[dtype].max, "whether the sum overflows depends on its order")
-    ulps = 4 if whole and count > _SHORT else accumulation(count, dtype)
-    if terms.dtype in COMPLEX:
-        scale = np.where(np.isfinite(scale), scale, 4.0 * count)
+    spec = FORMATS[dtype]
+    if not np.isfinite(scale).all():  # The cause may be a term that is not finite, or an overflow.
+        parts = np.abs(np.stack([terms.wide.real, terms.wide.imag]).astype(float))
+        parts = parts[np.isfinite(parts)]
+        top = max(top, np.sort(parts)[-count:].sum())
+        if terms.dtype in COMPLEX:
+            scale = np.where(np.isfinite(scale), scale, count * parts.max(initial=4))
+    require(top <= spec.max, "whether the sum overflows depends on its order")
+    exact = whole and top <= 2**spec.precision / (max(count, 1) if is_mean else 1)
+    ulps = 4 if exact and count > _SHORT else accumulation(count, dtype)
     expected = close_to(want, dtype, ulps=ulps, scale=scale, hard=hard)
-    return expected._replace(exact=whole and top <= 2 ** FORMATS[dtype].precision)
+    return expected._replace(exact=exact and not is_mean)
 
 
 def largest(matrices: Values) -> Values:

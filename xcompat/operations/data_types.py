@@ -37,10 +37,11 @@ def can_cast(standard: Standard, from_: DType | Array, to: DType, /) -> Equals:
 
 
 def _result_type_arguments(draw: Draw) -> Arguments:
-    forms = ["two", "one", "three"]
+    forms, more = ["two", "one", "three"], ["five"]
     if draw.version >= "2024.12":
         forms.append("scalar")
-    form = draw.choose("operands", forms, more=["scalar of three"] if len(forms) > 3 else [])
+        more.append("scalar of three")
+    form = draw.choose("operands", forms, more=more)
     if form == "one":
         return arguments(_dtype_or_array(draw))
     if "scalar" not in form:
@@ -51,6 +52,8 @@ def _result_type_arguments(draw: Draw) -> Arguments:
         other = scalar(draw)
     first = DType(draw.dtype) if isinstance(other, complex) else _dtype_or_array(draw)
     operands = draw.in_order(draw.choose("side", ("right", "left")), first, other)
+    if form == "five":
+        return arguments(*[DType(draw.dtype)] * 3, *operands)
     if "three" not in form:
         return arguments(*operands)
     at = draw.choose("third", {"last": 2}, more={"first": 0})

@@ -249,7 +249,9 @@ def reference(name: str, standard: Standard, *given: Any) -> Returns:
     flat = tuple(x.pick(first) for x in full)
     if dtype in dt.INTEGER:
         values = [x.values for x in flat]
-        require(integers.defined(name, dtype, *values).all(), "the result is not defined")
+        # A library may look at the second operand even if the first is empty.
+        checked = values if first.size else [np.zeros(1, dtype), operands[-1].values.ravel()]
+        require(integers.defined(name, dtype, *checked).all(), "the result is not defined")
         exact = integers.evaluate(name, dtype, *values)
         result = "bool" if name in real.PREDICATES else dtype
         expected = exactly(exact.values[inverse].reshape(shape), result)

@@ -127,6 +127,7 @@ def _matmul_arguments(draw: Draw) -> Arguments:
     }
     more = {"stack first": ((3, m, k), (k, n)), "stack second": ((m, k), (3, k, n))}
     more |= {"vector and matrix": ((k,), (k, n)), "matrix and vector": ((m, k), (k,))}
+    more |= {"vector and stacks": ((k,), (2, 3, k, n)), "stacks and vector": ((2, 3, m, k), (k,))}
     left, right = draw.choose("rank", ranks, more=more)
     a, b = _operands(draw, left, right, k)
     return arguments(a, b, form=_form(draw, a, b) if draw.function == "__matmul__" else "")

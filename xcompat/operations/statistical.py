@@ -199,7 +199,7 @@ def mean(standard: Standard, x: Array, /, *, axis: Axes = None, keepdims: bool =
     largest = np.abs(x.wide[np.isfinite(x.wide)]).max(initial=0)
     if x.dtype not in dt.HALF and largest > dt.FORMATS[x.dtype].max / max(count, 1):
         hard = "range"  # The sum may overflow on the way.
-    return by_axes(summed(want, x.dtype, sizes, count, x, hard)._replace(exact=False), axis)
+    return by_axes(summed(want, x.dtype, sizes, count, x, hard, is_mean=True), axis)
 
 
 def _multiplied(want: Values, dtype: str, x: Array, axis: Axes) -> Returns:

@@ -10,11 +10,17 @@ from xcompat.inputs.arrays import LAYOUTS, Array
 from xcompat.inputs.classes import classes_of
 from xcompat.program.model import DEVICE, Code, DType, Source, Step, Variable, leaves
 from xcompat.program.parse import NotAProgram, parse
-from xcompat.scorecard.faults.properties import ArrayFacts, CallFacts, NamedDtype
+from xcompat.scorecard.faults.properties import SELECTORS, ArrayFacts, CallFacts, NamedDtype, positional
 
 
 def values_of(arrays: Mapping[str, Array]) -> frozenset[str]:
     return frozenset().union(*map(classes_of, arrays.values()))
+
+
+def selectors(step: Step) -> list[str]:
+    """The names of the arrays that select or count elements."""
+    named = [*zip(positional(step.function), step.args, strict=False), *step.keywords.items()]
+    return Step("", tuple(value for name, value in named if name in SELECTORS), {}).variables()
 
 
 def facts_of(

@@ -288,7 +288,8 @@ class Trigger(Record):
     made has failed; if not, that also depends on its values. `symptom` is what goes wrong, and
     `example` the smallest call that was seen to fail. `fingerprint` stands for the classes of
     number that an elementwise function gets wrong, and `widespread` says that it gets nearly all
-    numbers of those classes wrong.
+    numbers of those classes wrong. Its failing elements are within all `bounds`, such as
+    ``x < -1``, and `share_failing` of those within them fail.
     """
 
     function: str
@@ -305,6 +306,8 @@ class Trigger(Record):
     section: str = ""
     fingerprint: str = ""
     widespread: bool = False
+    bounds: list[str] = []
+    share_failing: float = 0.0
     #: No experiment was made, so the conditions tell only the dtypes.
     untested: bool = False
 

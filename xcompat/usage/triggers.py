@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xcompat.scorecard.faults import wording
 from xcompat.scorecard.faults.grouping import canonical
 from xcompat.scorecard.faults.matching import Match, class_of, match, meets, options
-from xcompat.scorecard.faults.properties import Properties, of_number, properties
+from xcompat.scorecard.faults.properties import NEGATIVE_INDEX, Properties, of_number, properties
 from xcompat.scorecard.faults.symptoms import is_misrounded
 from xcompat.scorecard.model import SILENT, Fault, Result, Trigger
 from xcompat.standard.dtypes import HALF, REAL
@@ -22,7 +22,7 @@ _ORDINARY_CLASSES = ("size", "length", "rank")
 _ORDINARY = frozenset(
     "broadcast:any values:NaN values:infinite values:negative values:repeated values:tie "
     "values:zero".split()
-)
+) | {"shape:not square", NEGATIVE_INDEX}
 _UNUSUAL_CLASSES = ("shape", "layout", "sharing", "history", "promotion")
 #: The conditions on a parameter that an array of unknown dtype or shape may meet.
 _OF_AN_ARRAY = ("mask", "empty array")

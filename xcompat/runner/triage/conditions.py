@@ -3,20 +3,23 @@
 from xcompat.inputs.classes import SPECIAL
 from xcompat.runner.triage.observations import Observation
 from xcompat.scorecard.faults.matching import class_of
-from xcompat.scorecard.faults.properties import constant
+from xcompat.scorecard.faults.properties import AXES, NEGATIVE_INDEX, constant
 
 #: Of two properties that explain as much, that of the earlier class is dropped.
-_LEAST_TELLING = ("rank", "length", "shape", "size", "values", "broadcast")
+_LEAST_TELLING = ("rank", "length", "operands", "shape", "size", "values", "broadcast")
 _GENERAL = ("any", "given")
 _VAGUE = (*_GENERAL, "very large")
+_SIDES = ("scalar:x1", "scalar:x2")
 _MOST_EXCEPTIONS = 2
 
 
 def _is_too_particular(name: str) -> bool:
-    """Dtypes and constants are dealt with apart. Of ``axis=2``, the number itself says little."""
+    """Dtypes and constants are dealt with apart. Of ``k=2``, the number itself says little."""
     kind, _, value = name.partition(":")
     if kind in ("dtype", "constant") or (kind == "dtype=" and value != "given"):
         return True
+    if value in ("=1", "=-1"):  # These often take a path of their own.
+        return value == "=1" and kind[:-1] in AXES
     return (kind != "scalar" or len(value) > 6) and value[:1] == "=" and value[1:2] in "-123456789"
 
 
@@ -28,6 +31,8 @@ def candidates(
     found = [name for name in own.known if not _is_too_particular(name)]
     if own.rank > 1:
         found.append(f"rank:{own.rank}")
+    if own.operands > 2:
+        found += dict.fromkeys(("operands:3", f"operands:{own.operands}"))
     if own.length >= least_size:
         found += [f"size:{own.size}", f"length:{own.length}"]
     for name in plainest.values if with_values else ():
@@ -39,7 +44,7 @@ def candidates(
 def _order(name: str) -> tuple[object, ...]:
     kind, _, value = name.partition(":")
     place = _LEAST_TELLING.index(kind) if kind in _LEAST_TELLING else len(_LEAST_TELLING)
-    return place, value in (*SPECIAL, *_VAGUE), value in _GENERAL, value[:1] != "=", name
+    return place, name in ("operands:3", NEGATIVE_INDEX), value in (*SPECIAL, *_VAGUE), value in _GENERAL, value[:1] != "=", name
 
 
 def needed(
@@ -72,7 +77,7 @@ def specific(names: list[str], offered: list[str], explained: list[Observation])
     """With ``layout:transposed`` for ``layout:any``, if that is all that has been seen to fail."""
     found = []
     for name in names:
-        if name.partition(":")[2] in _VAGUE and class_of(name) != "values":
+        if name in _SIDES or (name.partition(":")[2] in _VAGUE and class_of(name) != "values"):
             alike = [n for n in sorted(offered, key=_order) if class_of(n) == class_of(name)]
             name = next((n for n in alike if all(seen.has(n) for seen in explained)), name)
         found.append(name)

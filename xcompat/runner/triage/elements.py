@@ -1,46 +1,101 @@
 """Which numbers an elementwise function gets wrong."""
 
+import math
 import zlib
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from xcompat.fuzzing.edits import arguments_of
+from xcompat.fuzzing.edits import result_shape
 from xcompat.inputs import classes
 from xcompat.inputs.arrays import Array, array
 from xcompat.inputs.floats import Values
+from xcompat.judge.claims import Returns
 from xcompat.program.model import Variable
+from xcompat.runner.triage import bounds
 from xcompat.runner.triage.observations import Observation
+from xcompat.scorecard.faults.properties import positional
 from xcompat.standard import dtypes as dt
+from xcompat.standard.names import SYMBOL_OF
 
 _CLASSES = (*classes.SPECIAL, "zero", "tie", "negative")
-_MOST_CALLS = 6
+_MOST_CALLS, _MOST_FOR_BOUNDS = 6, 24
 #: A fault is widespread if it hits this share of the numbers in its classes.
 _WIDESPREAD = 0.5
 
 
 class Elements(NamedTuple):
-    """Each failing element is in one of ``classes``; if there are none, ordinary ones fail too."""
+    """Each failing element is in one of ``classes``; if there are none, ordinary ones fail too.
+
+    It is also within all ``bounds``, where ``share`` of the elements fail.
+    """
 
     classes: list[str]
     widespread: bool
     fingerprint: str
+    bounds: tuple[str, ...] = ()
+    share: float = 0.0
 
 
-def _operands(seen: Observation) -> list[Array]:
-    """The operands of each element of the result, as vectors."""
+def _operands(seen: Observation) -> dict[str, Array]:
+    """The operands of each element of the result, as vectors, by the names that a reader knows."""
     call = seen.call
     step = call.program.only_step
     if step is None:
-        return []
-    shape = np.broadcast_shapes(*(x.shape for x in call.inputs.values()))
-    found = []
-    for leaf in arguments_of(step):
+        return {}
+    shape = result_shape(call.program)
+    names = positional(step.function)
+    if step.function in SYMBOL_OF or len(names) < len(step.args):
+        names = ("x",) if len(step.args) == 1 else ("x1", "x2", "x3")
+    found = {}
+    for name, leaf in (*zip(names, step.args, strict=False), *step.keywords.items()):
         if isinstance(leaf, Variable):
-            found.append(call.inputs[leaf.name])
-        elif type(leaf) in (float, complex):
-            found.append(array(leaf, "complex128" if type(leaf) is complex else "float64"))
-    return [Array(np.broadcast_to(x.values, shape).reshape(-1), x.dtype) for x in found]
+            found[name] = call.inputs[leaf.name]
+        elif type(leaf) in (int, float, complex):
+            found[name] = array(leaf, "complex128" if type(leaf) is complex else "float64")
+    return {k: Array(np.broadcast_to(x.values, shape).ravel(), x.dtype) for k, x in found.items()}
+
+
+def _parts(operands: dict[str, Array]) -> dict[str, Values]:
+    parts = {}
+    for name, x in operands.items():
+        if x.dtype in dt.COMPLEX:
+            parts |= {f"{name}.real": x.wide.real, f"{name}.imag": x.wide.imag}
+        else:
+            parts[name] = x.wide.astype(float)
+    return parts
+
+
+def _passing(seen: Observation, size: int) -> Values:
+    """The elements that were judged, and are wrong in no way."""
+    assert isinstance(seen.call.expected, Returns)
+    mask = np.zeros(size, bool)
+    for rule in seen.call.expected.rules:
+        if rule.grade.level != "extra":
+            mask |= True if rule.where is None else rule.where.reshape(size, -1).any(axis=1)
+    for own in set(seen.symptoms):
+        mask &= ~failing(seen, own, size)
+    return mask
+
+
+def _bounds(failures: list[Observation], symptom: str) -> tuple[list[str], float]:
+    """From the first call of each spelling and dtype, as a scalar may stand on either side."""
+    calls = {(seen.call.source, seen.dtypes): seen for seen in reversed(failures)}
+    chosen = list(reversed(calls.values()))
+    columns: dict[str, list[Values]] = defaultdict(list)
+    verdicts = []
+    for seen in chosen[:: math.ceil(len(chosen) / _MOST_FOR_BOUNDS)]:
+        size, parts = math.prod(result_shape(seen.call.program)), _parts(_operands(seen))
+        failed = failing(seen, symptom, size)
+        judged = failed | _passing(seen, size)
+        verdicts.append(failed[judged])
+        for name, values in parts.items():
+            columns[name].append(values[judged])
+    whole = {
+        name: np.concatenate(own) for name, own in columns.items() if len(own) == len(verdicts)
+    }
+    return bounds.of(whole, np.concatenate(verdicts))
 
 
 def failing(seen: Observation, symptom: str, size: int) -> Values:
@@ -51,13 +106,10 @@ def failing(seen: Observation, symptom: str, size: int) -> Values:
     return mask
 
 
-def _patterns(operands: list[Array], failed: Values) -> set[tuple[int, ...]]:
+def _patterns(parts: dict[str, Values], failed: Values) -> set[tuple[int, ...]]:
     """For each failing element: whether each part of each operand is NaN, infinite or zero."""
-    parts = []
-    for x in operands:
-        values = x.wide[failed]
-        parts += [values.real, values.imag] if x.dtype in dt.COMPLEX else [values]
-    codes = [np.select([np.isnan(p), np.isinf(p), p == 0], [1, 2, 3]).tolist() for p in parts]
+    own = (values[failed] for values in parts.values())
+    codes = [np.select([np.isnan(p), np.isinf(p), p == 0], [1, 2, 3]).tolist() for p in own]
     return set(zip(*codes, strict=True))
 
 
@@ -87,15 +139,16 @@ def of(failures: list[Observation], symptom: str) -> Elements:
     usable = [s for s in failures if s.call.pointwise and s.call.repeats == 1 and s.properties.size]
     columns: dict[str, list[Values]] = {name: [] for name in (*_CLASSES, "failed")}
     patterns: set[tuple[int, ...]] = set()
-    for seen in sorted(usable, key=preference)[:_MOST_CALLS]:
+    usable.sort(key=preference)
+    for seen in usable[:_MOST_CALLS]:
         if operands := _operands(seen):
-            failed = failing(seen, symptom, operands[0].size)
-            masks = [classes.masks(x) for x in operands]
+            failed = failing(seen, symptom, next(iter(operands.values())).size)
+            masks = [classes.masks(x) for x in operands.values()]
             for name in _CLASSES:
                 own = [mask[name] for mask in masks if name in mask]
                 columns[name].append(np.any([np.zeros_like(failed), *own], axis=0))
             columns["failed"].append(failed)
-            patterns |= _patterns(operands, failed)
+            patterns |= _patterns(_parts(operands), failed)
     if not patterns:
         return Elements([], widespread=False, fingerprint="")
     members = {name: np.concatenate(parts) for name, parts in columns.items()}
@@ -104,9 +157,13 @@ def of(failures: list[Observation], symptom: str) -> Elements:
     among = np.any([members[name] for name in chosen], axis=0) if chosen else np.ones_like(failed)
     if among.all():  # Nothing is known of other numbers.
         chosen = [name for name in chosen if name in classes.SPECIAL]
-    special = any(map(any, patterns)) and bool(chosen)
+    # Two functions of one real number may well go wrong for the same special value by chance.
+    special = any(map(any, patterns)) and bool(chosen) and sum(map(len, patterns)) > 1
+    within, share = _bounds([s for s in usable if s.dtypes not in dt.HALF] or usable, symptom)
     return Elements(
         classes=chosen,
         widespread=bool(failed[among].mean() >= _WIDESPREAD),
         fingerprint=f"{zlib.crc32(repr(sorted(patterns)).encode()):08x}" if special else "",
+        bounds=tuple(within),
+        share=share,
     )

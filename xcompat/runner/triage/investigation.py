@@ -9,11 +9,13 @@ from xcompat.runner.triage import conditions, elements, variations
 from xcompat.runner.triage.experiments import SHORT, Experiments
 from xcompat.runner.triage.observations import Observation
 from xcompat.scorecard.faults import symptoms
+from xcompat.scorecard.faults.matching import class_of
 from xcompat.scorecard.model import LEVELS, Example
 from xcompat.standard.dtypes import HALF
 
 #: After so many triggers for one symptom, what is left is put down to the values.
 _MOST_TRIGGERS = 8
+_COPY = "copy=:=True"
 
 
 class Finding(NamedTuple):
@@ -24,13 +26,12 @@ class Finding(NamedTuple):
     conditions: list[str]
     unless: list[str]
     certain: bool
-    widespread: bool
-    fingerprint: str
+    elements: elements.Elements
     owner: str
     reason: str
     example: Example | None
-    #: The symptom as its failures have it.
-    observed: str
+    #: The symptoms as its failures have them.
+    observed: list[str]
 
 
 class Lab(Protocol):
@@ -101,7 +102,8 @@ class _Inquiry:
         """The properties that the failure needs, and all that were considered."""
         best, spared = self._done.best, self._done.spared
         if best.case or best.call.alone:
-            return [best.case or "history:any"], []
+            copies = [_COPY] if all(seen.has(_COPY) for seen in self._failing) else []
+            return [best.case or "history:any", *copies], []
         offered = conditions.candidates(
             best,
             spared,
@@ -170,16 +172,20 @@ class _Inquiry:
                 passing.add(dtypes)
         return symptoms.culprits(failing, passing - failing)
 
-    def _constant(self, explained: list[Observation], required: list[str]) -> float | None:
+    def _constant(self, required: list[str]) -> float | None:
         """The number that the scalar or broadcast operand has to be, if the failure needs one."""
-        if not any(name.startswith(("scalar:", "broadcast:")) for name in required):
-            return None
-        numbers = {variations.constant(seen.call.program) for seen in explained} - {None}
-        return self._done.needs_its_constant() if len(numbers) <= 1 else None
+        has_one = any(name.startswith(("scalar:", "broadcast:")) for name in required)
+        return self._done.needs_its_constant() if has_one else None
 
     def findings(self) -> Iterator[Finding]:
         required, offered = self._conditions()
-        explained = self._explained(required)
+        explained, number = self._explained(required), self._constant(required)
+        if number is not None:  # A failure with another number has another cause.
+            explained = [
+                seen
+                for seen in explained
+                if seen is self._start or variations.constant(seen.call.program) in (number, None)
+            ]
         required = conditions.specific(required, offered, explained)
         if self._by_element:
             found = elements.of(explained, self._symptom)
@@ -188,7 +194,6 @@ class _Inquiry:
         else:
             unless = self._exceptions(explained, required)
             found = elements.Elements([], unless is not None, self._start.question)
-        number = self._constant(explained, required)
         culprits = self._culprits(explained, required, unless)
         if number is not None:
             required = conditions.with_constant(required, number)
@@ -207,12 +212,11 @@ class _Inquiry:
                 conditions=required + symptoms.dtype_condition(blamed),
                 unless=unless or [],
                 certain=unless is not None,
-                widespread=found.widespread,
-                fingerprint=found.fingerprint,
+                elements=found,
                 owner=owner,
                 reason=reason,
                 example=example,
-                observed=self._symptom,
+                observed=[self._symptom],
             )
 
 
@@ -251,14 +255,39 @@ def _of_failures(
     return found
 
 
+def _asks_of_the_call(finding: Finding) -> list[str]:
+    return [text for text in finding.conditions if class_of(text) not in ("dtype", "values")]
+
+
+def _same_cause(
+    lab: Lab, found: list[Finding], symptom: str, failures: list[Observation]
+) -> Finding | None:
+    """The finding of wrong values that all these failures are a part of, if there is one.
+
+    Where the wrong element is a NaN, a zero or nearly right, one bug has another symptom. Varying
+    such a call would only lead to the data that happened to show it.
+    """
+    if symptom not in (symptoms.WRONG_SPECIAL, symptoms.WRONG_ZERO, symptoms.INACCURATE):
+        return None
+    for finding in (f for f in found if f.symptom == symptoms.WRONG_VALUE):
+        if (asked := _asks_of_the_call(finding)) and all(seen.meets(asked) for seen in failures):
+            start = min(failures, key=_simplicity)
+            owner, *_ = lab.describe(lab.experiments(start, symptom), symptom)
+            return finding if owner == finding.owner else None
+    return None
+
+
 def investigate(lab: Lab, observations: list[Observation]) -> list[Finding]:
     failures: dict[str, list[Observation]] = defaultdict(list)
     for seen in observations:
         for symptom in dict.fromkeys(seen.symptoms):
             failures[symptom].append(seen)
-    return [
-        finding
-        for symptom, alike in failures.items()
-        for own in lab.by_origin(alike, symptom)
-        for finding in _of_failures(lab, symptom, own, observations)
-    ]
+    found: list[Finding] = []
+    for symptom in sorted(failures, key=lambda symptom: symptom != symptoms.WRONG_VALUE):
+        for own in filter(None, lab.by_origin(failures[symptom], symptom)):
+            if known := _same_cause(lab, found, symptom, own):
+                known.failures.extend(own)
+                known.observed.append(symptom)
+            else:
+                found += _of_failures(lab, symptom, own, observations)
+    return found

@@ -9,10 +9,10 @@ from xcompat.authoring import Call
 from xcompat.judge.claims import Equals, Raises
 from xcompat.judge.verdict import Violation
 from xcompat.program.model import Step
-from xcompat.runner.facts import facts_of, step_under_test, values_of
+from xcompat.runner.facts import facts_of, selectors, step_under_test, values_of
 from xcompat.scorecard.faults import symptoms
 from xcompat.scorecard.faults.matching import options
-from xcompat.scorecard.faults.properties import Properties, properties
+from xcompat.scorecard.faults.properties import NEGATIVE_INDEX, Properties, properties
 from xcompat.scorecard.model import NO_KERNEL
 from xcompat.standard.dtypes import ALL
 
@@ -111,8 +111,12 @@ class Observation:
 
     @cached_property
     def values(self) -> frozenset[str]:
-        inputs = (self.call.alone or self.call).inputs
-        return frozenset(f"values:{name}" for name in values_of(inputs))
+        call = self.call.alone or self.call
+        found = {f"values:{name}" for name in values_of(call.inputs)}
+        indices = call.inputs.keys() & selectors(self.step) if self.step else ()
+        if any((call.inputs[name].values < 0).any() for name in indices):
+            found.add(NEGATIVE_INDEX)
+        return frozenset(found)
 
     @cached_property
     def dtypes(self) -> str:

@@ -163,7 +163,7 @@ class TaskTriage:
             (builder.result, violation)
             for seen in finding.failures
             for violation, symptom in zip(seen.violations, seen.symptoms, strict=True)
-            if symptom == finding.observed
+            if symptom in finding.observed
             for builder in _builders(self._planned[seen], violation)
         ]
         failed.sort(key=lambda pair: LEVELS.index(pair[0].level))
@@ -187,8 +187,10 @@ class TaskTriage:
             reason=reason,
             example=example,
             section=first.section,
-            fingerprint=finding.fingerprint,
-            widespread=finding.widespread,
+            fingerprint=finding.elements.fingerprint,
+            widespread=finding.elements.widespread,
+            bounds=list(finding.elements.bounds),
+            share_failing=math.floor(100 * finding.elements.share) / 100,
         )
 
     def triggers(self) -> list[Trigger]:

@@ -12,7 +12,8 @@ from xcompat.inputs.arrays import Array, array
 from xcompat.inputs.samples import shuffled
 from xcompat.operations.common import promoted
 from xcompat.program.model import Program, Step, Variable, map_leaves, single_call
-from xcompat.scorecard.faults.properties import SELECTORS, positional
+from xcompat.runner.facts import selectors
+from xcompat.scorecard.faults.properties import VARIADIC, positional
 from xcompat.standard import dtypes as dt
 
 #: A change of a program, under a name by which it is not tried twice.
@@ -32,9 +33,7 @@ def _with_step(program: Program, **changes: Any) -> Program:
 
 def _operands(program: Program) -> list[str]:
     """The inputs that hold data, and do not select or count."""
-    step = _step(program)
-    named = [*zip(positional(step.function), step.args, strict=False), *step.keywords.items()]
-    selecting = Step("", tuple(value for name, value in named if name in SELECTORS), {}).variables()
+    selecting = selectors(_step(program))
     return [name for name in program.inputs if name not in selecting]
 
 
@@ -155,8 +154,8 @@ def _from_the_start(x: Array) -> Any:
 
 def _of_values(program: Program) -> Iterator[Variation]:
     yield "plain values", partial(plain_values, program)
-    if selectors := program.inputs.keys() - _operands(program):
-        yield "plain indices", partial(edits.with_values, program, _from_the_start, selectors)
+    if indices := program.inputs.keys() - _operands(program):
+        yield "plain indices", partial(edits.with_values, program, _from_the_start, indices)
     present = frozenset().union(*(classes.classes_of(x) for x in program.inputs.values()))
     for name in (*classes.SPECIAL, *classes.ORDINARY):
         if name in present:
@@ -185,12 +184,28 @@ def _plainer_arguments(value: Any, ndim: int) -> Iterator[Any]:
         yield map_leaves(partial(_without_bound, bound), value)
     if type(value) in (tuple, list):
         yield from value[:2]
+        if all(type(item) is int for item in value):
+            yield type(value)(sorted(value))
     elif type(value) is int:
         yield 0
 
 
+def _with_fewer_operands(program: Program) -> Iterator[Variation]:
+    """For a function that takes any number of them, in a sequence or one by one."""
+    step = _step(program)
+    in_sequence = bool(step.args) and type(step.args[0]) in (tuple, list)
+    operands = step.args[0] if in_sequence else step.args
+    if len(operands) > 2 and positional(step.function)[0] in VARIADIC:
+        half = max(len(operands) // 2, 2)
+        parts = operands[:2], operands[:half], operands[-half:], operands[:-1], operands[1:]
+        for end, fewer in enumerate(parts):
+            args = (fewer, *step.args[1:]) if in_sequence else fewer
+            yield ("fewer", len(fewer), end), partial(_with_step, program, args=args)
+
+
 def _of_arguments(program: Program) -> Iterator[Variation]:
     step = _step(program)
+    yield from _with_fewer_operands(program)
     ndim = max((x.ndim for x in program.inputs.values()), default=0)
     for name in step.keywords:
         yield ("without", name), partial(edits.without_keyword, program, step, name)

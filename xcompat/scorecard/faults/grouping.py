@@ -14,6 +14,7 @@ from itertools import permutations
 
 from xcompat.scorecard.faults import search, symptoms
 from xcompat.scorecard.faults.matching import class_of, options
+from xcompat.scorecard.faults.properties import NEGATIVE_INDEX
 from xcompat.scorecard.faults.symptoms import MANY_FUNCTIONS
 from xcompat.scorecard.model import LEVELS, NO_KERNEL, SILENT, Fault, Trigger
 from xcompat.standard import dtypes as dt
@@ -27,6 +28,7 @@ _BY_CLASS = {"constant": "broadcast", "length": "size", "rank": "rank", "size": 
 _NAMES_A_TYPE = re.compile(
     r"(?i)type|int\d|float|complex|bool|half|'(byte|char|short|int|long|double)'"
 ).search
+_ON_EITHER_SIDE = {"scalar:x1": "scalar:given", "scalar:x2": "scalar:given"}
 _OF_SHAPES = ("broadcast", "rank", "shape", "size")
 #: The arithmetic of these functions is that of an elementwise one.
 _BUILT_ON = {
@@ -54,7 +56,7 @@ def _form(*conditions: str) -> frozenset[str]:
     found = {
         _BY_CLASS.get(class_of(text), text)
         for text in conditions
-        if class_of(text) not in ("dtype", "values")
+        if class_of(text) not in ("dtype", "values") or text == NEGATIVE_INDEX
     }
     if "promotion:0-d" in conditions:
         found.add("broadcast")
@@ -106,6 +108,8 @@ def _of_exception(trigger: Trigger) -> Iterator[Hashable]:
     if unexpected := frozenset(text for text in own if class_of(text) not in _OF_SHAPES):
         yield trigger.owner, trigger.function, unexpected
     if not trigger.symptom.startswith(NO_KERNEL):
+        for kind in _classes(trigger).difference(_OF_SHAPES):
+            yield trigger.owner, trigger.symptom, trigger.function, kind
         yield trigger.owner, trigger.symptom, own
         return
     yield trigger.owner, trigger.function, trigger.reason
@@ -113,27 +117,62 @@ def _of_exception(trigger: Trigger) -> Iterator[Hashable]:
         yield trigger.owner, NO_KERNEL, tuple(trigger.conditions)
 
 
+def _arguments(trigger: Trigger) -> frozenset[str]:
+    """Its form without the shapes, and with any value for one that shrinking happened to leave."""
+    own = (text for text in form(trigger) if class_of(text) not in _OF_SHAPES)
+    return frozenset(re.sub(r":=.*", ":given", text) for text in own) or _classes(trigger)
+
+
+def _by_form(trigger: Trigger) -> Iterator[Hashable]:
+    """Of a silent failure that asks something of the call besides dtypes and values."""
+    classes, symptom = _classes(trigger), trigger.symptom
+    telling = classes.difference(_OF_SHAPES) or classes
+    if symptom in symptoms.ABOUT_VALUES:
+        yield symptoms.WRONG_VALUE, _arguments(trigger)
+    # Special cases have code of their own, so one keyword does not tie them to other failures. And
+    # whether an error of rounding shows depends on the data, so its conditions say little.
+    is_special_case = symptom == symptoms.WRONG_SPECIAL and any("=" in kind for kind in classes)
+    if not is_special_case and (trigger.certain or symptom != symptoms.INACCURATE):
+        yield classes
+    # Where the lengths are equal, a wrong shape shows as wrong values.
+    if symptom in (symptoms.WRONG_SHAPE, symptoms.WRONG_VALUE):
+        yield "shape or values", telling if symptom == symptoms.WRONG_SHAPE else classes
+    # Unless they tell the whole story, the conditions besides a size may be there by chance.
+    if not trigger.certain:
+        telling |= classes & {"size"}
+    by_chance = symptom == symptoms.WRONG_SHAPE and not trigger.certain
+    family = symptom if is_special_case else symptoms.family(symptom)
+    if by_chance or symptom == symptoms.INACCURATE:
+        family = symptoms.WRONG_VALUE
+    yield from ((family, kind) for kind in telling)
+
+
+def _sides(trigger: Trigger) -> list[str]:
+    """Such as ``x <`` for the bound ``x < -1``. A library may have another formula on that side."""
+    sides = {"<": "<", "<=": "<", "is -inf": "<", ">": ">", ">=": ">", "is inf": ">"}
+    found = (re.match(r"([\w.]+) ([<>]=?|is -?inf$)", bound) for bound in trigger.bounds)
+    return [f"{bound[1]} {sides[bound[2]]}" for bound in found if bound]
+
+
+def _is_about_a_copy(trigger: Trigger) -> bool:
+    if _condition(trigger, "history"):
+        return trigger.symptom in (symptoms.CHANGES_INPUT, symptoms.SHARES_MEMORY)
+    return "case:copy" in trigger.conditions
+
+
 def _within_function(trigger: Trigger) -> Iterator[Hashable]:
-    place = _stage(trigger), canonical(trigger.function)
     if trigger.status not in SILENT:
-        yield place, trigger.symptom
+        yield trigger.symptom
     elif form(trigger):
-        # Whether an error of rounding shows depends on the data, so its conditions say little.
-        if trigger.certain or trigger.symptom != symptoms.INACCURATE:
-            yield place, _classes(trigger)
-        family = symptoms.family(trigger.symptom)
-        # Beside a large number a wrong one may be only inaccurate, and a shape may fit by chance.
-        by_chance = family == symptoms.WRONG_SHAPE and not trigger.certain
-        family = symptoms.WRONG_VALUE if by_chance or family == symptoms.INACCURATE else family
-        telling = _classes(trigger).difference(_OF_SHAPES) or _classes(trigger)
-        # Unless they tell the whole story, the conditions besides a size may be there by chance.
-        for kind in telling if trigger.certain else telling | (_classes(trigger) & {"size"}):
-            yield place, family, kind
+        yield from _by_form(trigger)
+        if _is_about_a_copy(trigger):
+            yield "copy"
     else:
         for kind in _kinds(trigger):
-            yield place, kind, symptoms.family(trigger.symptom)
+            yield kind, symptoms.family(trigger.symptom)
             if trigger.symptom in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
-                yield place, kind, _condition(trigger, "values")
+                yield kind, _condition(trigger, "values")
+                yield from ((kind, side) for side in _sides(trigger))
 
 
 def _exact(trigger: Trigger) -> frozenset[str]:
@@ -144,7 +183,7 @@ def _exact(trigger: Trigger) -> frozenset[str]:
         if kind in ("size", "length") and value.isdecimal():
             found.add(f"size:{int(value).bit_length()}")
         elif kind != "dtype":
-            found.add(kind if kind == "layout" else text)
+            found.add(kind if kind == "layout" else _ON_EITHER_SIDE.get(text, text))
     return frozenset(found)
 
 
@@ -167,7 +206,8 @@ def _keys(trigger: Trigger, *, is_secondary: bool) -> Iterator[Hashable]:
     elif trigger.status == "error":
         yield from _of_exception(trigger)
     else:
-        yield from _within_function(trigger)
+        place = _stage(trigger), canonical(trigger.function)
+        yield from ((place, key) for key in _within_function(trigger))
         if trigger.status != "missing" and (form(trigger) or not is_secondary):
             yield from _among_related(trigger)
 
@@ -194,12 +234,18 @@ def _is_clear(trigger: Trigger) -> bool:
     return bool(form(trigger)) or (trigger.certain and bool(trigger.conditions))
 
 
+def _numbers(trigger: Trigger) -> set[str]:
+    """The classes of number that it needs. A NaN and an infinity tend to go wrong together."""
+    names = (name for text in trigger.conditions for name in options(text))
+    return {name.replace("infinite", "NaN") for name in names if class_of(name) == "values"}
+
+
 def _is_special_case(narrow: Trigger, wide: Trigger) -> bool:
     """Of two failures that are alike, whether one needs all that the other does, and more."""
     if _condition(wide, "history") and not narrow.certain:
         return narrow.status in SILENT  # What a library keeps may spoil any later call.
     if narrow.status in SILENT:  # What the one seems to need may be how the values fell.
-        is_vague = not (wide.certain or form(wide) or _condition(wide, "values"))
+        is_vague = not (wide.certain or form(wide)) and _numbers(wide) <= _numbers(narrow)
         return is_vague and not set(_kinds(wide)).isdisjoint(_kinds(narrow))
     same_dtypes = _condition(wide, "dtype") == _condition(narrow, "dtype") != ""
     alike = narrow.owner == wide.owner and (bool(form(wide)) or same_dtypes)
@@ -279,8 +325,17 @@ def _join_special_cases(groups: _Groups, triggers: list[Trigger]) -> None:
         elif trigger.symptom in (symptoms.INACCURATE, symptoms.WRONG_VALUE):
             yield _stage(trigger), trigger.function, _condition(trigger, "dtype")
 
+    statuses: dict[int, set[str]] = defaultdict(set)
+    for at, trigger in enumerate(triggers):
+        statuses[groups.root(at)].add(trigger.status)
+    # An inaccuracy that comes with a wrong value has its cause already.
+    explained = {
+        at
+        for at, trigger in enumerate(triggers)
+        if trigger.status == "inaccurate" and "wrong" in statuses[groups.root(at)]
+    }
     for members in _by_key(map(comparable, triggers)):
-        for at in members:
+        for at in (at for at in members if at not in explained):
             wide = (other for other in members if _is_special_case(triggers[at], triggers[other]))
             groups.join([at, next(wide, at)])
 

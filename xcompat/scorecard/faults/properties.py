@@ -7,18 +7,30 @@ it is read from source, and then some classes of property are undecided.
 import math
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from xcompat.standard import names
 from xcompat.standard.dtypes import ALL, promote
 
 #: These classes have a number for a value, and hold for any call that reaches it.
-THRESHOLDS = ("rank", "size", "length")
+THRESHOLDS = ("rank", "size", "length", "operands")
 #: Arrays for these parameters select or count elements. They are not operands.
 SELECTORS = frozenset("condition indices key repeats rtol sorter".split())
+NEGATIVE_INDEX = "values:negative index"
 #: Parameters for which an array or a Python scalar may be given.
 _OPERANDS = frozenset("x x1 x2 other value min max".split())
-_OF_SHAPES = ("broadcast", "shape", *THRESHOLDS)
+#: Parameters for which it is of note that an array is given.
+_DESCRIBED = ("min", "max", "append", "prepend", *SELECTORS)
+#: Parameters that take any number of operands.
+VARIADIC = ("arrays", "arrays_and_dtypes", "shapes")
+#: Parameters that name axes, and those that give a length or a count for each axis.
+AXES = ("axis", "axes", "source", "destination")
+_LENGTHS = ("shape", "shapes", "repetitions", "repeats")
+#: The functions of a matrix that need not be square.
+_OF_OBLONG = """tril triu linalg.diagonal linalg.matrix_norm linalg.matrix_rank linalg.pinv
+    linalg.qr linalg.svd linalg.svdvals linalg.trace""".split()
+_OF_SHAPES = ("broadcast", "shape", "rank", "size", "length")
 _OF_ARRAYS = ("dtype", "promotion", "layout", "scalar", *_OF_SHAPES)
 
 
@@ -72,6 +84,7 @@ class Properties(NamedTuple):
     rank: int = 0
     size: int = 0
     length: int = 0
+    operands: int = 0
 
     def has(self, name: str) -> bool:
         if name in self.known:
@@ -117,6 +130,8 @@ def of_number(number: Any) -> Iterator[str]:
     else:
         if number < 0:
             yield "negative"
+        elif number == 0 and math.copysign(1, number) < 0:
+            yield "negative zero"
         if number != int(number):
             yield "fractional"
         if abs(number) >= 2**31:
@@ -165,6 +180,17 @@ def _of_argument(value: Any) -> Iterator[str]:
         yield from _of_item(item)
 
 
+def _of_integers(function: str, name: str, items: list[Any]) -> Iterator[str]:
+    """What only some parameters are told by."""
+    integers = [item for item in items if type(item) is int]
+    if name in AXES and any(a > b >= 0 or 0 > a > b for a, b in pairwise(integers)):
+        yield "unordered"
+    if name in _LENGTHS and 0 in integers:
+        yield "zero"
+    if name == "n" and function.startswith("fft.") and any(n % 2 for n in integers):
+        yield "odd"
+
+
 def _is_unknown(item: Any) -> bool:
     if isinstance(item, slice):
         return item.step is UNKNOWN or item.stop is UNKNOWN
@@ -199,12 +225,14 @@ def _of_dtypes(operands: list[ArrayFacts], others: list[str]) -> Iterator[str]:
 class _Collector:
     """Sorts the arguments of a call into operands and the rest."""
 
-    def __init__(self) -> None:
+    def __init__(self, function: str) -> None:
+        self._function = function
         self.known: set[str] = set()
         self.undecided: set[str] = set()
         self.operands: list[ArrayFacts] = []
         self.arrays: list[ArrayFacts] = []
         self.other_dtypes: list[str] = []
+        self.variadic = 0
 
     def _add_stops(self, stops: list[Any]) -> None:
         shape = self.operands[0].shape if self.operands else None
@@ -218,9 +246,13 @@ class _Collector:
         items = list(_items(value))
         arrays = [item for item in items if isinstance(item, ArrayFacts)]
         self.arrays += arrays
+        if name in VARIADIC:
+            self.variadic += len(arrays) if name == "arrays" else 1
         named = [item.name for item in items if isinstance(item, NamedDtype)]
         if named and name != "dtype":  # As in result_type, a dtype stands for an array.
             self.operands += [ArrayFacts(dtype) for dtype in named]
+            if type(value) is tuple:
+                self.known.update((f"{name}=:given", f"{name}=:sequence"))
             return
         self.other_dtypes += named
         if name in SELECTORS:
@@ -229,19 +261,24 @@ class _Collector:
             self.operands += arrays
         if name in _OPERANDS and type(value) in (bool, int, float, complex):
             self.known.update(f"scalar:{tag}" for tag in _of_argument(value))
+            if name in ("x1", "x2"):
+                self.known.add(f"scalar:{name}")
             if isinstance(value, int | float) and abs(value) < 2**31:
                 self.known.add(constant(value))
         if name == "key":
             self._add_stops([item.stop for item in items if isinstance(item, slice)])
-        is_described = name in ("min", "max", *SELECTORS) or (name == "value" and arrays)
+        is_described = name in _DESCRIBED or (name == "value" and arrays)
         if is_described or not (arrays or name in _OPERANDS):
-            self.known.update(f"{name}=:{tag}" for tag in _of_argument(value))
+            tags = (*_of_argument(value), *_of_integers(self._function, name, items))
+            self.known.update(f"{name}=:{tag}" for tag in tags)
         if any(map(_is_unknown, items)):
             self.undecided.add(f"{name}=")
         if any(item is UNKNOWN for item in items):
             if name in _OPERANDS or name in ("obj", "arrays"):
                 self.undecided.update(_OF_ARRAYS)
-            elif name in ("dtype", "indices"):
+            if name in VARIADIC:
+                self.undecided.add("operands")
+            if name in ("dtype", "indices"):
                 self.undecided.add("dtype")
 
 
@@ -265,12 +302,14 @@ def properties(call: CallFacts) -> Properties:
     >>> properties(call).has("axis=:negative")
     True
     """
-    found = _Collector()
+    found = _Collector(call.function)
     for name, value in arguments(call):
         found.add(name, value)
     known = found.known
     shapes = [x.shape for x in found.operands if x.shape is not None]
     known.update(_of_shapes(shapes, "scalar:given" in known))
+    if call.function in _OF_OBLONG and shapes and len(set(shapes[0][-2:])) > 1:
+        known.add("shape:not square")
     known.update(_of_dtypes(found.operands, found.other_dtypes))
     for x in found.arrays:
         if x.layout not in (None, "contiguous"):
@@ -296,4 +335,5 @@ def properties(call: CallFacts) -> Properties:
         rank=max(map(len, shapes), default=0),
         size=max(map(math.prod, shapes), default=0),
         length=max((n for shape in shapes for n in shape), default=0),
+        operands=found.variadic,
     )

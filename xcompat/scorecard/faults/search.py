@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from xcompat.scorecard.faults.symptoms import MANY_FUNCTIONS, WRONG_SHAPE, WRONG_VALUE
+from xcompat.scorecard.faults.symptoms import MANY_FUNCTIONS, WRONG_DTYPE, WRONG_SHAPE, WRONG_VALUE
 from xcompat.scorecard.model import FAILURES, LEVELS, NO_KERNEL, Fault
 from xcompat.standard import dtypes as dt
 from xcompat.standard.names import section_of
@@ -23,7 +23,6 @@ _PHRASES = {
     "keyword": "{}=",
     "use": "{}",
 }
-_WRONG_DTYPE = "wrong dtype"
 #: Which of these shrinking ends in is a matter of chance.
 _INTERCHANGEABLE = {
     "values:not finite": ("values:NaN", "values:infinite"),
@@ -61,9 +60,9 @@ def _with_classes(features: Iterable[str], *classes: str) -> frozenset[str]:
 
 def _of_one_call(kind: str, features: list[str]) -> frozenset[str]:
     own = frozenset(features)
-    if kind in (WRONG_SHAPE, _WRONG_DTYPE):
+    if kind in (WRONG_SHAPE, WRONG_DTYPE):
         own -= {"size:16"}  # So many elements come with four dimensions.
-    if kind == _WRONG_DTYPE and _with_classes(own, "shape"):
+    if kind == WRONG_DTYPE and _with_classes(own, "shape"):
         own -= _with_classes(own, "dtype")
     if own == _with_classes(own, "function", "dtype"):  # Then the dtype is all that tells.
         return own

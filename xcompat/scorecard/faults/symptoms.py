@@ -16,6 +16,9 @@ WRONG_ZERO = "wrong sign of zero"
 MISROUNDED = "not correctly rounded"
 INACCURATE = "inaccurate"
 WRONG_SHAPE = "wrong shape"
+WRONG_DTYPE = "wrong dtype"
+CHANGES_INPUT = "changes its input"
+SHARES_MEMORY = "shares memory"
 ABOUT_VALUES = (WRONG_VALUE, WRONG_SPECIAL, WRONG_ZERO)
 #: Libraries add kernels for these sets of dtypes together.
 _KERNEL_SETS = {

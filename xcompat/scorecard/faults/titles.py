@@ -12,6 +12,7 @@ from xcompat.standard.dtypes import STANDARD
 from xcompat.standard.names import BUILTIN_OF, SYMBOL_OF, is_attribute, section_of
 
 _NAMED = 3
+_MOST_BOUNDS = 3
 _SPELLED = {"__getitem__": "indexing", "__setitem__": "assignment"}
 #: For a symptom, the verb in the plural and the rest.
 _PREDICATES = {
@@ -19,17 +20,17 @@ _PREDICATES = {
     symptoms.WRONG_SPECIAL: ("get", "special cases wrong"),
     symptoms.WRONG_ZERO: ("give", "a zero of the wrong sign"),
     symptoms.INACCURATE: ("lose", "accuracy"),
-    "wrong dtype": ("return", "the wrong dtype"),
-    "wrong shape": ("return", "the wrong shape"),
+    symptoms.WRONG_DTYPE: ("return", "the wrong dtype"),
+    symptoms.WRONG_SHAPE: ("return", "the wrong shape"),
     "wrong device": ("return", "an array on the wrong device"),
     "wrong type of result": ("return", "the wrong type"),
     "wrong field names": ("return", "a tuple without the standard's field names"),
     "wrong answer": ("give", "a wrong answer"),
     "wrong type of exception": ("raise", "the wrong exception"),
     "does not raise": ("accept", "an invalid call"),
-    "changes its input": ("change", "an input"),
+    symptoms.CHANGES_INPUT: ("change", "an input"),
     "changes global state": ("change", "global state"),
-    "shares memory": ("return", "an array that shares memory"),
+    symptoms.SHARES_MEMORY: ("return", "an array that shares memory"),
     "missing": ("are", "missing"),
     "hangs": ("hang", ""),
     NO_KERNEL: ("are", "not implemented"),
@@ -79,13 +80,13 @@ def _predicate(triggers: list[Trigger]) -> tuple[str, str]:
     families = Counter(symptoms.family(trigger.symptom) for trigger in triggers)
     first = triggers[0]
     symptom, example = first.symptom, first.example
-    if {"wrong dtype", symptoms.WRONG_VALUE} <= set(families):
+    if {symptoms.WRONG_DTYPE, symptoms.WRONG_VALUE} <= set(families):
         return "return", "the wrong dtype or wrong values"
     if symptom in symptoms.ABOUT_VALUES:
         return _of_values([t for t in triggers if t.symptom in symptoms.ABOUT_VALUES])
     if symptom == symptoms.INACCURATE and example and example.got.lstrip("-") in ("nan", "inf"):
         return "overflow", ""
-    if example and example.expected and symptom in ("wrong dtype", "wrong type of result"):
+    if example and example.expected and symptom in (symptoms.WRONG_DTYPE, "wrong type of result"):
         outcomes = {(t.example.got, *t.example.expected) for t in triggers if t.example}
         got, expected = (text.split(" of ")[0] for text in (example.got, example.expected[0]))
         if len(outcomes) == 1 and got != expected:
@@ -114,9 +115,28 @@ def _without_instances(values: list[str]) -> list[str]:
     return [value for value in values if value not in covered]
 
 
+def _usual_form(triggers: list[Trigger]) -> frozenset[str]:
+    """That of most functions or results; or a plainer one in which the same functions fail."""
+    by_form: dict[frozenset[str], list[Trigger]] = defaultdict(list)
+    for trigger in triggers:
+        by_form[form(trigger)].append(trigger)
+
+    def weight(alike: list[Trigger]) -> tuple[int, int]:
+        return len({t.function for t in alike}), len({name for t in alike for name in t.results})
+
+    usual = max(by_form, key=lambda own: weight(by_form[own]))
+    functions = {trigger.function for trigger in by_form[usual]}
+    plainer = (
+        own
+        for own, alike in by_form.items()
+        if own and own <= usual and functions <= {trigger.function for trigger in alike}
+    )
+    return min(plainer, key=len, default=usual)
+
+
 def _joined(triggers: list[Trigger]) -> list[str]:
     """The conditions that most triggers have, with the options of each class put together."""
-    [(usual, _)] = Counter(map(form, triggers)).most_common(1)
+    usual = _usual_form(triggers)
     # Where a function fails on the plainest input, its other triggers add nothing.
     plain = {t.function for t in triggers if not t.conditions}
     if plain.issuperset(trigger.function for trigger in triggers):
@@ -151,14 +171,37 @@ def _joined(triggers: list[Trigger]) -> list[str]:
     return joined
 
 
+def _bounds(triggers: list[Trigger]) -> str:
+    """Such as "x < -1"; "" unless all triggers have bounds, and few that differ."""
+    distinct = dict.fromkeys(tuple(trigger.bounds) for trigger in triggers)
+    if () in distinct or sum(map(len, distinct)) > _MOST_BOUNDS:
+        return ""
+    # Where it is the form of the call that fails, loose bounds are a matter of chance.
+    if any(form(t) - {"promotion"} and t.share_failing < 1 for t in triggers):
+        return ""
+    return ", or ".join(" and ".join(bounds) for bounds in distinct)
+
+
+def _alternatives(triggers: list[Trigger]) -> list[str]:
+    """The one other form of call in which a single function is sure to fail, if there is one."""
+    usual = set(map(class_of, _usual_form(triggers)))
+    others = [t for t in triggers if not usual.issubset(map(class_of, form(t)))]
+    if len(others) != 1 or not others[0].certain or len({t.function for t in triggers}) > 1:
+        return []
+    return [wording.conditions(others[0].conditions, others[0].unless) or "any call"]
+
+
 def trigger_words(triggers: list[Trigger]) -> str:
     """Such as "a NaN and 4096 elements or more"."""
     leading = [trigger for trigger in triggers if trigger.level == triggers[0].level]
     required = _joined(leading)
     unless = set.intersection(*(set(trigger.unless) for trigger in leading))
-    words = wording.conditions(required, sorted(unless))
-    if 2 * sum(trigger.certain for trigger in leading) >= len(leading):
-        return words or "any call"
+    # An error in very large numbers is judged at a lower level, but tells where the fault is.
+    bounds = _bounds([*leading, *(t for t in triggers if t.share_failing == 1)]) or _bounds(leading)
+    words = wording.conditions(required, sorted(unless), bounds)
+    certain = [t.share_failing == 1 if bounds else t.certain for t in leading]
+    if 2 * sum(certain) >= len(leading):
+        return "; or ".join([words, *_alternatives(leading)]) if words else "any call"
     if not words:
         return "some values"
     return words if "case:" in "".join(required) else f"{words} (not every such call fails)"

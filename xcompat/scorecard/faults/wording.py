@@ -13,6 +13,7 @@ _PHRASES = {
     "shape:0-d": "0-d input",
     "shape:empty": "empty input",
     "shape:length 1": "an axis of length 1",
+    "shape:not square": "a matrix that is not square",
     "layout:any": "a non-contiguous view",
     "layout:offset": "a view with an offset",
     "sharing:any": "arrays that share memory",
@@ -22,8 +23,11 @@ _PHRASES = {
     "form:reflected": "the reflected operator",
     "history:any": "an earlier call",
     "scalar:given": "a Python scalar",
+    "scalar:x1": "a Python scalar for x1",
+    "scalar:x2": "a Python scalar for x2",
     "scalar:past int64": "a Python integer of 2**63 or more",
     "scalar:not finite": "a non-finite Python scalar",
+    "obj=:sequence": "a list or tuple for obj",
     "key=:negative step": "a negative step",
     "key=:step": "a step",
     "key=:stop before the first": "a slice that stops at -n - 1",
@@ -41,6 +45,7 @@ _TEMPLATES = {
     "rank": "{} or more dimensions",
     "size": "{} elements or more",
     "length": "an axis of length {} or more",
+    "operands": "{} or more operands",
     "layout": "a {} view",
     "constant": "{} as a scalar or broadcast operand",
     "case": "the case {}",
@@ -50,6 +55,7 @@ _VALUES = {
     "infinite": "an infinity",
     "zero": "a zero",
     "negative zero": "a negative zero",
+    "negative index": "a negative index",
     "tie": "a number halfway between two integers",
     "repeated": "repeated values",
     "imaginary": "a purely imaginary number",
@@ -62,6 +68,10 @@ _ARGUMENTS = {
     "empty array": "an empty array for {}",
     "0-d array": "a 0-d array for {}",
     "narrow array": "8- or 16-bit integers for {}",
+    "unordered": "{} out of order",
+    "zero": "a zero in {}",
+    "negative zero": "{}=-0.0",
+    "odd": "an odd {}",
     "None": "{}=None",
     "past int64": "{} of 2**63 or more",
     "not finite": "a non-finite {}",
@@ -125,11 +135,17 @@ def condition(text: str) -> str:
     return listing([_property(kind, value) for value in values.split("|")], "or")
 
 
-def conditions(required: Iterable[str], unless: Iterable[str] = ()) -> str:
-    """Such as "a NaN and 4096 elements or more, in real floats"; "" for no condition."""
+def conditions(required: Iterable[str], unless: Iterable[str] = (), bounds: str = "") -> str:
+    """Such as "a NaN and 4096 elements or more, in real floats"; "" for no condition.
+
+    ``bounds`` on the operands take the place of the classes of their values.
+    """
     required, unless = list(required), list(unless)
-    others = [condition(text) for text in required if class_of(text) != "dtype"]
+    apart = ("dtype", "values") if bounds else ("dtype",)
+    others = [condition(text) for text in required if class_of(text) not in apart]
     words = listing(others) if others else ""
+    if bounds:
+        words += f", where {bounds}" if words else bounds
     for text in required:
         if class_of(text) == "dtype":
             words += f", in {condition(text)}" if words else condition(text)
