@@ -17,10 +17,18 @@ nox.options.default_venv_backend = "venv"
 nox.options.reuse_venv = "yes"
 
 PROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
-TORCH = "torch==2.13.0"
+TORCH = "torch==2.16.0"
 EAGER = ["numpy", "torch", "jax", "strict"]
 MODES = {"torch": ["dynamo", "aot_eager", "inductor"], "jax": ["jit"]}
-EARLIER = {"torch": "xcompat-out/torch-2.10", "jax": "xcompat-out/jax-0.7.2"}
+#: The releases in the published scorecard's history, by the name of their session.
+EARLIER = {
+    "torch-2.10": "torch==2.10.0",
+    "torch-2.13": "torch==2.13.0",
+    "jax-0.7.2": "jax==0.7.2",
+    "jax-0.10.2": "jax==0.10.2",
+}
+#: Those releases, and onnxruntime, have no build for a later Python.
+OLDER_PYTHON = "3.14"
 #: Other libraries, and what to install for each.
 OTHERS = {
     "mlx.core": "mlx[cpu]",
@@ -81,6 +89,9 @@ def conformance_cuda(session: nox.Session) -> None:
         print(f"conformance-cuda needs CUDA 12 or 13, but {found}", file=sys.stderr)
         raise SystemExit(2)
     # The three share NVIDIA's libraries, and 2.10 is the last default torch wheel for CUDA 12.
+    is_too_new = not session.python and sys.version_info >= (3, 15)
+    if cuda < 13 and is_too_new and session.venv_backend != "none":
+        session.error(f"for CUDA 12, run: nox --force-python {OLDER_PYTHON} -s conformance-cuda")
     stack = [TORCH, "-e", ".[cuda13]"] if cuda >= 13 else ["torch==2.10.0", "-e", ".[cuda12]"]
     install(session, *stack)
     check(session, ["torch", "jax", "torch:cuda", "jax:cuda", "cupy:cuda", *compiled("cuda")])
@@ -100,7 +111,7 @@ def check_downstream(session: nox.Session) -> None:
     session.run("python", "tests/measure/downstream_agreement.py", *session.posargs)
 
 
-@nox.session(name="conformance-others")
+@nox.session(name="conformance-others", python=OLDER_PYTHON)
 def conformance_others(session: nox.Session) -> None:
     """Score MLX, marray, Dask, sparse and ndonnx. Cubed is installed, and too slow to finish."""
     install(session, "-e", ".[scipy]", "onnxruntime", "cubed", *OTHERS.values())
@@ -142,32 +153,30 @@ def installation(session: nox.Session, source: str) -> None:
         session.run("xcompat", "advise", "code.py", "--target", "torch")
 
 
-@nox.session(python="3.12")
+@nox.session
 def newest(session: nox.Session) -> None:
-    """Score the newest NumPy, JAX and array-api-strict on Python 3.12."""
-    install(session, "--upgrade", "numpy", "jax", "-e", ".[scipy,strict]")
-    check(session, ["numpy", "jax", "strict"])
+    """Score the newest NumPy, PyTorch, JAX and array-api-strict, whatever is pinned."""
+    install(session, "--upgrade", "numpy", "torch", "jax", "-e", ".[scipy,strict]")
+    check(session, EAGER)
 
 
-def score_earlier(session: nox.Session, library: str, version: str) -> None:
+def add_earlier(name: str, requirement: str) -> None:
     """The scorecard stays in a folder from which the `scorecards` session publishes it."""
-    install(session, f"{library}=={version}", "-e", ".")
-    check(session, [library], "--out", EARLIER[library])
-    cards = EARLIER[library], "docs/scorecards/cpu.json.gz"
-    # The status is 1 if the published version has a failure that this one lacks.
-    session.run("python", "-m", "xcompat", "diff", *cards, success_codes=[0, 1])
+
+    def score(session: nox.Session) -> None:
+        install(session, requirement, "-e", ".")
+        out = f"xcompat-out/{name}"
+        check(session, [name.partition("-")[0]], "--out", out)
+        # The status is 1 if the published version has a failure that this one lacks.
+        command = "python", "-m", "xcompat", "diff", out, "docs/scorecards/cpu.json.gz"
+        session.run(*command, success_codes=[0, 1])
+
+    score.__doc__ = f"Score {requirement}, and compare it with the published scorecard."
+    nox.session(score, name=name, python=OLDER_PYTHON)
 
 
-@nox.session(name="torch-2.10")
-def older_torch(session: nox.Session) -> None:
-    """Score PyTorch 2.10, and compare it with the published scorecard."""
-    score_earlier(session, "torch", "2.10.0")
-
-
-@nox.session(name="jax-0.7.2")
-def older_jax(session: nox.Session) -> None:
-    """Score JAX 0.7.2, and compare it with the published scorecard."""
-    score_earlier(session, "jax", "0.7.2")
+for earlier in EARLIER.items():
+    add_earlier(*earlier)
 
 
 @nox.session
@@ -189,11 +198,12 @@ def reproducers(session: nox.Session) -> None:
 def scorecards(session: nox.Session) -> None:
     """Refresh the published CPU scorecard, the README's tables and its picture.
 
-    The sessions torch-2.10 and jax-0.7.2 come first, since their results are its history.
+    The sessions for earlier releases come first, since their results are its history.
     """
-    if absent := [name for name in EARLIER.values() if not Path(name, "scorecard.json").exists()]:
-        session.error(f"first run: nox -s {' '.join(Path(name).name for name in absent)}")
+    folders = [Path("xcompat-out", name) for name in EARLIER]
+    if absent := [folder.name for folder in folders if not (folder / "scorecard.json").exists()]:
+        session.error(f"first run: nox -s {' '.join(absent)}")
     install_frameworks(session, "playwright")
     natives = [f"{library}-native" for library in EAGER[:3]]
     check(session, [*EAGER, *natives, *compiled("cpu")], "--out", "xcompat-out/cpu")
-    session.run("python", "docs/publish.py", "cpu", "xcompat-out/cpu", *EARLIER.values())
+    session.run("python", "docs/publish.py", "cpu", "xcompat-out/cpu", *folders)

@@ -19,7 +19,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: pip install nox
       - run: nox -s conformance-cuda
       - if: ${{ !cancelled() && hashFiles('xcompat-out/scorecard.md') != '' }}

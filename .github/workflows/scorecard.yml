@@ -26,7 +26,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version: "3.15"
           cache: pip
       - run: pip install nox
       - run: nox -s conformance -- --shard ${{ matrix.shard }}/${{ strategy.job-total }}
@@ -49,7 +49,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: pip install .
       - uses: actions/download-artifact@v8
         with:

@@ -1,9 +1,9 @@
 """The interface of a compiled mode, and the one that serves any ``compile(function)``."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
-Function: TypeAlias = Callable[..., Any]
+type Function = Callable[..., Any]
 
 
 class Unsupported(Exception):
@@ -18,7 +18,7 @@ class Ran(NamedTuple):
 
 
 #: Runs a compiled graph: takes each call's arguments, gives each call's result.
-Graph: TypeAlias = Callable[[list[list[Any]]], list[Ran]]
+type Graph = Callable[[list[list[Any]]], list[Ran]]
 
 
 class Compiler(Protocol):

@@ -8,7 +8,7 @@ import functools
 import re
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from xcompat.scorecard.model import Transfers
 from xcompat.standard.dtypes import ALL
 from xcompat.targets import TargetName
 
-Route: TypeAlias = Callable[..., Any]
+type Route = Callable[..., Any]
 
 #: The ways in and out, the most direct first, and the standard's function that each relies on.
 _WAYS_IN: dict[Route, str] = {

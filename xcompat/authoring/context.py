@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from xcompat.authoring import released
 from xcompat.authoring.calls import Call
@@ -17,8 +17,6 @@ from xcompat.operations.record import Standard
 from xcompat.program.model import DEVICE, Code, Form, Program, single_call
 from xcompat.standard.dtypes import ALL, HALF, INTEGER, Defaults
 from xcompat.standard.names import LATEST, SECTION, parameters
-
-T = TypeVar("T")
 
 #: How often it is a dtype's turn to take a variant. For the other floats, it is every third time.
 _PERIODS = dict.fromkeys(INTEGER, len(INTEGER)) | dict.fromkeys(HALF, 12)
@@ -110,7 +108,7 @@ class Context:
         """An input of seeded data. Another ``other`` gives other data."""
         return sample(dtype or self.dtype, shape, kind, (self.key, other))
 
-    def share(self, variants: Iterable[T], *, also: str = "") -> list[T]:
+    def share[T](self, variants: Iterable[T], *, also: str = "") -> list[T]:
         """This dtype's share of variants whose point is shape or keywords, not dtype.
 
         Each new shape and dtype costs JAX and CuPy a compilation, so the leading dtype takes them

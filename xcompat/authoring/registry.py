@@ -7,7 +7,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 from xcompat.authoring.calls import Call
 from xcompat.authoring.context import Context
@@ -16,8 +16,7 @@ from xcompat.paths import case_files
 from xcompat.standard import names
 from xcompat.standard.dtypes import KINDS, parse_dtype
 
-Calls: TypeAlias = Iterator[Call]
-Body = TypeVar("Body", bound=Callable[[Context], Iterable[Call]])
+type Calls = Iterator[Call]
 
 _LEADING_ORDER = ("float32", "int32", "complex64", "bool")
 
@@ -47,7 +46,7 @@ def parse_dtypes(dtypes: str | Iterable[str | tuple[str, ...]]) -> tuple[tuple[s
     return tuple(tuple(map(parse_dtype, turn)) for turn in turns)
 
 
-def case(
+def case[Body: Callable[[Context], Iterable[Call]]](
     functions: str | Iterable[str],
     dtypes: str | Iterable[str | tuple[str, ...]] = ((),),
     *,

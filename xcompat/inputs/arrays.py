@@ -3,13 +3,13 @@
 import importlib
 import math
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from xcompat.inputs.floats import Values, round_to, widen
 
-Shape: TypeAlias = tuple[int, ...]
+type Shape = tuple[int, ...]
 Layout = Literal["contiguous", "transposed", "strided", "offset", "reversed", "broadcast"]
 LAYOUTS: tuple[Layout, ...] = ("transposed", "strided", "offset", "reversed", "broadcast")
 

@@ -1,13 +1,13 @@
 """Floating-point formats on the host: spacing and rounding, from exponent arithmetic alone."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcompat.standard.dtypes import COMPLEX, FORMATS
 
-Values: TypeAlias = NDArray[Any]
+type Values = NDArray[Any]
 
 
 def arithmetic_mode(one: float = 1.0, least: float = 5e-324) -> tuple[bool, bool]:
@@ -46,7 +46,8 @@ def round_to(values: Values, dtype: str) -> Values:
         return join(round_to(values.real, "float32"), round_to(values.imag, "float32"))
     spacing = ulp(values, dtype)
     rounded = np.rint(values / spacing) * spacing
-    return np.where(np.abs(rounded) > FORMATS[dtype].max, np.copysign(np.inf, rounded), rounded)
+    overflows = np.abs(rounded) > FORMATS[dtype].max
+    return np.asarray(np.where(overflows, np.copysign(np.inf, rounded), rounded))
 
 
 def subnormal(values: Values, dtype: str) -> Values:

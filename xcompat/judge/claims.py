@@ -5,7 +5,7 @@ An expectation is immutable data, so that one can serve many calls and every tar
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -194,7 +194,7 @@ class Equals(NamedTuple):
     subject: str = "result"
 
 
-Expectation: TypeAlias = Returns | Raises | Equals
+type Expectation = Returns | Raises | Equals
 
 
 def raises(*types: type[Exception]) -> Raises:

@@ -1,7 +1,7 @@
 """What a call did, as plain host data."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from xcompat.inputs.arrays import Array
 from xcompat.scorecard.model import Skip
@@ -49,4 +49,4 @@ class Skipped(NamedTuple):
     lacks: str = ""
 
 
-Outcome: TypeAlias = Returned | Raised | Skipped
+type Outcome = Returned | Raised | Skipped

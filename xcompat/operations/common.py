@@ -115,7 +115,8 @@ def _of_each(row_function: Callable[[list[Any]], Any], rows: Values) -> Values:
         return np.array(list(map(row_function, rows.tolist())), object)
     whole = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
     _, first, inverse = np.unique(whole, return_index=True, return_inverse=True)
-    return np.array(list(map(row_function, rows[first].tolist())), object)[inverse]
+    distinct = np.array(list(map(row_function, rows[first].tolist())), object)
+    return np.asarray(distinct[inverse])
 
 
 def reduced(

@@ -8,7 +8,7 @@ domain serves every way of choosing: covering arrays, a replay with one choice c
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from functools import cache, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from xcompat.inputs.arrays import LAYOUTS, Array, Layout, Shape
 from xcompat.inputs.samples import HUGE, LONG, MEDIUM, Kind, sample
@@ -16,9 +16,8 @@ from xcompat.operations.record import Arguments, Operation, Standard
 from xcompat.program.model import DEVICE, Form
 from xcompat.standard import dtypes as dt
 
-T = TypeVar("T")
 #: A dict labels its options. In a sequence, each is labelled by its own text.
-Options = dict[str, T] | Sequence[T]
+type Options[T] = dict[str, T] | Sequence[T]
 
 
 class Role(Enum):
@@ -110,7 +109,7 @@ def partners(dtype: str, among: Sequence[str]) -> list[str]:
     return [other for other in PARTNERS.get(dtype, ()) if other in among]
 
 
-def _labelled(options: Options[T]) -> dict[str, T]:
+def _labelled[T](options: Options[T]) -> dict[str, T]:
     return options if isinstance(options, dict) else {str(option): option for option in options}
 
 
@@ -159,7 +158,7 @@ class Draw:
             return valid[0] if valid else ""
         return self.choose("dtype", self.choose("kind", kinds), Role.DTYPE)
 
-    def choose(
+    def choose[T](
         self, name: str, options: Options[T], role: Role = Role.STRUCTURE, *, more: Options[T] = ()
     ) -> T:
         """One of the options, or of those that are left out where each call is a compilation.
@@ -171,7 +170,7 @@ class Draw:
         label = self.made[name] = self._chooser(Choice(name, tuple(offered), role, tuple(further)))
         return offered[label]
 
-    def option(self, name: str, options: Options[T], *, more: Options[T] = ()) -> T:
+    def option[T](self, name: str, options: Options[T], *, more: Options[T] = ()) -> T:
         """One of the values of an argument that is not an array."""
         return self.choose(name, options, Role.KEYWORD, more=more)
 

@@ -109,6 +109,7 @@ def _more_basic_keys(shape: Shape) -> dict[str, Any]:
     keys["every axis reversed"] = (slice(None, None, -1),) * len(shape)
     keys["long step"] = (..., slice(shape[-1] - 1, None, -3))
     keys["nothing"] = (slice(1, 0), ...)
+    keys["new axis after an ellipsis"] = (..., None, -1)
     if len(shape) > 1:
         keys["integer and step"] = (0, ..., slice(shape[-1] // 2, None, 2))
     return keys

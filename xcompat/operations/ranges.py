@@ -35,6 +35,10 @@ def _arange_arguments(draw: Draw) -> Arguments:
         room = dt.limits(draw.dtype)[1] - int(last) - 3
         shift = draw.choose("place", {"low": 0}, Role.DATA, more={"high": room})
         first, last = first + shift, last + shift
+    if draw.dtype not in dt.INTEGER and step == 3 and last % 1 == 0:
+        # The step alone may make the result floating.
+        options = {"ends": (first, last, step)}
+        first, last, step = draw.choose("floats", options, more={"step": (1, int(last), 3.0)})
     ends: tuple[float, ...] = (first, last)
     if step is OMITTED:
         ends = draw.option("start", {"given": ends, "omitted": (last - first,)})

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xcompat.judge.claims import Expectation
 from xcompat.program.model import Form
@@ -93,18 +93,16 @@ class Operation:
 #: Every record, by name. `xcompat.operations` fills it, and case files may add to it.
 OPERATIONS: dict[str, Operation] = {}
 
-_Reference = TypeVar("_Reference", bound=Reference)
 
-
-def operation(
+def operation[R: Reference](
     names: str, dtypes: Iterable[str], domain: Domain, /, **facts: Any
-) -> Callable[[_Reference], _Reference]:
+) -> Callable[[R], R]:
     """Record the decorated function as the reference of each of the space-separated ``names``.
 
     ``facts`` are further fields of `Operation`.
     """
 
-    def record(reference: _Reference) -> _Reference:
+    def record(reference: R) -> R:
         for name in names.split():
             OPERATIONS[name] = Operation(name, tuple(dtypes), domain, reference, **facts)
         return reference

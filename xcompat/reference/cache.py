@@ -9,7 +9,7 @@ import hashlib
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVarTuple
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -17,7 +17,6 @@ import numpy as np
 from xcompat.inputs.floats import Values, arithmetic_mode
 from xcompat.paths import PACKAGE, cache_dir, replace_files
 
-Ts = TypeVarTuple("Ts")
 _MOST_RECENT = 1024
 #: With up to so many real numbers, computing is faster than a file.
 _QUICK = 256
@@ -84,7 +83,7 @@ def _contents(part: Any) -> Any:
     return (part.dtype, part.shape, part.tobytes()) if isinstance(part, np.ndarray) else part
 
 
-def cached(compute: Callable[[*Ts], Values]) -> Callable[[*Ts], Values]:
+def cached[*Ts](compute: Callable[[*Ts], Values]) -> Callable[[*Ts], Values]:
     """Keep a function's results: large ones on disk, and the latest small ones in memory."""
     recent: dict[tuple[Any, ...], Values] = {}
 

@@ -7,7 +7,7 @@ inverse functions) subtract no nearly equal numbers, so each component is right 
 import cmath
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import gmpy2
 import numpy as np
@@ -18,8 +18,8 @@ from xcompat.reference import real
 from xcompat.reference.cache import cached
 from xcompat.standard.dtypes import real_of
 
-Parts: TypeAlias = tuple[Any, Any]
-Formula: TypeAlias = Callable[[Any, Any], Parts]
+type Parts = tuple[Any, Any]
+type Formula = Callable[[Any, Any], Parts]
 
 #: exp of this overflows every dtype, whatever finite factor it meets, but not MPFR.
 _SATURATED = 3000

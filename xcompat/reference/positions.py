@@ -6,15 +6,15 @@ Each function gives an integer array in the result's shape: flat positions in th
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from xcompat.inputs.arrays import Shape, c_strides
 from xcompat.inputs.floats import Values
 
-Axes: TypeAlias = int | tuple[int, ...] | None
-Indices: TypeAlias = Sequence[int] | Values
+type Axes = int | tuple[int, ...] | None
+type Indices = Sequence[int] | Values
 
 
 def resolved(axis: Axes | list[int], ndim: int) -> tuple[int, ...]:

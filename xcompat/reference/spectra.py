@@ -107,7 +107,7 @@ def hermitian_eigenvalues(a: Values) -> Values:
     shift = 2 * np.abs(a).sum(-1, keepdims=True).max(-2, keepdims=True)
     vectors = _right_vectors(a + shift * np.eye(a.shape[-1]))
     values = (vectors.conj() * (a @ vectors)).real.sum(-2, keepdims=True) * scale
-    return np.sort(values[..., 0, :])
+    return np.asarray(np.sort(values[..., 0, :]))
 
 
 def _rotate(t: Values, row: int, top: complex, bottom: complex) -> None:

@@ -10,7 +10,13 @@ from xcompat.inputs.arrays import LAYOUTS, Array
 from xcompat.inputs.classes import classes_of
 from xcompat.program.model import DEVICE, Code, DType, Source, Step, Variable, leaves
 from xcompat.program.parse import NotAProgram, parse
-from xcompat.scorecard.faults.properties import SELECTORS, ArrayFacts, CallFacts, NamedDtype, positional
+from xcompat.scorecard.faults.properties import (
+    SELECTORS,
+    ArrayFacts,
+    CallFacts,
+    NamedDtype,
+    positional,
+)
 
 
 def values_of(arrays: Mapping[str, Array]) -> frozenset[str]:

@@ -5,7 +5,7 @@ import mmap
 import struct
 import time
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -143,7 +143,7 @@ class Retirement(Struct, tag=True):
     failure: WorkerFailure
 
 
-Message: TypeAlias = Ready | Refusal | Progress | Retirement
+type Message = Ready | Refusal | Progress | Retirement
 
 
 def send(pipe: IO[bytes], message: Struct) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import batched
 from random import Random
 
 from xcompat.adapters.probes import left_out
@@ -99,12 +100,10 @@ class SearchRunner:
         numbers, judged = range(*self._batch.numbers), 0
         # An eager library gets one program at a time, so that each fault steers the very next.
         size = len(numbers) if self._scope.compiled else 1
-        for start in range(0, len(numbers), size):
+        for batch in batched(numbers, size):
             if self._trier.crashes >= _CRASHES_TO_STOP:
                 break
-            made = dict(
-                enumerate(filter(None, map(self._generated, numbers[start : start + size])))
-            )
+            made = dict(enumerate(filter(None, map(self._generated, batch))))
             verdicts = self._trier.together([call for _, call in made.values()])
             judged += sum(verdict is not None for verdict in verdicts)
             failing = [

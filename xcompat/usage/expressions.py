@@ -258,9 +258,12 @@ def _comprehension(frame: Frame, node: Comprehension) -> Value:
             kept = operators.both(kept, condition(frame, part))
     with frame.assuming(kept, []):
         parts = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
-        values = [evaluate(frame, part) for part in parts]
+        values = [evaluate(frame, part) for part in parts if part]
     frame.variables = outside
-    return dictionary([(UNKNOWN, values[1])]) if isinstance(node, ast.DictComp) else many(values[0])
+    if not isinstance(node, ast.DictComp):
+        return UNKNOWN if isinstance(node.elt, ast.Starred) else many(values[0])
+    # ``{**d for d in dicts}`` has a key and no value.
+    return dictionary([(UNKNOWN, values[1])]) if node.value else UNKNOWN
 
 
 def _lambda(frame: Frame, node: ast.Lambda) -> Value:

@@ -4,9 +4,7 @@ import numbers
 import re
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self, TypeVar
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+from typing import Any, NamedTuple, Self
 
 
 class example:
@@ -68,7 +66,7 @@ class example:
         self.may_change_arguments = True
         return self
 
-    def __call__(self, function: _Function) -> _Function:
+    def __call__[F: Callable[..., Any]](self, function: F) -> F:
         if not callable(function):
             raise TypeError("write @example(...) with the function's arguments, above a function")
         caller = sys._getframe(1)

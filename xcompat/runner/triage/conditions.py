@@ -44,7 +44,8 @@ def candidates(
 def _order(name: str) -> tuple[object, ...]:
     kind, _, value = name.partition(":")
     place = _LEAST_TELLING.index(kind) if kind in _LEAST_TELLING else len(_LEAST_TELLING)
-    return place, name in ("operands:3", NEGATIVE_INDEX), value in (*SPECIAL, *_VAGUE), value in _GENERAL, value[:1] != "=", name
+    is_telling = value in (*SPECIAL, *_VAGUE) or name in ("operands:3", NEGATIVE_INDEX)
+    return place, is_telling, value in _GENERAL, value[:1] != "=", name
 
 
 def needed(

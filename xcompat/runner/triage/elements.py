@@ -58,7 +58,7 @@ def _operands(seen: Observation) -> dict[str, Array]:
 
 
 def _parts(operands: dict[str, Array]) -> dict[str, Values]:
-    parts = {}
+    parts: dict[str, Values] = {}
     for name, x in operands.items():
         if x.dtype in dt.COMPLEX:
             parts |= {f"{name}.real": x.wide.real, f"{name}.imag": x.wide.imag}

@@ -3,12 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from typing import TypeVar
 
 from xcompat.scorecard.model import NO_KERNEL, Example, Status
 from xcompat.standard import dtypes as dt
-
-T = TypeVar("T")
 
 WRONG_VALUE = "wrong value"
 WRONG_SPECIAL = "wrong infinity or NaN"
@@ -66,7 +63,7 @@ def _no_kernel_for(dtypes: str) -> str:
     return f"{NO_KERNEL} for {name}"
 
 
-def by_kernel(
+def by_kernel[T](
     symptom: str, failures: Iterable[T], culprit: Callable[[T], str | None]
 ) -> dict[str, list[T]]:
     """The failures by symptom, where that of a missing kernel names the dtypes that lack it."""
