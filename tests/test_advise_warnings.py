@@ -1,6 +1,7 @@
 """Which lines a scan warns of on which target."""
 
 import gzip
+import sys
 
 import pytest
 from advice_helpers import (
@@ -101,6 +102,14 @@ def test_what_is_certain(ask, body, targets):
 )
 def test_guards_and_comments(ask, body, targets):
     assert set(warned(ask(function(body)))) == targets
+
+
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="the syntax is newer")
+@pytest.mark.parametrize(
+    "body", ["[*y[::-1] for _ in other]", "{**other(y[::-1]) for _ in other}", "t'{y[::-1]}'"]
+)
+def test_the_newest_syntax(ask, body):
+    assert set(warned(ask("lazy import json\n" + function(body)))) == {TORCH}
 
 
 @pytest.mark.parametrize(

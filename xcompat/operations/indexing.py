@@ -109,7 +109,6 @@ def _more_basic_keys(shape: Shape) -> dict[str, Any]:
     keys["every axis reversed"] = (slice(None, None, -1),) * len(shape)
     keys["long step"] = (..., slice(shape[-1] - 1, None, -3))
     keys["nothing"] = (slice(1, 0), ...)
-    keys["new axis after an ellipsis"] = (..., None, -1)
     if len(shape) > 1:
         keys["integer and step"] = (0, ..., slice(shape[-1] // 2, None, 2))
     return keys
@@ -141,6 +140,7 @@ def _getitem_arguments(draw: Draw) -> Arguments:
     more = _more_basic_keys(x.shape)
     if x.ndim and x.size:
         more["new axis and integer"] = (..., None, -1, None)
+        more["integer after a new axis"] = (..., None, -1)
     key = draw.option("key", keys, more=more)
     return arguments(x, key(draw, x.shape) if callable(key) else key)
 

@@ -88,8 +88,7 @@ def _headline(hazard: Hazard) -> str:
         return f"blocker: {hazard.cause}"
     if hazard.certain:
         return f"certain: {hazard.cause}"
-    subject = "library" if hazard.condition.startswith("a library") else "data"
-    return f"depends on the {subject}: {hazard.cause}"
+    return f"depends on the {hazard.depends_on}: {hazard.cause}"
 
 
 def _advice_on(hazard: Hazard) -> list[str]:

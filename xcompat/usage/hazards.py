@@ -33,9 +33,9 @@ _IF_AN_ARRAY = {
 class Hazard(Struct, kw_only=True):
     """One limit or fault, as the calls of one function run into it.
 
-    A ``blocker`` is certain, and stops the program. What is not ``certain`` has a ``condition``.
-    If it is ``unusual``, it needs a dtype or an input that the code gives no sign of. A limit has
-    the level "allowed", and no ``fault`` or ``result``.
+    A ``blocker`` is certain, and stops the program. What is not ``certain`` has a ``condition``
+    on what it ``depends_on``. If it is ``unusual``, it needs a dtype or an input that the code
+    gives no sign of. A limit has the level "allowed", and no ``fault`` or ``result``.
     """
 
     function: str
@@ -46,6 +46,7 @@ class Hazard(Struct, kw_only=True):
     certain: bool
     blocker: bool
     condition: str
+    depends_on: Literal["data", "library"] = "data"
     unusual: bool = False
     dtypes: list[str]
     reason: str
@@ -106,6 +107,7 @@ def _of_limit(function: str, limit: Limit, on_array: OnArray) -> Hazard:
         certain=not condition,
         blocker=not condition,
         condition=condition,
+        depends_on=limit.depends_on,
         dtypes=[limit.dtype] if limit.dtype else [],
         reason=f"{limit.title}; the standard allows that" if not limit.dtype else limit.title,
         workaround=limit.workaround,

@@ -1,7 +1,7 @@
 """Limits that the standard allows a library to have, and that stop a program all the same."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from xcompat.scorecard.model import Result, Status, Target
 from xcompat.standard.dtypes import ALL, FLOATING
@@ -28,6 +28,7 @@ class Limit(NamedTuple):
     workaround: str
     raises: tuple[str, ...] = ("TypeError", "ValueError", "NotImplementedError")
     condition: str = ""
+    depends_on: Literal["data", "library"] = "data"
     dtype: str = ""
     status: Status = "error"
     splits: bool = True
@@ -50,6 +51,7 @@ SIGNATURE = Limit(
     "pass optional arguments by keyword, and only those that the standard has",
     ("TypeError",),
     condition="a library that does not copy NumPy's signature",
+    depends_on="library",
 )
 LOST_UPDATE = Limit(
     "arrays are immutable, so an in-place operator changes only its variable",
@@ -182,7 +184,9 @@ class Limits:
         if not call or call.more or any(name in _FIXING_SHAPE for name, _ in call.keywords):
             return None
         if "AttributeError" in use.caught:
-            return SHAPE._replace(condition=f"a library that has {use.function}")
+            return SHAPE._replace(
+                condition=f"a library that has {use.function}", depends_on="library"
+            )
         return SHAPE
 
     def _of_conversion_to_numpy(self) -> Limit | None:
@@ -190,7 +194,8 @@ class Limits:
             return NUMPY_ARRAY
         if self._on_cpu:
             return None
-        return NUMPY_ARRAY._replace(condition="a library that does not copy to the host unasked")
+        condition = "a library that does not copy to the host unasked"
+        return NUMPY_ARRAY._replace(condition=condition, depends_on="library")
 
     def of_dtypes(self, function: str, call: Call | None, stated: list[str]) -> Limit | None:
         """An absent dtype that a call names or is given.
