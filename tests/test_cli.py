@@ -168,7 +168,7 @@ GOOD = files.encode(card(result("numpy:cpu:eager/sin/float32/values")))
         (b'{"schema": 2, "all": "new"}', "has format 2"),
         (b"[" * 10**6, "nested deeper"),
         (b'{"schema":1,"x":' + b'{"a":' * 50 + b"1" + b"}" * 51, "nested deeper"),
-        (GOOD[:-2] + b',"x":' + b"[" * 10**5 + b"]" * 10**5 + b"}", "nested deeper"),
+        (GOOD[:-2] + b',"x":' + b"[" * 10**6 + b"]" * 10**6 + b"}", "nested deeper"),
         (GOOD.replace(b'"target":"numpy', b'"target":"other'), "is damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

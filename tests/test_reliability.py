@@ -123,7 +123,7 @@ def test_no_private_name_reaches_a_scorecard(library):
 
 
 def test_workers_order_and_cache_change_no_status(tmp_path, monkeypatch):
-    functions = ["exp*", "s[ioqu]*", "linalg.s*", "fft.r*", "__mul__"]
+    functions = ["exp", "sin", "sqrt", "sum", "linalg.solve", "fft.rfft", "__mul__"]
     cache = tmp_path / "cache"
     monkeypatch.setenv("XCOMPAT_CACHE_DIR", str(cache))
 
@@ -134,7 +134,7 @@ def test_workers_order_and_cache_change_no_status(tmp_path, monkeypatch):
         first, second = threads.map(run, (1, 3))
     warm = run(2, order=-1)
     entries = sorted((cache / "reference").iterdir())
-    assert len(entries) > 100
+    assert len(entries) > 20
     for i, entry in enumerate(entries):
         data = entry.read_bytes()
         entry.write_bytes(

@@ -204,12 +204,12 @@ def test_a_bug_that_needs_another_number_stays_out_of_a_shortcuts_fault(library)
     name = library("""
         def multiply(a, b, /):
             number = b.item() if np.size(b) == 1 < np.size(a) and hasattr(b, "item") else b
-            wrong = np.size(number) == 1 and (number == 2 or (type(b) is int and b == 10))
+            wrong = np.size(number) == 1 and (number == 2 or (type(b) is int and b == -1))
             return np.multiply(a, b) + bool(wrong and np.size(a) > 1)
     """)
     card = xcompat.run(name, functions="multiply", dtypes="int32")
     conditions = {text for f in card.faults for t in f.triggers for text in t.conditions}
-    assert "scalar:=3" in conditions
+    assert "scalar:=-1" in conditions
     assert conditions & {"constant:2", "scalar:=2"}
 
 

@@ -64,7 +64,7 @@ def _folder_pattern(folders: tuple[str | None, ...]) -> re.Pattern[str]:
                 if len(parts) > 1:
                     patterns.add(_SEPARATOR.join(map(re.escape, parts)))
     longest_first = "|".join(sorted(patterns, key=len, reverse=True)) or "(?!)"
-    start = r"(?:file:/*?|(?<![\w/.:])|(?<=:)(?!//)|(?<=-[IL]))"
+    start = r"(?:file:/*?|(?<![\w/\\.:])|(?<=:)(?!//)|(?<=-[IL]))"
     return re.compile(rf"{start}(?:{longest_first})(?![\w-])", re.IGNORECASE)
 
 
