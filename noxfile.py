@@ -174,7 +174,7 @@ def add_earlier(name: str, requirement: str) -> None:
         session.run(*command, success_codes=[0, 1])
 
     score.__doc__ = f"Score {requirement}, and compare it with the published scorecard."
-    nox.session(score, name=name, python=OLDER_PYTHON)
+    nox.session(name=name, python=OLDER_PYTHON)(score)
 
 
 for earlier in EARLIER.items():
