@@ -37,7 +37,7 @@ def _arange_arguments(draw: Draw) -> Arguments:
         first, last = first + shift, last + shift
     if draw.dtype not in dt.INTEGER and step == 3 and last % 1 == 0:
         # The step alone may make the result floating.
-        options = {"ends": (first, last, step)}
+        options: dict[str, tuple[Any, ...]] = {"ends": (first, last, step)}
         first, last, step = draw.choose("floats", options, more={"step": (1, int(last), 3.0)})
     ends: tuple[float, ...] = (first, last)
     if step is OMITTED:
