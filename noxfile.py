@@ -122,8 +122,6 @@ def conformance_others(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Test xcompat itself. The page's tests need Chromium on the PATH."""
     install_frameworks(session, *nox.project.dependency_groups(PROJECT, "test"))
-    # The tests start hundreds of processes, which may be told not to keep their bytecode.
-    session.run("python", "-m", "compileall", "-q", "xcompat", "cases", "tests/planted")
     session.run("python", "-m", "pytest", *(session.posargs or ["-n", "2", "--dist", "loadfile"]))
 
 

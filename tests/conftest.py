@@ -19,6 +19,15 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def one_core_each():
+    """With every core taken by pytest-xdist, a run's second worker would only cost its start."""
+    if hasattr(os, "sched_setaffinity") and (name := os.environ.get("PYTEST_XDIST_WORKER")):
+        cores = sorted(os.sched_getaffinity(0))
+        if int(os.environ["PYTEST_XDIST_WORKER_COUNT"]) >= len(cores):
+            os.sched_setaffinity(0, [cores[int(name.removeprefix("gw")) % len(cores)]])
+
+
 @pytest.fixture(scope="session")
 def session_folder(tmp_path_factory):
     """A scratch folder that all of pytest-xdist's workers share."""

@@ -17,7 +17,7 @@ from xcompat.scorecard.model import REVISION
 from xcompat.standard.dtypes import parse_dtype
 from xcompat.targets import parse_target
 
-SOME = ["-k", "s[iq]*", "-k", "take", "-k", "linalg.qr"]
+SOME = ["-k", "sin", "-k", "sqrt", "-k", "take", "-k", "linalg.qr"]
 
 
 def test_a_run_writes_every_report(cli, tmp_path):

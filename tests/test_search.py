@@ -147,7 +147,11 @@ def test_only_a_new_fault_fails_the_gate(cli, library, baseline):
 
 def test_ctrl_c_keeps_the_faults(library, tmp_path):
     command = [sys.executable, "-m", "xcompat", "search", library(RARE), "-k", "roll", "-j1"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    # A job in the background ignores Ctrl-C, and so would its children, unless it has a handler.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGINT, previous)
+    with process:
         next(line for line in process.stderr if "roll" in line)
         os.kill(process.pid, signal.SIGINT)
         assert process.wait() == 130

@@ -8,7 +8,7 @@ import numpy as np
 from xcompat.adapters.base import Adapter
 from xcompat.adapters.transfers import shares_memory
 from xcompat.authoring import Call
-from xcompat.inputs.arrays import Array, Memory, c_strides
+from xcompat.inputs.arrays import Array, repeated, Memory, c_strides
 from xcompat.inputs.floats import Values
 from xcompat.judge.claims import Returns
 from xcompat.judge.verdict import Violation, number
@@ -31,7 +31,7 @@ def _compressed(flat: Values) -> tuple[list[str], dict[int, str]]:
     raw = np.ascontiguousarray(flat).view(f"V{flat.itemsize}")
     for period in (p for p in _PERIODS if flat.size > 4 * p):
         for start in (period, 2 * period):  # A patch may lie within either repeat.
-            odd = np.flatnonzero(raw != np.resize(raw[start : start + period], flat.size))
+            odd = np.flatnonzero(raw != repeated(raw[start : start + period], raw.shape))
             if len(odd) <= min(flat.size // 8, _MOST_PATCHES):
                 patches = dict(zip(odd.tolist(), _tokens(flat[odd]), strict=True))
                 return _tokens(flat[start : start + period]), patches
