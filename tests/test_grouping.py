@@ -48,6 +48,26 @@ def test_only_triggers_that_tell_the_whole_story_keep_like_failures_apart(
     assert sizes(first, trigger("tile", symptom, *conditions, certain=certain)) == expected
 
 
+def test_one_message_of_one_function_is_one_fault_unless_it_depends_on_dtypes():
+    def pair(*dtypes):
+        conditions = ("n=:given", "size:131")
+        return sizes(
+            *(trigger("fft.rfft", "raises A", c, *dtypes, status="error") for c in conditions)
+        )
+
+    assert pair() == [2]
+    assert pair("dtype:float32") == [1, 1]
+
+
+def test_one_keyword_does_not_tie_a_special_case_to_wrong_values():
+    def beside_fraction(*conditions):
+        special = trigger("std", "wrong infinity or NaN", *conditions)
+        return sizes(trigger("std", "wrong value", "correction=:fractional"), special)
+
+    assert beside_fraction("correction=:given") == [1, 1]
+    assert beside_fraction("correction=:fractional", "values:NaN") == [2]
+
+
 def test_a_title_names_no_condition_that_the_plainest_call_fails_without():
     plain = trigger("var", "wrong value", certain=False)
     special = trigger("var", "wrong infinity or NaN", "shape:0-d")

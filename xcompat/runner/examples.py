@@ -8,7 +8,7 @@ import numpy as np
 from xcompat.adapters.base import Adapter
 from xcompat.adapters.transfers import shares_memory
 from xcompat.authoring import Call
-from xcompat.inputs.arrays import Array, repeated, Memory, c_strides
+from xcompat.inputs.arrays import Array, Memory, c_strides, repeated
 from xcompat.inputs.floats import Values
 from xcompat.judge.claims import Returns
 from xcompat.judge.verdict import Violation, number

@@ -15,6 +15,7 @@ from xcompat.standard.dtypes import HALF
 
 #: After so many triggers for one symptom, what is left is put down to the values.
 _MOST_TRIGGERS = 8
+_BESIDE_WRONG_VALUES = (symptoms.WRONG_SPECIAL, symptoms.WRONG_ZERO, symptoms.INACCURATE)
 _COPY = "copy=:=True"
 
 
@@ -255,26 +256,24 @@ def _of_failures(
     return found
 
 
-def _asks_of_the_call(finding: Finding) -> list[str]:
-    return [text for text in finding.conditions if class_of(text) not in ("dtype", "values")]
-
-
-def _same_cause(
-    lab: Lab, found: list[Finding], symptom: str, failures: list[Observation]
-) -> Finding | None:
-    """The finding of wrong values that all these failures are a part of, if there is one.
+def _take_in(
+    lab: Lab, finding: Finding, symptom: str, failures: list[Observation]
+) -> list[Observation]:
+    """Add to a finding of wrong values the failures that it explains, and give the others.
 
     Where the wrong element is a NaN, a zero or nearly right, one bug has another symptom. Varying
     such a call would only lead to the data that happened to show it.
     """
-    if symptom not in (symptoms.WRONG_SPECIAL, symptoms.WRONG_ZERO, symptoms.INACCURATE):
-        return None
-    for finding in (f for f in found if f.symptom == symptoms.WRONG_VALUE):
-        if (asked := _asks_of_the_call(finding)) and all(seen.meets(asked) for seen in failures):
-            start = min(failures, key=_simplicity)
-            owner, *_ = lab.describe(lab.experiments(start, symptom), symptom)
-            return finding if owner == finding.owner else None
-    return None
+    asked = [text for text in finding.conditions if class_of(text) not in ("dtype", "values")]
+    met = [seen for seen in failures if asked and seen.meets(asked)]
+    if not met:
+        return failures
+    owner, *_ = lab.describe(lab.experiments(min(met, key=_simplicity), symptom), symptom)
+    if owner != finding.owner:
+        return failures
+    finding.failures.extend(met)
+    finding.observed.append(symptom)
+    return [seen for seen in failures if not seen.meets(asked)]
 
 
 def investigate(lab: Lab, observations: list[Observation]) -> list[Finding]:
@@ -284,10 +283,9 @@ def investigate(lab: Lab, observations: list[Observation]) -> list[Finding]:
             failures[symptom].append(seen)
     found: list[Finding] = []
     for symptom in sorted(failures, key=lambda symptom: symptom != symptoms.WRONG_VALUE):
-        for own in filter(None, lab.by_origin(failures[symptom], symptom)):
-            if known := _same_cause(lab, found, symptom, own):
-                known.failures.extend(own)
-                known.observed.append(symptom)
-            else:
-                found += _of_failures(lab, symptom, own, observations)
+        for own in lab.by_origin(failures[symptom], symptom):
+            for finding in found if symptom in _BESIDE_WRONG_VALUES else ():
+                if finding.symptom == symptoms.WRONG_VALUE:
+                    own = _take_in(lab, finding, symptom, own)
+            found += _of_failures(lab, symptom, own, observations)
     return found

@@ -110,6 +110,9 @@ def _of_exception(trigger: Trigger) -> Iterator[Hashable]:
     if not trigger.symptom.startswith(NO_KERNEL):
         for kind in _classes(trigger).difference(_OF_SHAPES):
             yield trigger.owner, trigger.symptom, trigger.function, kind
+        # A message about dtypes may have several causes in one function. Others seldom do.
+        if not _condition(trigger, "dtype"):
+            yield trigger.owner, trigger.symptom, trigger.function
         yield trigger.owner, trigger.symptom, own
         return
     yield trigger.owner, trigger.function, trigger.reason

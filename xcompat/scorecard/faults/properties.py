@@ -19,7 +19,7 @@ THRESHOLDS = ("rank", "size", "length", "operands")
 SELECTORS = frozenset("condition indices key repeats rtol sorter".split())
 NEGATIVE_INDEX = "values:negative index"
 #: Parameters for which an array or a Python scalar may be given.
-_OPERANDS = frozenset("x x1 x2 other value min max".split())
+_OPERANDS = frozenset("x x1 x2 other value min max arrays_and_dtypes".split())
 #: Parameters for which it is of note that an array is given.
 _DESCRIBED = ("min", "max", "append", "prepend", *SELECTORS)
 #: Parameters that take any number of operands.

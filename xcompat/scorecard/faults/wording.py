@@ -23,6 +23,7 @@ _PHRASES = {
     "form:reflected": "the reflected operator",
     "history:any": "an earlier call",
     "scalar:given": "a Python scalar",
+    "scalar:negative zero": "the Python scalar -0.0",
     "scalar:x1": "a Python scalar for x1",
     "scalar:x2": "a Python scalar for x2",
     "scalar:past int64": "a Python integer of 2**63 or more",
@@ -141,6 +142,8 @@ def conditions(required: Iterable[str], unless: Iterable[str] = (), bounds: str 
     ``bounds`` on the operands take the place of the classes of their values.
     """
     required, unless = list(required), list(unless)
+    if "scalar:negative zero" in required:  # The scalar is among the values.
+        required = [text for text in required if text != "values:negative zero"]
     apart = ("dtype", "values") if bounds else ("dtype",)
     others = [condition(text) for text in required if class_of(text) not in apart]
     words = listing(others) if others else ""
