@@ -68,6 +68,23 @@ def test_one_keyword_does_not_tie_a_special_case_to_wrong_values():
     assert beside_fraction("correction=:fractional", "values:NaN") == [2]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("wrong value,values:very large,dtype:uint16", "wrong value,size:2118,dtype:uint16", 1),
+        ("wrong value,values:very large,dtype:uint16", "wrong value,size:2118,dtype:int8", 2),
+        ("wrong value,layout:transposed", "raises A,layout:transposed,rank:3", 1),
+        ("wrong value,promotion:any", "raises A,promotion:any", 2),
+    ],
+)
+def test_a_rare_condition_joins_the_failures_of_a_function(first, second, count):
+    triggers = [
+        trigger("sum", *text.split(","), status="error" if "raises" in text else "wrong")
+        for text in (first, second)
+    ]
+    assert len(sizes(*triggers)) == count
+
+
 def test_a_title_names_no_condition_that_the_plainest_call_fails_without():
     plain = trigger("var", "wrong value", certain=False)
     special = trigger("var", "wrong infinity or NaN", "shape:0-d")

@@ -3,13 +3,12 @@
 from xcompat.inputs.classes import SPECIAL
 from xcompat.runner.triage.observations import Observation
 from xcompat.scorecard.faults.matching import class_of
-from xcompat.scorecard.faults.properties import AXES, NEGATIVE_INDEX, constant
+from xcompat.scorecard.faults.properties import AXES, NEGATIVE_INDEX, SIDES, constant
 
 #: Of two properties that explain as much, that of the earlier class is dropped.
 _LEAST_TELLING = ("rank", "length", "operands", "shape", "size", "values", "broadcast")
 _GENERAL = ("any", "given")
 _VAGUE = (*_GENERAL, "very large")
-_SIDES = ("scalar:x1", "scalar:x2")
 _MOST_EXCEPTIONS = 2
 
 
@@ -78,7 +77,7 @@ def specific(names: list[str], offered: list[str], explained: list[Observation])
     """With ``layout:transposed`` for ``layout:any``, if that is all that has been seen to fail."""
     found = []
     for name in names:
-        if name in _SIDES or (name.partition(":")[2] in _VAGUE and class_of(name) != "values"):
+        if name in SIDES or (name.partition(":")[2] in _VAGUE and class_of(name) != "values"):
             alike = [n for n in sorted(offered, key=_order) if class_of(n) == class_of(name)]
             name = next((n for n in alike if all(seen.has(n) for seen in explained)), name)
         found.append(name)

@@ -14,7 +14,7 @@ from itertools import permutations
 
 from xcompat.scorecard.faults import search, symptoms
 from xcompat.scorecard.faults.matching import class_of, options
-from xcompat.scorecard.faults.properties import NEGATIVE_INDEX
+from xcompat.scorecard.faults.properties import NEGATIVE_INDEX, SIDES
 from xcompat.scorecard.faults.symptoms import MANY_FUNCTIONS
 from xcompat.scorecard.model import LEVELS, NO_KERNEL, SILENT, Fault, Trigger
 from xcompat.standard import dtypes as dt
@@ -28,7 +28,7 @@ _BY_CLASS = {"constant": "broadcast", "length": "size", "rank": "rank", "size": 
 _NAMES_A_TYPE = re.compile(
     r"(?i)type|int\d|float|complex|bool|half|'(byte|char|short|int|long|double)'"
 ).search
-_ON_EITHER_SIDE = {"scalar:x1": "scalar:given", "scalar:x2": "scalar:given"}
+_ON_EITHER_SIDE = dict.fromkeys(SIDES, "scalar:given")
 _OF_SHAPES = ("broadcast", "rank", "shape", "size")
 #: The arithmetic of these functions is that of an elementwise one.
 _BUILT_ON = {
@@ -178,6 +178,25 @@ def _within_function(trigger: Trigger) -> Iterator[Hashable]:
                 yield from ((kind, side) for side in _sides(trigger))
 
 
+def _coincidences(trigger: Trigger) -> Iterator[Hashable]:
+    """What two bugs in one function seldom share, whatever else their failures seem to need."""
+    if _arguments(trigger) == {"layout"}:
+        yield "layout"
+    if trigger.status not in SILENT:
+        return
+    dtypes, values = _condition(trigger, "dtype"), _condition(trigger, "values")
+    if "size" in _classes(trigger) and values in ("values:NaN", "values:infinite"):
+        yield "size", values
+    is_numeric = trigger.symptom in (
+        symptoms.INACCURATE,
+        symptoms.WRONG_VALUE,
+        symptoms.WRONG_SPECIAL,
+    )
+    is_narrow = "|" not in dtypes or not _is_elementwise(trigger)
+    if dtypes and is_narrow and is_numeric and _classes(trigger).issubset(("rank", "size")):
+        yield dtypes
+
+
 def _exact(trigger: Trigger) -> frozenset[str]:
     """Its conditions besides dtypes, with any layout for one and a rough size for an exact one."""
     found = set()
@@ -199,6 +218,8 @@ def _among_related(trigger: Trigger) -> Iterator[Hashable]:
     is_particular = _exact(trigger) or (dtypes and trigger.certain)
     if is_particular and not _is_elementwise(trigger) and not _condition(trigger, "history"):
         family, section = symptoms.family(trigger.symptom), section_of(canonical(trigger.function))
+        if family == symptoms.INACCURATE and not form(trigger):  # Many formulas overflow.
+            section = symptoms.twin(trigger.function)
         yield stage, section, family, _exact(trigger), _kinds(trigger)
 
 
@@ -206,10 +227,12 @@ def _keys(trigger: Trigger, *, is_secondary: bool) -> Iterator[Hashable]:
     """A lesser failure that comes with a function's fault does not tie that to another's."""
     if is_about_a_dtype(trigger):
         yield _stage(trigger), trigger.symptom
-    elif trigger.status == "error":
+        return
+    place = _stage(trigger), canonical(trigger.function)
+    yield from ((place, key) for key in _coincidences(trigger))
+    if trigger.status == "error":
         yield from _of_exception(trigger)
     else:
-        place = _stage(trigger), canonical(trigger.function)
         yield from ((place, key) for key in _within_function(trigger))
         if trigger.status != "missing" and (form(trigger) or not is_secondary):
             yield from _among_related(trigger)

@@ -17,11 +17,12 @@ from xcompat.standard.dtypes import ALL, promote
 THRESHOLDS = ("rank", "size", "length", "operands")
 #: Arrays for these parameters select or count elements. They are not operands.
 SELECTORS = frozenset("condition indices key repeats rtol sorter".split())
+SIDES = ("scalar:x1", "scalar:x2")
 NEGATIVE_INDEX = "values:negative index"
 #: Parameters for which an array or a Python scalar may be given.
 _OPERANDS = frozenset("x x1 x2 other value min max arrays_and_dtypes".split())
 #: Parameters for which it is of note that an array is given.
-_DESCRIBED = ("min", "max", "append", "prepend", *SELECTORS)
+_DESCRIBED = ("min", "max", "append", "prepend", "type", "from_", *SELECTORS)
 #: Parameters that take any number of operands.
 VARIADIC = ("arrays", "arrays_and_dtypes", "shapes")
 #: Parameters that name axes, and those that give a length or a count for each axis.

@@ -6,7 +6,13 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from xcompat.scorecard.faults.symptoms import MANY_FUNCTIONS, WRONG_DTYPE, WRONG_SHAPE, WRONG_VALUE
+from xcompat.scorecard.faults.symptoms import (
+    MANY_FUNCTIONS,
+    WRONG_DTYPE,
+    WRONG_SHAPE,
+    WRONG_VALUE,
+    twin,
+)
 from xcompat.scorecard.model import FAILURES, LEVELS, NO_KERNEL, Fault
 from xcompat.standard import dtypes as dt
 from xcompat.standard.names import section_of
@@ -35,11 +41,6 @@ _GENERAL = {feature: name for name, own in _INTERCHANGEABLE.items() for feature 
 _CONSTANTS = [
     f"function:{name}{like}" for name in ("full", "ones", "zeros") for like in ("", "_like")
 ]
-#: Libraries write the two of each pair as one.
-_TWINS = [{"all", "any"}, {"argmax", "argmin"}, {"max", "min"}, {"std", "var"}]
-_STANDS_FOR = dict.fromkeys(_CONSTANTS, "function:full") | {
-    f"function:{name}": f"function:{min(pair)}" for pair in _TWINS for name in pair
-}
 
 
 def values_of(features: Iterable[str], name: str) -> list[str]:
@@ -69,6 +70,13 @@ def _of_one_call(kind: str, features: list[str]) -> frozenset[str]:
     return frozenset(_GENERAL.get(feature, feature) for feature in own)
 
 
+def _stands_for(feature: str) -> str:
+    kind, _, name = feature.partition(":")
+    if kind != "function":
+        return feature
+    return "function:full" if feature in _CONSTANTS else f"function:{twin(name)}"
+
+
 def _identity(kind: str, features: list[str], steps: int) -> frozenset[str]:
     """The features that tell a fault from others of its kind. An exception's message does alone."""
     if kind == NO_KERNEL:
@@ -78,7 +86,7 @@ def _identity(kind: str, features: list[str], steps: int) -> frozenset[str]:
     if steps == 1:
         return _of_one_call(kind, features)
     own = _with_classes(features, "dropped") or _with_classes(features, "function", "use")
-    return frozenset(_STANDS_FOR.get(feature, feature) for feature in own)
+    return frozenset(map(_stands_for, own))
 
 
 def fault_id(target: str, status: str, kind: str, features: list[str], steps: int) -> str:
@@ -102,7 +110,7 @@ def _are_variants(a: Fault, b: Fault) -> bool:
     kinds, functions = {a.kind, b.kind}, set(values_of(a.features + b.features, "function"))
     if kinds == {WRONG_VALUE, WRONG_SHAPE} and len(functions) == 1:
         kind = WRONG_SHAPE
-    elif len(kinds) == 1 and functions in _TWINS:
+    elif len(kinds) == 1 and len(functions) == 2 and len(set(map(twin, functions))) == 1:
         kind = a.kind
     else:
         return False

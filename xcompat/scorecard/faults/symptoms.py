@@ -28,6 +28,19 @@ _KERNEL_SETS = {
 }
 #: So many functions do not fail alike by chance.
 MANY_FUNCTIONS = 4
+#: Libraries write the two of each pair as one.
+_TWINS = {
+    "any": "all",
+    "argmin": "argmax",
+    "min": "max",
+    "var": "std",
+    "linalg.vector_norm": "linalg.matrix_norm",
+}
+
+
+def twin(function: str) -> str:
+    """One name for two functions that share their code."""
+    return _TWINS.get(function, function)
 
 
 def without_dtypes(cause: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from xcompat.scorecard.faults.matching import class_of
+from xcompat.scorecard.faults.properties import SIDES
 from xcompat.standard import dtypes as dt
 
 _PHRASES = {
@@ -136,6 +137,17 @@ def condition(text: str) -> str:
     return listing([_property(kind, value) for value in values.split("|")], "or")
 
 
+def _phrases(required: list[str]) -> list[str]:
+    """With "the Python scalar 0 for x2" as one phrase."""
+    phrases = {text: condition(text) for text in required}
+    scalars = [text for text in required if class_of(text) == "scalar"]
+    if len(scalars) == 2 and (side := next((s for s in scalars if s in SIDES), "")):
+        scalars.remove(side)
+        phrases[scalars[0]] += f" for {side.removeprefix('scalar:')}"
+        del phrases[side]
+    return list(phrases.values())
+
+
 def conditions(required: Iterable[str], unless: Iterable[str] = (), bounds: str = "") -> str:
     """Such as "a NaN and 4096 elements or more, in real floats"; "" for no condition.
 
@@ -145,7 +157,7 @@ def conditions(required: Iterable[str], unless: Iterable[str] = (), bounds: str 
     if "scalar:negative zero" in required:  # The scalar is among the values.
         required = [text for text in required if text != "values:negative zero"]
     apart = ("dtype", "values") if bounds else ("dtype",)
-    others = [condition(text) for text in required if class_of(text) not in apart]
+    others = _phrases([text for text in required if class_of(text) not in apart])
     words = listing(others) if others else ""
     if bounds:
         words += f", where {bounds}" if words else bounds
