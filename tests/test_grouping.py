@@ -74,6 +74,8 @@ def test_one_keyword_does_not_tie_a_special_case_to_wrong_values():
         ("wrong value,values:very large,dtype:uint16", "wrong value,size:2118,dtype:uint16", 1),
         ("wrong value,values:very large,dtype:uint16", "wrong value,size:2118,dtype:int8", 2),
         ("wrong value,layout:transposed", "raises A,layout:transposed,rank:3", 1),
+        ("wrong infinity or NaN,values:very large", "wrong sign of zero,values:negative zero", 2),
+        ("wrong infinity or NaN,values:infinite", "wrong sign of zero,values:negative zero", 1),
         ("wrong value,promotion:any", "raises A,promotion:any", 2),
     ],
 )

@@ -163,6 +163,19 @@ def _is_about_a_copy(trigger: Trigger) -> bool:
     return "case:copy" in trigger.conditions
 
 
+def _by_numbers(trigger: Trigger) -> Iterator[Hashable]:
+    """Of a silent failure that asks nothing of the call but dtypes and values."""
+    symptom, values = trigger.symptom, _condition(trigger, "values")
+    if symptom != symptoms.WRONG_ZERO:
+        yield symptoms.family(symptom)
+    # An overflow has nothing to do with the sign of a zero.
+    if symptom in symptoms.ABOUT_VALUES and values != "values:very large":
+        yield symptoms.WRONG_ZERO
+    if symptom in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
+        yield values
+        yield from _sides(trigger)
+
+
 def _within_function(trigger: Trigger) -> Iterator[Hashable]:
     if trigger.status not in SILENT:
         yield trigger.symptom
@@ -171,11 +184,7 @@ def _within_function(trigger: Trigger) -> Iterator[Hashable]:
         if _is_about_a_copy(trigger):
             yield "copy"
     else:
-        for kind in _kinds(trigger):
-            yield kind, symptoms.family(trigger.symptom)
-            if trigger.symptom in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
-                yield kind, _condition(trigger, "values")
-                yield from ((kind, side) for side in _sides(trigger))
+        yield from ((kind, key) for kind in _kinds(trigger) for key in _by_numbers(trigger))
 
 
 def _coincidences(trigger: Trigger) -> Iterator[Hashable]:
