@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 import xcompat
 from xcompat.scorecard.assemble import assemble, merge
-from xcompat.scorecard.faults.grouping import ids_of, same_fault
+from xcompat.scorecard.faults.identity import ids_of, same_fault
 from xcompat.scorecard.faults.matching import match
 from xcompat.scorecard.faults.properties import UNKNOWN, ArrayFacts, CallFacts, properties
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from xcompat.scorecard.faults import symptoms
-from xcompat.scorecard.faults.grouping import same_fault
+from xcompat.scorecard.faults.identity import same_fault
 from xcompat.scorecard.model import FIGURES, LEVELS, Fault, Figure, Scorecard
 from xcompat.standard.dtypes import COMPLEX
 

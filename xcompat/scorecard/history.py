@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from packaging.version import InvalidVersion, Version
 
 from xcompat.scorecard import assemble
-from xcompat.scorecard.faults.grouping import same_fault
+from xcompat.scorecard.faults.identity import same_fault
 from xcompat.scorecard.model import Fault, Release, Scorecard, Status, Target
 
 

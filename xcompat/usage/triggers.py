@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from xcompat.scorecard.faults import wording
-from xcompat.scorecard.faults.grouping import canonical
 from xcompat.scorecard.faults.matching import Match, class_of, match, meets, options
 from xcompat.scorecard.faults.properties import NEGATIVE_INDEX, Properties, of_number, properties
 from xcompat.scorecard.faults.symptoms import is_misrounded
+from xcompat.scorecard.faults.traits import canonical
 from xcompat.scorecard.model import SILENT, Fault, Result, Trigger
 from xcompat.standard.dtypes import HALF, REAL
 from xcompat.standard.names import section_of

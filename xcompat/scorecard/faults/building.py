@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from xcompat.scorecard.coverage import by_target
-from xcompat.scorecard.faults import grouping, symptoms, titles
+from xcompat.scorecard.faults import grouping, identity, symptoms, titles
 from xcompat.scorecard.faults.rules import rule
 from xcompat.scorecard.model import (
     FAILURES,
@@ -119,7 +119,7 @@ def _of_target(
     own = {(t.symptom, t.owner, *t.results): t for t in tested}.values()
     known = {name for trigger in own for name in trigger.results}
     groups = grouping.group([*own, *_from_results(target, results, known)])
-    names = grouping.ids(target.name, groups)
+    names = identity.ids(target.name, groups)
     faults = [_fault(name, target, suite, own) for name, own in zip(names, groups, strict=True)]
     if faults:
         _add_gains(faults, results, target)

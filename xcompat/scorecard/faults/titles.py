@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 
 from xcompat.scorecard.faults import symptoms, wording
-from xcompat.scorecard.faults.grouping import canonical, form, is_about_a_dtype
 from xcompat.scorecard.faults.matching import class_of, options
 from xcompat.scorecard.faults.properties import of_number
+from xcompat.scorecard.faults.traits import canonical, form, is_about_a_dtype
 from xcompat.scorecard.model import NO_KERNEL, Trigger
 from xcompat.standard.dtypes import STANDARD
 from xcompat.standard.names import BUILTIN_OF, SYMBOL_OF, is_attribute, section_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from xcompat.scorecard.coverage import Coverage
 from xcompat.scorecard.faults import symptoms
-from xcompat.scorecard.faults.grouping import ids_of
+from xcompat.scorecard.faults.identity import ids_of
 from xcompat.scorecard.gates.entries import SKIPPED, Key
 from xcompat.scorecard.gates.fault_lines import TITLE_MARK, FaultLine, is_missing_function
 from xcompat.scorecard.gates.records import (

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from xcompat.errors import XcompatError
 from xcompat.scorecard.assemble import changes
 from xcompat.scorecard.coverage import Coverage, by_target
-from xcompat.scorecard.faults.grouping import ids_of
+from xcompat.scorecard.faults.identity import ids_of
 from xcompat.scorecard.gates.changes import REGRESSIONS, Change, classify
 from xcompat.scorecard.gates.entries import Key
 from xcompat.scorecard.gates.known import ScorecardBaseline

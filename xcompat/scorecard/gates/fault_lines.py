@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from xcompat.errors import XcompatError
-from xcompat.scorecard.faults.grouping import ids_of
+from xcompat.scorecard.faults.identity import ids_of
 from xcompat.scorecard.gates.entries import Entry, parse_entry
 from xcompat.scorecard.model import Fault
 from xcompat.targets import parse_target

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xcompat.errors import XcompatError
 from xcompat.paths import replace_files
 from xcompat.scorecard.coverage import Coverage, by_target, coverages
-from xcompat.scorecard.faults.grouping import ids_of
+from xcompat.scorecard.faults.identity import ids_of
 from xcompat.scorecard.gates.by_fault import FaultLines
 from xcompat.scorecard.gates.changes import REGRESSIONS, classify
 from xcompat.scorecard.gates.entries import SKIPPED, Entry, Key
