@@ -99,6 +99,7 @@ def test_the_rows_of_a_reduction():
     [
         ("xp.clip(x, min=low, max=0)", {"x": [], "low": [1]}),
         ("xp.where(x > 0, x, y[:, None])", {"x": [1] * 3000, "y": [1] * 3000}),
+        ("x * 1e300", {"x": [0]}),
         ("xp.unstack(x)", {"x": [1] * 3000}),
     ],
 )

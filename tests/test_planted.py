@@ -57,6 +57,15 @@ def test_lawful_variation_is_accepted(variation):
     assert [result.id for result in new_failures(variation)] == []
 
 
+@pytest.mark.parametrize("round_name", [name for name in ROUNDS if name.startswith("lawful")])
+def test_a_search_accepts_lawful_variations(round_name, monkeypatch):
+    monkeypatch.setenv(VARIABLE, round_name)
+    changed = sorted({function for change in ROUNDS[round_name] for function in change.functions})
+    found = xcompat.search("planted.xp", functions=changed, programs=1000, jobs=1).faults
+    of_numpy = {(name, f.level) for f in scorecard("baseline").faults for name in f.functions}
+    assert [f.reason for f in found if (f.functions[0], f.level) not in of_numpy] == []
+
+
 @pytest.mark.parametrize("round_name", [name for name in ROUNDS if name != "baseline"])
 def test_no_other_function_is_blamed(round_name):
     changed = {function for change in ROUNDS[round_name] for function in change.functions}

@@ -31,6 +31,24 @@ def subnormals_are_flushed(f, *args):
     return flushed(f(*map(flushed, args)))
 
 
+@variation("add", "subtract")
+def a_real_operand_has_no_imaginary_part(f, a, b):
+    r = np.asarray(f(a, b))
+    if np.iscomplexobj(a) == np.iscomplexobj(b):
+        return r
+    sign = -1 if f(1, 1) == 0 else 1
+    return join(r, r.real, np.imag(a) if np.iscomplexobj(a) else sign * np.imag(b))
+
+
+@variation("multiply", "divide")
+def a_real_factor_scales_each_part(f, a, b):
+    r = np.asarray(f(a, b))
+    if not np.iscomplexobj(a) or np.iscomplexobj(b):
+        return r
+    z, factor = both(a, b)
+    return join(r, f(z.real, factor.real), f(z.imag, factor.real))
+
+
 @variation("exp", "expm1", "log1p", "sin", "tanh", "atan2", "hypot", "pow")
 def subnormal_results_are_flushed(f, *args):
     return flushed(f(*args))

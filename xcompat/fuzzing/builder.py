@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from xcompat.fuzzing.chance import whole_numbers
-from xcompat.fuzzing.trials import Scope, returning
+from xcompat.fuzzing.trials import Scope, may_be_rebound, returning
 from xcompat.inputs.arrays import Array, Layout, Shape
 from xcompat.inputs.samples import sample
 from xcompat.operations.evaluate import Evaluator
@@ -155,8 +155,8 @@ class Builder:
         """The steps so far. It returns what nothing reads, and at times a value that is read."""
         read = {name for step in self.steps for name in step.variables() if name != step.result}
         made = [v.name for v in self.variables() if any(s.result == v.name for s in self.steps)]
-        # An argument that was written to is judged in any case, so it is seldom returned.
-        unread = set(made) - read - set(self._inputs)
+        # An argument that is sure to have changed is judged in any case, so it is seldom returned.
+        unread = set(made) - read - (self._inputs.keys() - may_be_rebound(self.steps, self.scope))
         names = [name for name in made if name in unread or self.random.random() < 0.15]
         names = names[-_MOST_RESULTS:] or [self.steps[-1].result]
         return returning(Program(self._inputs, tuple(self.steps), scalars=self._scalars), names)

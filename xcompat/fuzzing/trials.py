@@ -1,5 +1,6 @@
 """A generated program as a call: all that is demanded of its results and of its arguments."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -93,6 +94,14 @@ def _fresh(evaluator: Evaluator, program: Program) -> tuple[int, ...]:
     )
 
 
+def may_be_rebound(steps: Iterable[Step], scope: Scope) -> set[str]:
+    """The variables whose in-place operator need not change the caller's array.
+
+    A compiler has no such freedom, since it has to do what the library does.
+    """
+    return set() if scope.compiled else {s.result for s in steps if s.form == "in-place"}
+
+
 def _of_several_steps(program: Program, scope: Scope) -> Call:
     evaluator = followed(program, scope.standard)
     require(evaluator.level != "extra", "the standard does not define it")
@@ -101,7 +110,8 @@ def _of_several_steps(program: Program, scope: Scope) -> Call:
     parts = [_expected_of(evaluator, name) for name in results_of(program)]
     expected = several(parts) if isinstance(program.returns, tuple) else parts[0]
     rules = list(expected.rules)
-    for name in sorted(evaluator.written) if scope.mutable else ():
+    changed = set(evaluator.written) - may_be_rebound(steps_of(program), scope)
+    for name in sorted(changed) if scope.mutable else ():
         if evaluator.values[name].interval:
             parts.append(_expected_of(evaluator, name))
             rules += [claim._replace(subject=name) for claim in parts[-1].rules]

@@ -88,6 +88,7 @@ def as_operand(value: Any, beside: str, standard: Standard) -> Array:
         fits = kind is bool
     else:
         fits = kind in (int, float) or (kind is complex and beside in dt.COMPLEX)
+        fits = fits and not dt.FORMATS[beside].max < abs(value.real) < math.inf
     require(fits, f"a Python {kind.__name__} of this size does not mix with {beside}")
     return array(value, beside)
 

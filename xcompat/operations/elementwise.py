@@ -235,6 +235,11 @@ def _is_exact(name: str, operands: tuple[Array, ...], expected: Returns) -> bool
 def reference(name: str, standard: Standard, *given: Any) -> Returns:
     operands = as_operands(standard, *given)
     dtype = promoted(*(x.dtype for x in operands))
+    if name in ("add", "subtract") and dtype in dt.COMPLEX:  # These may leave a real number real.
+        operands = [
+            array(value, dt.real_of(dtype)) if type(value) in (int, float) else x
+            for value, x in zip(given, operands, strict=True)
+        ]
     require(len(given) == ARITY[name], f"{name} takes {ARITY[name]} operands")
     require(
         dtype in OPERATIONS[name].dtypes_in(standard.version), f"{name} is not defined for {dtype}"

@@ -307,6 +307,12 @@ def _complex_rules(name: str, dtype: str, zs: list[Values], judged: Values) -> l
     return [rule(want, where=judged & ~edge, also=also), special]
 
 
+def _with_either_imaginary_zero(claim: Rule) -> Rule:
+    """Promotion gives a real operand an imaginary part of +0, and the table of `add` gives none."""
+    signed = np.broadcast_to(claim.signed, claim.want.shape) & np.array([True, False])
+    return claim._replace(signed=signed) if signed.any() else claim
+
+
 def _result(name: str, dtype: str, size: int, rules: list[Rule]) -> Returns:
     if name in real.PREDICATES:
         dtype = "bool"
@@ -335,6 +341,8 @@ def expected_of(name: str, operands: tuple[Array, ...], formula: Formula | None 
     judged = ~_any([subnormal(x, o.dtype) for x, o in zip(xs, operands, strict=True)])
     if dtype in COMPLEX:
         rules = _complex_rules(name, dtype, [x.astype(np.complex128) for x in xs], judged)
+        if name in ("add", "subtract") and any(x.dtype not in COMPLEX for x in operands):
+            rules = list(map(_with_either_imaginary_zero, rules))
     else:
         compute: Compute = functools.partial(real.evaluate, name)
         if formula:
