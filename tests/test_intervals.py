@@ -97,3 +97,8 @@ def test_a_small_error_is_inaccurate():
 )
 def test_what_rounding_could_change_is_not_judged(source):
     assert call_of(source, v=[1, 2, 3]) is None
+
+
+def test_a_result_that_may_be_flushed_is_not_judged_beside_a_normal_one():
+    assert call_of("xp.mean(v, axis=0)", v=[[2e-38, 1], [0, 2], [0, 3]]) is None
+    assert call_of("xp.mean(v, axis=0)", v=[[2e-30, 1], [0, 2], [0, 3]])

@@ -131,10 +131,15 @@ def _of_several_steps(program: Program, scope: Scope) -> Call:
 def _is_in_range(expected: Returns) -> bool:
     """Whether no inexact result is near overflow, or so small that a library may flush it."""
     specs = [FORMATS[d] for output in expected.outputs for d in output.dtypes if d in FORMATS]
-    for want in (claim.want for claim in expected.rules if claim.tolerance is not None):
-        largest = np.abs(want[np.isfinite(want)]).max(initial=0)
-        if any(largest > spec.max / 2 or 0 < largest < 2 * spec.tiny for spec in specs):
-            return False
+    for claim in expected.rules:
+        if claim.tolerance is None:
+            continue
+        sizes = np.abs(np.where(np.isfinite(claim.want), claim.want, 0))
+        # A zero would not pass for these.
+        significant = sizes[sizes > claim.tolerance]
+        for spec in specs:
+            if sizes.max(initial=0) > spec.max / 2 or (significant < 2 * spec.tiny).any():
+                return False
     return True
 
 
