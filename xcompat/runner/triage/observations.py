@@ -123,8 +123,8 @@ class Observation:
         """As in "int8+uint16"."""
         call = self.call.alone or self.call
         own = {x.dtype for x in call.inputs.values()}
-        if len(own) == 1 and not _NAMES_DTYPE(call.source):  # Most calls need no closer look.
-            return own.pop()
+        if (len(own) == 1 or call.pointwise) and own and not _NAMES_DTYPE(call.source):
+            return "+".join(name for name in ALL if name in own)  # Most need no closer look.
         named = (name[6:] for name in self.properties.known if name.startswith("dtype:"))
         return max(named, key=len, default="")
 
