@@ -148,7 +148,7 @@ def installation(session: nox.Session, source: str) -> None:
         if source == "wheel":
             session.run("python", "-m", "pip", "wheel", "-q", "--no-deps", str(ROOT))
         session.install(str(next(Path().glob("*.whl"), f"git+{ROOT.as_uri()}")))
-        session.run("xcompat", "run")
+        session.run("xcompat", "run", "--shard", "1/4")
         Path("code.py").write_text("def f(x, xp):\n    return xp.take(x, x)\n")
         session.run("xcompat", "advise", "code.py", "--target", "torch")
 

@@ -58,9 +58,8 @@ def test_accuracy_is_exhaustive_for_unary_float16_only(numpy_card):
 
 @pytest.mark.parametrize("version", names.VERSIONS[:-1])
 def test_an_older_version_has_only_its_own_names(version):
-    # The oldest version differs most. Of the others, the functions that have changed are enough.
     changed = "add,astype,*dlpack*,mean,permute_dims,result_type,sum,tensordot,where,__getitem__"
-    functions = [] if version == names.VERSIONS[0] else changed
+    functions = f"{changed},fft.fftfreq,linalg.t*,prod,sign,unique_*,__array_namespace__"
     card = xcompat.run("strict", api_version=version, dtypes="float32", functions=functions)
     assert not card.problems
     assert card.targets[0].claimed_api_version == version

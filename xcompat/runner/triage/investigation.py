@@ -114,7 +114,11 @@ class _Inquiry:
         if not offered:
             return [], []
         failing = [*self._failing, *self._done.also_failing]
-        return conditions.needed(offered, spared, self._comparable(), failing), offered
+        needed = conditions.needed(offered, spared, self._comparable(), failing)
+        # A view that is misread shows only once it has a few elements that differ.
+        if best.properties.size <= SHORT and "layout" in map(class_of, needed):
+            needed = [name for name in needed if class_of(name) not in ("size", "length")]
+        return needed, offered
 
     def _passes(self, dtypes: str, required: list[str], unless: list[str]) -> bool:
         trivial = self._done.best.is_trivial
