@@ -147,7 +147,8 @@ def errors(rule: Rule, got: Values, cap: float) -> Errors | None:
     if rule.where is not None:
         judged = judged & rule.where[part]
     same = (got == want) | ((got != got) & (want != want))
-    units = np.where(same | ~judged, 0.0, np.fmin(distance / rule.unit, cap))
+    capped: Values = np.fmin(distance / rule.unit, cap)
+    units = np.where(same | ~judged, 0.0, capped)
     at = int(units.argmax())
     width = 2 if rule.is_complex else 1
     count = got.size if rule.exhaustive else np.count_nonzero(judged)

@@ -291,7 +291,9 @@ def _spread(
     want = reduced(variance, x, axis, keepdims).astype(float)
     squares = reduced(reductions.mean, Array(x.wide**2, "float64"), axis, keepdims).astype(float)
     # A one-pass algorithm that is stable loses a factor of the mean over the deviation.
-    condition = np.sqrt(np.fmax(np.where(want > 0, squares / want, 1), 1))
+    ratio: Values = np.where(want > 0, squares / want, 1)  # Nested calls take mypy a minute.
+    ratio = np.fmax(ratio, 1)
+    condition = np.sqrt(ratio)
     summing = 2 * accumulation(group_size(x, axis), x.dtype)
     ulps = summing + 2 * condition
     hard = _long(x)
