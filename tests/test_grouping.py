@@ -87,6 +87,19 @@ def test_a_rare_condition_joins_the_failures_of_a_function(first, second, count)
     assert len(sizes(*triggers)) == count
 
 
+@pytest.mark.parametrize(
+    ("symptom", "conditions", "count"),
+    [
+        ("wrong value", ["axes=:unordered", "rank:3"], 1),
+        ("wrong value", ["axes=:=0"], 2),
+        ("wrong dtype", ["axes=:unordered"], 2),
+    ],
+)
+def test_an_alias_has_to_fail_just_like_its_function(symptom, conditions, count):
+    own = trigger("tensordot", "wrong value", "axes=:unordered")
+    assert len(sizes(own, trigger("linalg.tensordot", symptom, *conditions))) == count
+
+
 def test_a_title_names_no_condition_that_the_plainest_call_fails_without():
     plain = trigger("var", "wrong value", certain=False)
     special = trigger("var", "wrong infinity or NaN", "shape:0-d")

@@ -183,6 +183,7 @@ def test_a_shortcut_for_one_number_names_it(library):
     [
         ("tanh", "np.where(a[0] > 20, 2, r)", "x > 20"),
         ("arctan2", "np.where(np.isnan(a[0]) & np.isinf(a[1]), 0, r)", "x1 is NaN and x2 is infin"),
+        ("multiply", "np.where(abs(r) == np.inf, 0, r)", "result is infinite"),
         ("maximum", "r + 1 if type(a[0]) in (int, float) else r", "a Python scalar for x1"),
         ("stack", "r[::-1] if len(a[0]) > 2 else r", "3 or more operands"),
         ("tile", "r[None] if 0 in a[1] else r", "a zero in repetitions"),

@@ -70,7 +70,7 @@ def zero_count_in_an_array_is_one(f, x, repeats, **kw):
 @fault("repeat", raises=True)
 def one_element_array_does_not_broadcast(f, x, repeats, **kw):
     r = f(x, repeats, **kw)
-    if np.shape(repeats) == (1,) and r.size > repeats[0] * x.size // max(len(x), 1):
+    if np.shape(repeats) == (1,) and x.ndim and r.size > repeats.item() * x[:1].size:
         raise ValueError("repeats must be as long as the axis")
     return r
 

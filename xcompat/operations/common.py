@@ -74,13 +74,18 @@ def partly_from(source: Array, x: Array) -> Array:
     return Array(values.reshape(x.shape), x.dtype)
 
 
+def overflows(number: complex, dtype: str) -> bool:
+    """Whether a finite part of a Python scalar is too large for a floating dtype."""
+    return any(dt.FORMATS[dtype].max < abs(part) < math.inf for part in (number.real, number.imag))
+
+
 def as_operand(value: Any, beside: str, standard: Standard) -> Array:
     """An array as it is, and a Python scalar as the 0-d array that it stands for."""
     if isinstance(value, Array):
         return value
     kind = type(value)
     if kind is complex and beside in ("float32", "float64") and standard.version >= "2024.12":
-        return array(value, dt.complex_of(beside))
+        beside = dt.complex_of(beside)
     if beside in dt.INTEGER:
         low, high = dt.limits(beside)
         fits = kind is int and low <= value <= high
@@ -88,7 +93,7 @@ def as_operand(value: Any, beside: str, standard: Standard) -> Array:
         fits = kind is bool
     else:
         fits = kind in (int, float) or (kind is complex and beside in dt.COMPLEX)
-        fits = fits and not dt.FORMATS[beside].max < abs(value.real) < math.inf
+        fits = fits and not overflows(value, beside)
     require(fits, f"a Python {kind.__name__} of this size does not mix with {beside}")
     return array(value, beside)
 

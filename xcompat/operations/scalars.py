@@ -8,6 +8,7 @@ import numpy as np
 
 from xcompat.inputs.arrays import Array, array
 from xcompat.inputs.floats import subnormal
+from xcompat.operations.common import overflows
 from xcompat.operations.draw import OMITTED, Draw, Role
 from xcompat.operations.record import Standard, require
 from xcompat.program.model import DType, leaves
@@ -43,10 +44,9 @@ def require_held(numbers: list[Any], dtype: str) -> None:
         safe = 2 ** dt.FORMATS[dtype].precision
         integers = (number for number in numbers if isinstance(number, int))
         require(all(abs(number) <= safe for number in integers), "an integer has too many digits")
+        require(not any(overflows(number, dtype) for number in numbers), "a number overflows")
         parts = np.array(numbers, np.complex128).view(np.float64)
-        finite = parts[np.isfinite(parts)]
-        require((np.abs(finite) <= dt.FORMATS[dtype].max).all(), "a number overflows")
-        require(not subnormal(finite, dtype).any(), "a number is subnormal")
+        require(not subnormal(parts, dtype).any(), "a number is subnormal")
 
 
 def from_scalars(standard: Standard, values: Any, dtype: str | None) -> Array:

@@ -1,6 +1,7 @@
 """Works out which properties of a failing call tell it from the calls that pass."""
 
 from xcompat.inputs.classes import SPECIAL
+from xcompat.runner.triage.experiments import SHORT
 from xcompat.runner.triage.observations import Observation
 from xcompat.scorecard.faults.matching import class_of
 from xcompat.scorecard.faults.properties import AXES, NEGATIVE_INDEX, SIDES, constant
@@ -10,6 +11,7 @@ _LEAST_TELLING = ("rank", "length", "operands", "shape", "size", "values", "broa
 _GENERAL = ("any", "given")
 _VAGUE = (*_GENERAL, "very large")
 _MOST_EXCEPTIONS = 2
+_COPY = "copy=:=True"
 
 
 def _is_too_particular(name: str) -> bool:
@@ -47,6 +49,11 @@ def _order(name: str) -> tuple[object, ...]:
     return place, is_telling, value in _GENERAL, value[:1] != "=", name
 
 
+def _is_a_handful(name: str) -> bool:
+    kind, _, value = name.partition(":")
+    return kind in ("size", "length") and int(value) <= SHORT
+
+
 def needed(
     names: list[str],
     spared: list[Observation],
@@ -70,7 +77,16 @@ def needed(
             continue
         if any(map(lacks_only_this, failing)) or not any(map(lacks_only_this, passing)):
             kept.remove(name)
+    # A view that is misread shows only once it has a few elements that differ.
+    if "layout" in map(class_of, kept):
+        return [name for name in kept if not _is_a_handful(name)]
     return kept
+
+
+def without_experiments(start: Observation, failing: list[Observation]) -> list[str]:
+    """Those of a call that cannot be varied: a hand-written case, or one that needs another."""
+    copies = [_COPY] if all(seen.has(_COPY) for seen in failing) else []
+    return [start.case or "history:any", *copies]
 
 
 def specific(names: list[str], offered: list[str], explained: list[Observation]) -> list[str]:

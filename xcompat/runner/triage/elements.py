@@ -23,6 +23,8 @@ _CLASSES = (*classes.SPECIAL, "zero", "tie", "negative")
 _MOST_CALLS, _MOST_FOR_BOUNDS = 6, 24
 #: A fault is widespread if it hits this share of the numbers in its classes.
 _WIDESPREAD = 0.5
+#: The names of a result's parts, by their number.
+_RESULT = {1: ("result",), 2: ("result.real", "result.imag")}
 
 
 class Elements(NamedTuple):
@@ -79,6 +81,16 @@ def _passing(seen: Observation, size: int) -> Values:
     return mask
 
 
+def _right_answers(seen: Observation, size: int) -> dict[str, Values]:
+    """The right result of each element, if it is a number."""
+    assert isinstance(seen.call.expected, Returns)
+    rule = next((r for r in seen.call.expected.rules if r.subject == "result"), None)
+    if rule is None or rule.want.dtype == bool:
+        return {}
+    columns = rule.want.reshape(size, -1).astype(float).T
+    return dict(zip(_RESULT[len(columns)], columns, strict=True))
+
+
 def _bounds(failures: list[Observation], symptom: str) -> tuple[list[str], float]:
     """From the first call of each spelling and dtype, as a scalar may stand on either side."""
     calls = {(seen.call.source, seen.dtypes): seen for seen in reversed(failures)}
@@ -86,16 +98,21 @@ def _bounds(failures: list[Observation], symptom: str) -> tuple[list[str], float
     columns: dict[str, list[Values]] = defaultdict(list)
     verdicts = []
     for seen in chosen[:: math.ceil(len(chosen) / _MOST_FOR_BOUNDS)]:
-        size, parts = math.prod(result_shape(seen.call.program)), _parts(_operands(seen))
+        size, given = math.prod(result_shape(seen.call.program)), _operands(seen)
+        moduli = {f"abs({k})": np.abs(x.wide) for k, x in given.items() if x.dtype in dt.COMPLEX}
         failed = failing(seen, symptom, size)
         judged = failed | _passing(seen, size)
         verdicts.append(failed[judged])
-        for name, values in parts.items():
+        for name, values in (_parts(given) | moduli | _right_answers(seen, size)).items():
             columns[name].append(values[judged])
     whole = {
         name: np.concatenate(own) for name, own in columns.items() if len(own) == len(verdicts)
     }
-    return bounds.of(whole, np.concatenate(verdicts))
+    operands = {name: values for name, values in whole.items() if not name.startswith("result")}
+    failed = np.concatenate(verdicts)
+    found, share = bounds.of(operands, failed)
+    # An overflow, for one, may depend on nothing but the size of the result.
+    return (found, share) if found else bounds.of(whole, failed)
 
 
 def failing(seen: Observation, symptom: str, size: int) -> Values:

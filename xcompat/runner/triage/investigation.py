@@ -16,7 +16,6 @@ from xcompat.standard.dtypes import HALF
 #: After so many triggers for one symptom, what is left is put down to the values.
 _MOST_TRIGGERS = 8
 _BESIDE_WRONG_VALUES = (symptoms.WRONG_SPECIAL, symptoms.WRONG_ZERO, symptoms.INACCURATE)
-_COPY = "copy=:=True"
 
 
 class Finding(NamedTuple):
@@ -103,8 +102,7 @@ class _Inquiry:
         """The properties that the failure needs, and all that were considered."""
         best, spared = self._done.best, self._done.spared
         if best.case or best.call.alone:
-            copies = [_COPY] if all(seen.has(_COPY) for seen in self._failing) else []
-            return [best.case or "history:any", *copies], []
+            return conditions.without_experiments(best, self._failing), []
         offered = conditions.candidates(
             best,
             spared,
@@ -114,11 +112,7 @@ class _Inquiry:
         if not offered:
             return [], []
         failing = [*self._failing, *self._done.also_failing]
-        needed = conditions.needed(offered, spared, self._comparable(), failing)
-        # A view that is misread shows only once it has a few elements that differ.
-        if best.properties.size <= SHORT and "layout" in map(class_of, needed):
-            needed = [name for name in needed if class_of(name) not in ("size", "length")]
-        return needed, offered
+        return conditions.needed(offered, spared, self._comparable(), failing), offered
 
     def _passes(self, dtypes: str, required: list[str], unless: list[str]) -> bool:
         trivial = self._done.best.is_trivial

@@ -5,7 +5,7 @@ functions, while a plain wrong value joins only related ones, or a great many.
 """
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from xcompat.scorecard.faults import symptoms
 from xcompat.scorecard.faults.matching import class_of
@@ -152,17 +152,25 @@ def _among_related(trigger: Trigger) -> Iterator[Hashable]:
         yield stage, section, family, exact_conditions(trigger), kinds_of(trigger)
 
 
+def _in_either_spelling(trigger: Trigger, own: Iterable[Hashable]) -> Iterator[Hashable]:
+    """An operator or an alias may have its own code, so it has to fail just like its function."""
+    arguments = frozenset(text for text in _arguments(trigger) if class_of(text) != "form")
+    alike = canonical(trigger.function), symptoms.family(trigger.symptom), arguments
+    for key in own:
+        yield stage_of(trigger), trigger.function, key
+        yield stage_of(trigger), alike, key
+
+
 def keys(trigger: Trigger, *, is_secondary: bool) -> Iterator[Hashable]:
     """A lesser failure that comes with a function's fault does not tie that to another's."""
     if is_about_a_dtype(trigger):
         yield stage_of(trigger), trigger.symptom
         return
-    place = stage_of(trigger), canonical(trigger.function)
-    yield from ((place, key) for key in _coincidences(trigger))
+    yield from _in_either_spelling(trigger, _coincidences(trigger))
     if trigger.status == "error":
         yield from _of_exception(trigger)
     else:
-        yield from ((place, key) for key in _within_function(trigger))
+        yield from _in_either_spelling(trigger, _within_function(trigger))
         if trigger.status != "missing" and (form(trigger) or not is_secondary):
             yield from _among_related(trigger)
 

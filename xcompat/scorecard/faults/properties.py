@@ -21,7 +21,6 @@ SIDES = ("scalar:x1", "scalar:x2")
 NEGATIVE_INDEX = "values:negative index"
 #: Parameters for which an array or a Python scalar may be given.
 _OPERANDS = frozenset("x x1 x2 other value min max arrays_and_dtypes".split())
-_PLAIN_OPERANDS = ("x", "x1", "x2", "other")
 #: Parameters for which it is of note that an array is given.
 _DESCRIBED = ("min", "max", "append", "prepend", "type", "from_", *SELECTORS)
 #: Parameters that take any number of operands.
@@ -245,10 +244,6 @@ class _Collector:
                 self.known.add("key=:stop before the first")
 
     def add(self, name: str, value: Any) -> None:
-        if name in _PLAIN_OPERANDS and type(value) is ArrayFacts and not _is_unknown(value):
-            self.arrays.append(value)  # Most arguments are such, and have nothing else to tell.
-            self.operands.append(value)
-            return
         items = list(_items(value))
         arrays = [item for item in items if isinstance(item, ArrayFacts)]
         self.arrays += arrays
