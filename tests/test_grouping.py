@@ -48,6 +48,13 @@ def test_only_triggers_that_tell_the_whole_story_keep_like_failures_apart(
     assert sizes(first, trigger("tile", symptom, *conditions, certain=certain)) == expected
 
 
+def test_an_uncertain_trigger_joins_another_but_ties_no_two_together():
+    sure = [trigger("sort", "wrong value", text) for text in ("descending=:=True", "size:4096")]
+    unsure = trigger("sort", "wrong value", "axis=:given", certain=False)
+    assert sizes(*sure, unsure) == [1, 2]
+    assert sizes(sure[0], trigger("sort", "wrong dtype", "axis=:given", certain=False)) == [1, 1]
+
+
 def test_one_message_of_one_function_is_one_fault_unless_it_depends_on_dtypes():
     def pair(*dtypes):
         conditions = ("n=:given", "size:131")
@@ -179,6 +186,9 @@ def finding(text):
         ("value: max keyword:axis", "value: min keyword:axis values:NaN", 2),
         ("value: max keyword:axis", "value: sum keyword:axis", 2),
         ("shape: stack keyword:axis", "value: stack keyword:axis size:16", 1),
+        ("shape: diff keyword:n keyword:append", "shape: diff keyword:n keyword:prepend", 1),
+        ("shape: diff keyword:append", "shape: diff keyword:prepend", 2),
+        ("value: exp dtype:complex64", "value: exp dtype:complex128 values:NaN", 1),
         ("shape: diff keyword:n", "value: diff keyword:n keyword:axis", 2),
         ("value: add zeros_like", "value: add full", 1),
         ("value: add zeros_like", "value: add eye", 2),

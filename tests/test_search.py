@@ -178,6 +178,19 @@ def test_a_search_for_nothing_is_refused(cli, options, message):
     assert message in cli("search", "numpy", *options, status=2).stderr
 
 
+def test_reductions_with_one_wrong_dtype_are_one_fault(library):
+    name = library("""
+        def signed(f):
+            def call(x, /, **keywords):
+                r = np.asarray(f(x, **keywords))
+                return r.astype("int64") if x.dtype == "uint8" and not keywords.get("dtype") else r
+            return call
+        sum, prod = signed(sum), signed(prod)
+    """)
+    [fault] = xcompat.search(name, functions="sum,prod", dtypes="uint8", programs=100).faults
+    assert fault.functions == ["prod", "sum"]
+
+
 def test_one_bug_in_the_operands_of_many_functions_is_one_fault(library):
     functions = ["atan2", "copysign", "hypot", "logaddexp", "subtract"]
     name = library(f"""

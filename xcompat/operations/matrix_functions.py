@@ -140,7 +140,7 @@ def slogdet(standard: Standard, x: Array, /) -> Returns:
 
 def _power_arguments(draw: Draw) -> Arguments:
     x = stack(draw, stack_shape(draw, SQUARE))
-    return arguments(x, draw.option("n", (2, -1, 0, 1, 5, -2), more=(3, 4)))
+    return arguments(x, draw.option("n", (2, -1, 0, 1, 5, -2), more=(3, 4, -5)))
 
 
 @operation("linalg.matrix_power", dt.FLOATING, _power_arguments, view=True)

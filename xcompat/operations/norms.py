@@ -11,7 +11,7 @@ from xcompat.inputs.samples import HIGH_RANK, LONG, MEDIUM
 from xcompat.judge.claims import Returns, close_to
 from xcompat.operations import statistical
 from xcompat.operations.bounds import accumulation
-from xcompat.operations.common import gathered, group_size, reduced
+from xcompat.operations.common import by_axes, gathered, group_size, reduced
 from xcompat.operations.conditioning import (
     backward_ulps,
     hardness,
@@ -121,4 +121,5 @@ def vector_norm(
     hard = "long" if x.size >= LONG else ""
     if is_extreme(sizes, x.dtype, power=max(4, 2 * abs(ord)) if math.isfinite(ord) else 1):
         hard = "range"
-    return close_to(want, dt.real_of(x.dtype), ulps=2 * accumulation(count, x.dtype), hard=hard)
+    ulps = 2 * accumulation(count, x.dtype)
+    return by_axes(close_to(want, dt.real_of(x.dtype), ulps=ulps, hard=hard), axis)

@@ -71,9 +71,9 @@ def _alike(failing: Failing, verdict: Verdict) -> Violation | None:
 
 
 def _to_keep(failing: Failing, candidate: Candidate, verdict: Verdict) -> Violation | None:
-    """A call that gives the wrong dtype or shape on its own spoils the program in any way."""
+    """One call with a wrong dtype or shape, or shared memory, spoils a program in any way."""
     cut_to_one_call = candidate.trial.program.only_step and not failing.trial.program.only_step
-    if verdict and cut_to_one_call and verdict[0].check in ("dtype", "shape"):
+    if verdict and cut_to_one_call and verdict[0].check in ("dtype", "shape", "fresh"):
         return verdict[0]
     return _alike(failing, verdict)
 

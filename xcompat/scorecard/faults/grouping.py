@@ -14,6 +14,7 @@ from xcompat.scorecard.faults.traits import (
     condition_on,
     form,
     is_elementwise,
+    kind_of_symptom,
     kinds_of,
     stage_of,
 )
@@ -142,6 +143,24 @@ def _join_special_cases(groups: _Groups, triggers: list[Trigger]) -> None:
             groups.join([at, next(wide, at)])
 
 
+def _join_unexplained(groups: _Groups, triggers: list[Trigger]) -> None:
+    """A trigger that spares some of its calls may describe the data that happened to show a fault.
+
+    So it joins another with its function and symptom, and rather one that tells the whole story.
+    """
+
+    def comparable(trigger: Trigger) -> Iterator[Hashable]:
+        if trigger.status == "wrong" and not is_elementwise(trigger):
+            yield stage_of(trigger), trigger.function, trigger.level, kind_of_symptom(trigger)
+
+    for members in _by_key(map(comparable, triggers)):
+        explained_first = sorted(members, key=lambda at: not triggers[at].certain)
+        for at in (at for at in members if not triggers[at].certain):
+            kinds = set(kinds_of(triggers[at]))
+            alike = (other for other in explained_first if kinds & set(kinds_of(triggers[other])))
+            groups.join([at, next(alike)])
+
+
 def _join_inherited(groups: _Groups, triggers: list[Trigger]) -> None:
     def operation(trigger: Trigger) -> Iterator[Hashable]:
         yield stage_of(trigger), trigger.symptom, _BUILT_ON.get(trigger.function, trigger.function)
@@ -178,7 +197,8 @@ def group(triggers: Iterable[Trigger]) -> list[list[Trigger]]:
     """The triggers of one target, by cause. Their order does not matter."""
     ordered = sorted(triggers, key=_order)
     groups = _Groups(len(ordered))
-    for join in (_join_alike, _join_special_cases, _join_inherited, _join_widespread):
+    joins = _join_alike, _join_special_cases, _join_unexplained, _join_inherited, _join_widespread
+    for join in joins:
         join(groups, ordered)
     found: dict[int, list[Trigger]] = defaultdict(list)
     for at, trigger in enumerate(ordered):

@@ -17,6 +17,7 @@ from xcompat.scorecard.faults.traits import (
     form,
     is_about_a_dtype,
     is_elementwise,
+    kind_of_symptom,
     kinds_of,
     stage_of,
 )
@@ -62,10 +63,9 @@ def _by_form(trigger: Trigger) -> Iterator[Hashable]:
     telling = classes.difference(_OF_SHAPES) or classes
     if symptom in symptoms.ABOUT_VALUES:
         yield symptoms.WRONG_VALUE, _arguments(trigger)
-    # Special cases have code of their own, so one keyword does not tie them to other failures. And
-    # whether an error of rounding shows depends on the data, so its conditions say little.
-    is_special_case = symptom == symptoms.WRONG_SPECIAL and any("=" in kind for kind in classes)
-    if not is_special_case and (trigger.certain or symptom != symptoms.INACCURATE):
+    family = kind_of_symptom(trigger)
+    # Whether an error of rounding shows depends on the data, so its conditions say little.
+    if family != symptoms.WRONG_SPECIAL and (trigger.certain or symptom != symptoms.INACCURATE):
         yield classes
     # Where the lengths are equal, a wrong shape shows as wrong values.
     if symptom in (symptoms.WRONG_SHAPE, symptoms.WRONG_VALUE):
@@ -74,7 +74,6 @@ def _by_form(trigger: Trigger) -> Iterator[Hashable]:
     if not trigger.certain:
         telling |= classes & {"size"}
     by_chance = symptom == symptoms.WRONG_SHAPE and not trigger.certain
-    family = symptom if is_special_case else symptoms.family(symptom)
     if by_chance or symptom == symptoms.INACCURATE:
         family = symptoms.WRONG_VALUE
     yield from ((family, kind) for kind in telling)

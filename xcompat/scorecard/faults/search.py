@@ -34,6 +34,7 @@ _INTERCHANGEABLE = {
     "values:not finite": ("values:NaN", "values:infinite"),
     "dtype:signed": [f"dtype:{name}" for name in dt.SIGNED],
     "dtype:unsigned": [f"dtype:{name}" for name in dt.UNSIGNED],
+    "dtype:half": [f"dtype:{name}" for name in dt.HALF],
     "dtype:complex": [f"dtype:{name}" for name in dt.COMPLEX],
 }
 _GENERAL = {feature: name for name, own in _INTERCHANGEABLE.items() for feature in own}
@@ -65,9 +66,10 @@ def _of_one_call(kind: str, features: list[str]) -> frozenset[str]:
         own -= {"size:16"}  # So many elements come with four dimensions.
     if kind == WRONG_DTYPE and _with_classes(own, "shape"):
         own -= _with_classes(own, "dtype")
-    if own == _with_classes(own, "function", "dtype"):  # Then the dtype is all that tells.
-        return own
-    return frozenset(_GENERAL.get(feature, feature) for feature in own)
+    general = frozenset(_GENERAL.get(feature, feature) for feature in own)
+    # Where the dtype is all that tells, its width matters. Complex ones share their code.
+    by_dtype = own == _with_classes(own, "function", "dtype") and "dtype:complex" not in general
+    return own if by_dtype else general
 
 
 def _stands_for(feature: str) -> str:
@@ -102,20 +104,40 @@ def _identity_of(fault: Fault) -> frozenset[str]:
     return _identity(fault.kind, fault.features, fault.steps)
 
 
-def _are_variants(a: Fault, b: Fault) -> bool:
-    """Whether two single calls need just the same, and differ only as one fault's calls may.
+def _needs(fault: Fault, kind: str) -> frozenset[str]:
+    """What a single call needs besides its function."""
+    return _of_one_call(kind, fault.features) - _with_classes(fault.features, "function")
 
-    Twin functions share their code, and a wrong shape that fits by chance shows as wrong values.
-    """
+
+def _dtypes_mistaken(fault: Fault) -> tuple[str, ...]:
+    return (fault.example.got, *fault.example.expected) if fault.example else (fault.id,)
+
+
+def _is_about_promotion(fault: Fault) -> bool:
+    """Whether it needs nothing but two dtypes, of which a 0-d array has one."""
+    dtypes = {x.dtype for x in fault.example.inputs} if fault.example else set()
+    needs = _needs(fault, WRONG_DTYPE) - _with_classes(fault.features, "values")
+    return fault.kind in (WRONG_DTYPE, WRONG_VALUE) and needs == {"shape:0-d"} and len(dtypes) > 1
+
+
+def _are_variants(a: Fault, b: Fault) -> bool:
+    """Whether two single calls differ only as one fault's calls may."""
     kinds, functions = {a.kind, b.kind}, set(values_of(a.features + b.features, "function"))
+    if a.status == "error":  # Each shape may have its own kernel, and that its own message.
+        return a.features == b.features and len(a.features) > len(functions)
+    if _is_about_promotion(a) and _is_about_promotion(b):
+        return True
+    if kinds == {WRONG_SHAPE} and len(functions) == 1:
+        return bool(_with_classes(a.features, "keyword").intersection(b.features))
     if kinds == {WRONG_VALUE, WRONG_SHAPE} and len(functions) == 1:
-        kind = WRONG_SHAPE
+        kind = WRONG_SHAPE  # A wrong shape that fits by chance shows as wrong values.
+    elif kinds == {WRONG_DTYPE} and _dtypes_mistaken(a) == _dtypes_mistaken(b):
+        kind = WRONG_DTYPE
     elif len(kinds) == 1 and len(functions) == 2 and len(set(map(twin, functions))) == 1:
         kind = a.kind
     else:
         return False
-    needs = {_of_one_call(kind, f.features) - _with_classes(f.features, "function") for f in (a, b)}
-    return a.steps == b.steps == len(needs) == 1 and bool(needs.pop())
+    return _needs(a, kind) == _needs(b, kind) != frozenset()
 
 
 def _form(fault: Fault) -> frozenset[str]:
@@ -137,10 +159,12 @@ def explains(known: Fault, other: Fault) -> bool:
     is_shared = len(known.functions) >= MANY_FUNCTIONS and {*other.functions} <= {*known.functions}
     if is_shared and _has_form_of(known, other):
         return True
-    has = _identity_of(other)
-    if known.kind != NO_KERNEL and known.steps == other.steps == 1:
+    has, are_single = _identity_of(other), known.steps == other.steps == 1
+    if known.kind != NO_KERNEL and are_single:
         has = has.union(other.features)
-    return (known.kind == other.kind and _identity_of(known) <= has) or _are_variants(known, other)
+    if known.kind == other.kind and _identity_of(known) <= has:
+        return True
+    return are_single and _are_variants(known, other)
 
 
 def _importance(fault: Fault) -> tuple[object, ...]:

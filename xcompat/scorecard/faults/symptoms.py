@@ -32,6 +32,8 @@ MANY_FUNCTIONS = 4
 _TWINS = {
     "any": "all",
     "argmin": "argmax",
+    "fft.ifft": "fft.fft",
+    "fft.ifftn": "fft.fftn",
     "min": "max",
     "var": "std",
     "linalg.vector_norm": "linalg.matrix_norm",

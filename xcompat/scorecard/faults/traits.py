@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from xcompat.scorecard.faults import symptoms
 from xcompat.scorecard.faults.matching import class_of, options
 from xcompat.scorecard.faults.properties import NEGATIVE_INDEX, SIDES
 from xcompat.scorecard.model import NO_KERNEL, Trigger
@@ -58,6 +59,13 @@ def kinds_of(trigger: Trigger) -> tuple[str, ...]:
     listed = named or {name.split("/")[2] for name in trigger.results}
     dtypes = {dtype for text in listed for dtype in text.split("+")}
     return tuple(kind for kind, own in _KINDS.items() if dtypes.intersection(own)) or ("any",)
+
+
+def kind_of_symptom(trigger: Trigger) -> str:
+    """Special cases have code of their own, so one keyword does not tie them to other failures."""
+    has_keyword = any("=" in kind for kind in classes_of(trigger))
+    is_special_case = trigger.symptom == symptoms.WRONG_SPECIAL and has_keyword
+    return trigger.symptom if is_special_case else symptoms.family(trigger.symptom)
 
 
 def stage_of(trigger: Trigger) -> str:
