@@ -7,12 +7,14 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from helpers import statuses
 from measure.reproducers import discrepancy
 
 import xcompat
+from xcompat.adapters.libraries._inductor_order import interleave
 from xcompat.paths import cache_dir
 
 MODES = ["torch", "torch:cpu:dynamo", "torch:cpu:aot_eager", "torch:cpu:inductor"]
@@ -146,6 +148,24 @@ def add(t):
             "length-8": "wrong",
             "views": "skipped",
         }
+
+
+def test_calls_in_one_graph_take_their_eager_steps_together():
+    def node(name, *reads, extern=False):
+        used = [SimpleNamespace(name=buffer) for buffer in (name, *reads)]
+        return SimpleNamespace(
+            name=name,
+            read_writes=SimpleNamespace(reads_and_writes=lambda: used),
+            unmet_dependencies=[],
+            get_buffer_names=lambda: [name],
+            is_extern=lambda: extern,
+        )
+
+    def call(x):
+        return [node(f"{x}1", x), node(f"{x}2", f"{x}1", extern=True), node(f"{x}3", x)]
+
+    order = [node.name for node in interleave([*call("a"), *call("b"), node("c1", "c")])]
+    assert order == "a1 b1 c1 a2 b2 a3 b3".split()
 
 
 def test_a_crash_of_a_program_costs_only_its_own_result(library):

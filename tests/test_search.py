@@ -106,6 +106,42 @@ def test_a_compiled_function_is_called_again(cli, library, tmp_path):
     assert reproduces(cli, tmp_path, card.faults[0].id)
 
 
+def test_shrinking_starts_again_if_a_shared_graph_misled_it(library):
+    name = library("""
+        from xcompat.adapters.compilers import DecoratorCompiler
+        from xcompat.adapters.generic import GenericAdapter
+
+        least = np.inf
+        def positive(x, /):
+            return np.asarray(x + (x.size >= least), x.dtype)
+
+        def compile(function, shared=False):
+            def compiled(*arguments):
+                global least
+                least = 0 if shared else 20
+                try:
+                    return function(*arguments)
+                finally:
+                    least = np.inf
+            return compiled
+
+        class Sharing(DecoratorCompiler):
+            graph_size = 80
+            def build(self, functions, *others, **keywords):
+                own = [compile(f, shared=len(functions) > 1) for f in functions]
+                return super().build(own, *others, **keywords)
+
+        class ADAPTER(GenericAdapter):
+            modes = {"shared": "mylib.compile"}
+            def make_compiler(self):
+                return Sharing(lambda function: function)
+    """)
+    options = {"functions": "positive", "dtypes": "float32", "programs": 40}
+    [fault] = xcompat.search(f"{name}:cpu:shared", **options).faults
+    assert (fault.functions, fault.trigger) == (["positive"], "16 elements or more")
+    assert fault.example.source == "xp.positive(x)"
+
+
 def test_a_crash_is_shrunk(library):
     library(
         "sound = flip\ndef flip(x, /, **k): return os.abort() if x.size > 300 else sound(x, **k)"

@@ -30,6 +30,8 @@ from xcompat.standard.names import VERSIONS
 
 #: How many workers of one task may be spent on finding out what triggers its crashes.
 _MOST_FURTHER_CRASHES = 8
+#: An example with more input elements is too long to read, and is shrunk even at that cost.
+_WORTH_A_GRAPH = 256
 #: The checks whose reason quotes the library, and so may hold private text.
 _QUOTING = ("equals", "type", "device", "dtype")
 _NOT_INTACT = Skipped("unjudged", "an array does not survive the transfer to the library and back")
@@ -338,8 +340,8 @@ class TaskRunner:
         call = planned.call
         if planned.builders[violation.grade].has_example_of(violation):
             return Recorded(call, self._worded(call, violation))
-        # No fusion changes a dtype, so a short call with a wrong one needs no second graph.
-        if not alone and violation.check == "dtype" and shrink.size_of(call) <= shrink.SHORT:
+        # No fusion changes a dtype, so a call with a wrong one needs no second graph.
+        if not alone and violation.check == "dtype" and shrink.size_of(call) <= _WORTH_A_GRAPH:
             return self._described(planned, call, violation)
 
         def fails_alike(smaller: Call) -> Violation | None:

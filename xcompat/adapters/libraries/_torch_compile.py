@@ -12,6 +12,7 @@ from torch.utils._pytree import tree_leaves
 
 from xcompat.adapters.base import Unavailable
 from xcompat.adapters.compilers import Function, Graph, Ran, Unsupported
+from xcompat.adapters.libraries._inductor_order import interleaving
 
 #: What loading a damaged entry of inductor's cache raises.
 _DAMAGE = (OSError, ImportError, SyntaxError, EOFError, UnicodeError, pickle.UnpicklingError)
@@ -48,6 +49,7 @@ class TorchCompiler:
             torch._dynamo.guards.profile_guard_manager = lambda *_: 0.0
         self._backend = torch._dynamo.lookup_backend(backend)
         self.generates_code = mode == "inductor"
+        self._writes_cpp = self.generates_code and device.type == "cpu"
         try:
             probe = self.build([lambda x: x * x + 1], lambda: None)
             [ran] = probe([[torch.ones(64, device=device)]])
@@ -76,9 +78,14 @@ class TorchCompiler:
         # Dynamo runs a code object eagerly after its eighth compilation, unless it is reset.
         torch._dynamo.reset()
         made: list[Any] = []
+        # A call on its own, as each failure is in the end, is compiled just as a user's would be.
+        ordering = (
+            interleaving if self._writes_cpp and len(functions) > 1 else contextlib.nullcontext
+        )
 
         def backend(module: Any, examples: Any) -> Function:
-            compiled = self._backend(module, examples)
+            with ordering():
+                compiled = self._backend(module, examples)
 
             def counted(*arguments: Any) -> Any:
                 on_compiled()
