@@ -96,6 +96,17 @@ def test_programs_that_lose_a_copy_in_the_same_way_are_one_fault(library):
     assert "asarray" in sharing[0].id
 
 
+def test_arithmetic_that_returns_its_operand_is_one_fault(library):
+    name = library("""
+        def skipping(f, neutral):
+            return lambda a, b, /: a if type(b) in (int, float) and b == neutral else f(a, b)
+        subtract, divide = skipping(subtract, 0), skipping(divide, 1)
+    """)
+    card = xcompat.search(name, functions="subtract,divide", dtypes="float32", programs=1000)
+    [fault] = [fault for fault in card.faults if "shares memory" in fault.title]
+    assert "dropped:arithmetic" in fault.features
+
+
 def test_a_compiled_function_is_called_again(cli, library, tmp_path):
     library(COMPILER)
     options = ["-k", "negative", "--dtype", "float32", "--programs", 144, "--out", "out"]

@@ -26,18 +26,22 @@ def symptom(violation: Violation) -> str:
 
 
 def dropped_step(failing: Failing) -> frozenset[str]:
-    """If a result of several steps shares memory, a feature for the kind of step that was dropped.
+    """If a result shares memory, a feature for the kind of step that was dropped.
 
     A compiler took that step to do nothing, and the steps before it only happen to be there.
     """
     program, violation = failing.trial.program, failing.violation
-    if violation.check != "fresh" or program.only_step:
+    if violation.check != "fresh":
         return frozenset()
     results = results_of(program)
     names = {"result": results[0], **{f"result[{i}]": name for i, name in enumerate(results)}}
     sharing = {names.get(subject) for subject in (violation.subject, *violation.expected)}
-    *_, step = (s for s in steps_of(program) if s.result in sharing and not s.writes)
-    return frozenset({f"dropped:{'arithmetic' if function_of(step) in ARITY else step.function}"})
+    steps = [s for s in steps_of(program) if s.result in sharing and not s.writes]
+    if steps and function_of(steps[-1]) in ARITY:
+        return frozenset({"dropped:arithmetic"})
+    if steps and not program.only_step:
+        return frozenset({f"dropped:{steps[-1].function}"})
+    return frozenset()
 
 
 def _level(failing: Failing) -> Level:

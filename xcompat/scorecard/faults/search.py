@@ -85,10 +85,11 @@ def _identity(kind: str, features: list[str], steps: int) -> frozenset[str]:
         return _with_classes(features, "dtype") or _with_classes(features, "function")
     if kind.startswith("raises "):
         return frozenset()
+    if dropped := _with_classes(features, "dropped"):
+        return dropped
     if steps == 1:
         return _of_one_call(kind, features)
-    own = _with_classes(features, "dropped") or _with_classes(features, "function", "use")
-    return frozenset(map(_stands_for, own))
+    return frozenset(map(_stands_for, _with_classes(features, "function", "use")))
 
 
 def fault_id(target: str, status: str, kind: str, features: list[str], steps: int) -> str:
