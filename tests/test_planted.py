@@ -27,16 +27,21 @@ def scorecard(round_name):
         return xcompat.run("planted.xp", functions=functions)
 
 
+@functools.cache
 def results(round_name):
     card = scorecard(round_name)
     assert not card.problems
     return {result.id: result for result in card.results}
 
 
+def round_of(change):
+    return next(name for name, changes in ROUNDS.items() if change in changes)
+
+
 def new_failures(change):
     """The `must` and `should` results of its functions that pass without the change."""
     before = results("baseline")
-    after = results(next(name for name, changes in ROUNDS.items() if change in changes))
+    after = results(round_of(change))
     functions = change.functions
     return [
         result
@@ -50,6 +55,14 @@ def new_failures(change):
 def test_fault_is_caught(fault):
     expected = {"error"} if fault.raises else {"wrong", "inaccurate"}
     assert expected & {result.status for result in new_failures(fault)}
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda change: change.name)
+def test_fault_is_reported_once_and_on_its_own(fault):
+    failures = {result.id for result in new_failures(fault)}
+    [found] = [f for f in scorecard(round_of(fault)).faults if failures.intersection(f.results)]
+    planted = {function for change in ROUNDS[round_of(fault)] for function in change.functions}
+    assert planted.intersection(found.functions) == fault.functions
 
 
 @pytest.mark.parametrize("variation", VARIATIONS, ids=lambda change: change.name)
