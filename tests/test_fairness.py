@@ -140,3 +140,20 @@ def test_a_scalar_only_should_keep_the_sign_of_its_zero(library):
         return np.full(shape, fill_value or type(fill_value)(), dtype=dtype)
     """
     assert {r.level for r in failures(library(source), "full")} - {"extra"} == {"should"}
+
+
+def test_circular_functions_may_follow_their_formulas_as_written(library):
+    name = library("""
+        def special(sound, formula):
+            def call(x, /):
+                if x.dtype.kind != "c":
+                    return sound(x)
+                is_special = (x == 0) | ~np.isfinite(x)
+                return np.where(is_special, formula(x), sound(x))
+            return call
+
+        cos = special(cos, lambda x: np.cosh(x * 1j))
+        sin = special(sin, lambda x: -1j * np.sinh(x * 1j))
+    """)
+    card = xcompat.run(name, functions="cos,sin", dtypes="complex128")
+    assert {r.level for r in card.results if r.failed} == {"extra"}

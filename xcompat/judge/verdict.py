@@ -15,7 +15,8 @@ from xcompat.standard.dtypes import FORMATS
 
 _SAYS_NO_KERNEL = re.compile(
     r"not implemented for|unsupported dtype|not supported (for|in|on)|does not support|"
-    r"unsupported in linalg|unimplemented|no kernel|expected a tensor with .* dtype",
+    r"does not accept dtype|unsupported in linalg|unimplemented|no kernel|"
+    r"expected a tensor with .* dtype",
     re.IGNORECASE,
 )
 #: What differs between messages of one cause: quoted text, numbers, and a leading function name.

@@ -41,7 +41,7 @@ _IEEE_ZERO_SIGN = Grade("zero-sign", "extra")
 _BRANCH_CUTS = Grade("branch-cuts", "should", section="complex_numbers")
 _LARGE = ACCURACY._replace(topic="accuracy-large")
 _SMALL = ACCURACY._replace(topic="accuracy-small")
-_C99 = Grade("special-c99", "should")
+_C99 = Grade("special-c99", "extra")
 _RANGE = Grade("range", "extra", "inaccurate")
 _SIGNS = formulas.formula("np.signbit(result)")
 
@@ -233,19 +233,20 @@ def _listed_complex(name: str, zs: list[Values]) -> tuple[list[Rule], Values]:
     value, other, rough, mirrored, found = special_cases.look_up(name, zs[0])
     tolerance, direct = rough * GROSS, mirrored == 0
     as_listed = Rule(value, tolerance, found == 1, (other,), direct, grade=SPECIAL, is_complex=True)
-    claims = [as_listed]
+    # f(conj(z)) "must equal" conj(f(z)), and -0 equals +0: only C99 makes the sign binding.
+    claims, recommended = [as_listed], ~direct
     if name in special_cases.CIRCULAR:
         # These are to behave as, say, ``-1j * sinh(x * 1j)``. Taken as written, the products lose
-        # signs and turn an infinity into NaN. C99, which does neither, is recommended.
+        # signs and turn an infinity into NaN. C99 does neither, but is not asked for.
         infinite = ~np.isfinite(zs[0])[:, None] | ~np.isfinite(value).all(axis=1, keepdims=True)
         as_written = np.where(infinite, np.nan, value), np.where(np.isinf(value), -value, value)
         claims = [
             as_listed._replace(also=(other, *as_written), signed=False),
-            as_listed._replace(signed=False, grade=_C99),
+            as_listed._replace(signed=True, grade=_C99),
         ]
-        direct = np.zeros_like(direct)
-    # f(conj(z)) "must equal" conj(f(z)), and -0 equals +0: only C99 makes the sign binding.
-    if (zeros := ~direct & (found == 1) & (value == 0)).any():
+        literal = split(special_cases.as_written(name, zs[0]))
+        recommended = (literal == 0) & (np.signbit(literal) == np.signbit(value))
+    if (zeros := recommended & (found == 1) & (value == 0)).any():
         claims.append(Rule(value, None, zeros, (other,), True, grade=ZERO_SIGN, is_complex=True))
     return claims, found[:, 0] == 1
 

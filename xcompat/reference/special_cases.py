@@ -144,3 +144,11 @@ def look_up(name: str, z: Values) -> Values:
         if found := listed(name, float(z[i].real), float(z[i].imag)):
             table[:4, i], table[4, i] = np.array(found).T, 1
     return table
+
+
+def as_written(name: str, z: Values) -> Values:
+    """A circular function's listed values, if the standard's products are taken as complex ones."""
+    with np.errstate(invalid="ignore"):
+        value, *_, is_listed = look_up(_TURNED.get(name, "cosh"), z * 1j)
+        hyperbolic = np.where(is_listed, value, np.nan).view(np.complex128).ravel()
+        return hyperbolic if name == "cos" else -1j * hyperbolic
