@@ -151,4 +151,4 @@ def as_written(name: str, z: Values) -> Values:
     with np.errstate(invalid="ignore"):
         value, *_, is_listed = look_up(_TURNED.get(name, "cosh"), z * 1j)
         hyperbolic = np.where(is_listed, value, np.nan).view(np.complex128).ravel()
-        return hyperbolic if name == "cos" else -1j * hyperbolic
+        return np.asarray(hyperbolic if name == "cos" else -1j * hyperbolic)
