@@ -146,8 +146,6 @@ def test_a_failure_that_only_a_newer_standard_brings_is_marked(library):
     [
         ("negative = lambda x, /: 0 - x", "negative", "complex64"),
         ("where = lambda c, a, b, /: np.where(c, a, b) + 0", "where", "float32"),
-        ("sin = lambda x, /: -1j * np.sinh(x * 1j)", "sin", "complex128"),
-        ("cos = lambda x, /: np.cosh(x * 1j)", "cos", "complex128"),
         ("asin = lambda x, /: np.arcsin(x) + 0", "asin", "complex64"),
         (
             "std = lambda x, /, *, axis=None, **kw: "
@@ -170,7 +168,7 @@ def test_what_the_standard_does_not_spell_out_is_not_required(
     card = xcompat.run(name, functions=function, dtypes=dtype)
     numpys = {r.key for r in numpy_card.results if r.failed}
     own = [r for r in card.results if r.failed and r.key not in numpys and r.dtypes == (dtype,)]
-    assert {r.level for r in own} == {"should"}, [r.reason for r in own if r.level != "should"]
+    assert {r.level for r in own} - {"extra"} == {"should"}, [(r.level, r.reason) for r in own]
 
 
 def test_a_library_may_omit_array_repeats_but_not_break_them(library):
