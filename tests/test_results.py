@@ -168,7 +168,8 @@ def test_what_the_standard_does_not_spell_out_is_not_required(
     card = xcompat.run(name, functions=function, dtypes=dtype)
     numpys = {r.key for r in numpy_card.results if r.failed}
     own = [r for r in card.results if r.failed and r.key not in numpys and r.dtypes == (dtype,)]
-    assert {r.level for r in own} - {"extra"} == {"should"}, [(r.level, r.reason) for r in own]
+    levels = {"should", "extra"} if function == "asin" else {"should"}  # Some signs are C99's.
+    assert {r.level for r in own} == levels, [(r.level, r.reason) for r in own]
 
 
 def test_a_library_may_omit_array_repeats_but_not_break_them(library):
