@@ -150,6 +150,33 @@ def add(t):
         }
 
 
+@pytest.mark.parametrize("target", ["torch:cpu:dynamo", "jax:cpu:jit"])
+def test_a_compiler_names_the_call_that_it_cannot_trace(target, tmp_path):
+    (tmp_path / "mine.py").write_text("""
+from xcompat.authoring import case, exactly
+from xcompat.runner import graphs
+
+original = graphs.Spoiled.place
+
+def place(spoiled):
+    at = original.fget(spoiled)
+    with open(__file__ + ".log", "a") as log:
+        print(at, file=log)
+    return at
+
+graphs.Spoiled.place = property(place)
+
+@case("add", "float32")
+def add(t):
+    for n in range(1, 9):
+        source = "x + x.tolist()[0]" if n == 6 else "x + 1"
+        yield t.code(f"length-{n}", source, x=t.array([1] * n)).expect(exactly([2] * n, t.dtype))
+""")
+    card = xcompat.run(target, cases=tmp_path)
+    assert sum(result.status == "pass" for result in card.results) == 7
+    assert (tmp_path / "mine.py.log").read_text() == "5\n"
+
+
 def test_calls_in_one_graph_take_their_eager_steps_together():
     def node(name, *reads, extern=False):
         used = [SimpleNamespace(name=buffer) for buffer in (name, *reads)]

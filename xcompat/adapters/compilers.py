@@ -1,5 +1,6 @@
 """The interface of a compiled mode, and the one that serves any ``compile(function)``."""
 
+import traceback
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -21,6 +22,28 @@ class Ran(NamedTuple):
 type Graph = Callable[[list[list[Any]]], list[Ran]]
 
 
+class Blame(NamedTuple):
+    """The source that a compiler was working on when it failed: text that names its files."""
+
+    where: str
+    #: If not, the compiler had traced the whole graph, and trying again costs as much again.
+    while_tracing: bool
+
+
+def causes(error: BaseException | None) -> list[BaseException]:
+    """An exception, and those that led to it."""
+    if error is None:
+        return []
+    inner = getattr(error, "inner_exception", None) or error.__cause__ or error.__context__
+    return [error, *causes(inner)]
+
+
+def blame_traceback(error: BaseException) -> Blame:
+    """For a compiler that traces a function by calling it."""
+    frames = (f for cause in causes(error) for f, _ in traceback.walk_tb(cause.__traceback__))
+    return Blame(" ".join(frame.f_code.co_filename for frame in frames), while_tracing=True)
+
+
 class Compiler(Protocol):
     #: How many calls to put into one graph.
     graph_size: int
@@ -35,8 +58,8 @@ class Compiler(Protocol):
     takes_other_arrays: bool
     takes_numbers: bool
 
-    def trace(self, function: Function, arguments: list[Any]) -> None:
-        """Do the cheap first part of compiling one call, and raise what that raises."""
+    def blame(self, error: BaseException) -> Blame:
+        """Where an exception from a graph arose. A wrong guess only costs time."""
 
     def build(
         self, functions: Sequence[Function], on_compiled: Callable[[], None], dynamic: bool = False
@@ -57,8 +80,8 @@ class DecoratorCompiler:
     def __init__(self, decorator: Callable[[Function], Function]) -> None:
         self._decorator = decorator
 
-    def trace(self, function: Function, arguments: list[Any]) -> None:
-        self._decorator(function)(*arguments)
+    def blame(self, error: BaseException) -> Blame:
+        return blame_traceback(error)
 
     def build(
         self, functions: Sequence[Function], on_compiled: Callable[[], None], dynamic: bool = False

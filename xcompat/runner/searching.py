@@ -27,6 +27,7 @@ from xcompat.standard import names
 #: How often to try for a program that can be judged, and that is unlike the known faults.
 _ATTEMPTS = 30
 #: So many of the programs that are like a known fault are run, since they may have others too.
+#: Under a compiler, those like a known exception are not, as they would only spoil a graph.
 _SHARE_OF_KNOWN = 0.1
 #: Each crash costs a worker. After so many in a batch, shrinking stops, and then the batch.
 _CRASHES_TO_SHRINK, _CRASHES_TO_STOP = 16, 32
@@ -122,16 +123,19 @@ class SearchRunner:
         random = Random(f"{self._seed} {number}")
         for _ in range(_ATTEMPTS):
             trial = generate(self._scope, random, dynamic=self._dynamic)
-            if trial is None or (self._is_like_known(trial) and random.random() > _SHARE_OF_KNOWN):
+            if trial is None or self._is_avoided(trial, random):
                 continue
             call = as_call(trial, self._scope)
             if call and self._trier.applies(call) and not self._trier.fails_eagerly(call):
                 return trial, call
         return None
 
-    def _is_like_known(self, trial: Trial) -> bool:
+    def _is_avoided(self, trial: Trial, random: Random) -> bool:
         own = features(trial) | formulas(trial)
-        return any(known.features <= own for known in self._known)
+        kinds = {known.kind for known in self._known if known.features <= own}
+        if self._scope.compiled and any(kind.startswith("raises ") for kind in kinds):
+            return True
+        return bool(kinds) and random.random() > _SHARE_OF_KNOWN
 
     def _is_known(self, failing: Failing) -> bool:
         own = features(failing.trial) | formulas(failing.trial) | findings.dropped_step(failing)

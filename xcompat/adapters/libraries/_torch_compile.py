@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,27 +12,29 @@ from torch._dynamo import exc
 from torch.utils._pytree import tree_leaves
 
 from xcompat.adapters.base import Unavailable
-from xcompat.adapters.compilers import Function, Graph, Ran, Unsupported
+from xcompat.adapters.compilers import Blame, Function, Graph, Ran, Unsupported, causes
 from xcompat.adapters.libraries._inductor_order import interleaving
 
 #: What loading a damaged entry of inductor's cache raises.
 _DAMAGE = (OSError, ImportError, SyntaxError, EOFError, UnicodeError, pickle.UnpicklingError)
 
 
-def _causes(error: BaseException | None) -> list[BaseException]:
-    if error is None:
-        return []
-    inner = getattr(error, "inner_exception", None) or error.__cause__ or error.__context__
-    return [error, *_causes(inner)]
+def _being_generated(error: BaseException) -> str:
+    """The stacks of the operations that inductor was lowering, or writing a kernel for."""
+    from torch._inductor.scheduler import SchedulerNode
+
+    for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
+        for value in list(frame.f_locals.values()):
+            nodes = value.node.origins if type(value) is SchedulerNode else [value]
+            stacks = (n.meta.get("stack_trace") for n in nodes if type(n) is torch.fx.Node)
+            if found := " ".join(filter(None, stacks)):
+                return found
+    return ""
 
 
 def _versions(arguments: list[Any]) -> list[int]:
     """How often each tensor has been written to."""
     return [x._version for x in arguments if isinstance(x, torch.Tensor)]
-
-
-class _Traced(Exception):
-    """Ends a call once dynamo has made its graph."""
 
 
 class TorchCompiler:
@@ -56,21 +59,17 @@ class TorchCompiler:
         except Exception as error:
             needs = "Triton" if device.type == "cuda" else "a C++ compiler"
             hint = f" (it needs {needs})" if mode == "inductor" else ""
-            cause = _causes(error)[:2][-1]
+            cause = causes(error)[:2][-1]
             raise Unavailable(f"{mode} cannot compile{hint}: {cause}") from error
         if not ran.compiled:
             raise Unavailable("torch.compile is switched off, and would run eagerly")
 
-    def trace(self, function: Function, arguments: list[Any]) -> None:
-        def backend(module: Any, examples: Any) -> Function:
-            def stop(*_: Any) -> None:
-                raise _Traced
-
-            return stop
-
-        torch._dynamo.reset()
-        with contextlib.suppress(_Traced):
-            torch.compile(function, backend=backend, fullgraph=True, dynamic=False)(*arguments)
+    def blame(self, error: BaseException) -> Blame:
+        chain = causes(error)
+        if not any(isinstance(cause, exc.BackendCompilerFailed) for cause in chain):
+            stacks = (getattr(cause, "real_stack", None) or () for cause in chain)
+            return Blame(" ".join(f.filename for own in stacks for f in own), while_tracing=True)
+        return Blame(next(filter(None, map(_being_generated, chain)), ""), while_tracing=False)
 
     def build(
         self, functions: Sequence[Function], on_compiled: Callable[[], None], dynamic: bool = False
@@ -119,10 +118,10 @@ class TorchCompiler:
         except (exc.Unsupported, exc.UserError) as error:
             raise Unsupported(f"graph break: {str(error).splitlines()[0]}") from error
         except Exception as error:
-            causes = _causes(error)
-            if not (self.generates_code and any(isinstance(e, _DAMAGE) for e in causes)):
+            chain = causes(error)
+            if not (self.generates_code and any(isinstance(e, _DAMAGE) for e in chain)):
                 # Dynamo's own message buries the cause under a dump of the graph.
-                inner = [e for e in causes if not isinstance(e, exc.TorchDynamoException)]
+                inner = [e for e in chain if not isinstance(e, exc.TorchDynamoException)]
                 if inner and inner[0] is not error:
                     error.args = (str(inner[0]).partition("\n\n")[0],)
                 raise

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from xcompat.adapters.base import Adapter, Unavailable
-from xcompat.adapters.compilers import Compiler, Function, Graph, Ran, Unsupported
+from xcompat.adapters.compilers import (
+    Blame,
+    Compiler,
+    Function,
+    Graph,
+    Ran,
+    Unsupported,
+    blame_traceback,
+)
 from xcompat.adapters.devices import gpu, require_kernel
 from xcompat.adapters.spelling import Spelling
 
@@ -32,8 +40,8 @@ class JaxCompiler:
             jax.errors.TracerIntegerConversionError,
         )
 
-    def trace(self, function: Function, arguments: list[Any]) -> None:
-        self._jax.jit(function).lower(*arguments)
+    def blame(self, error: BaseException) -> Blame:
+        return blame_traceback(error)
 
     def build(
         self, functions: Sequence[Function], on_compiled: Callable[[], None], dynamic: bool = False
