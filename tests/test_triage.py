@@ -90,6 +90,23 @@ def test_each_bug_is_one_fault_that_names_its_trigger(library):
     assert faults["sort"][0].points == pytest.approx(gain, abs=0.011) != 0
 
 
+def test_a_trigger_names_a_step_that_overflows_or_a_relation_of_operands(library):
+    name = library("""
+        def cosh(x, /):
+            if x.dtype.kind == "c":
+                return np.cosh(x)
+            return np.where(np.isinf(np.exp(np.abs(x))), np.inf, np.cosh(x)).astype(x.dtype)
+
+        def less_equal(a, b, /):
+            return np.less(a, b)
+    """)
+    faults = by_function(xcompat.run(name, functions=["cosh", "less_equal"], dtypes="f32,f64"))
+    assert {name: [fault.trigger for fault in own] for name, own in faults.items()} == {
+        "cosh": ["exp(abs(x)) overflows and result is finite"],
+        "less_equal": ["x1 == x2"],
+    }
+
+
 def test_a_call_that_the_one_before_it_spoils_is_shown_with_that_one(cli, library, tmp_path):
     name = library("""
         latest = {}

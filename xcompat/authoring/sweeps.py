@@ -303,7 +303,7 @@ def _fits_in_place(trial: Trial) -> bool:
 
 
 def _in_every_form(t: Context, trials: list[Trial]) -> Calls:
-    """Each trial as it is, and the first of each topic in place too."""
+    """Each trial as it is, and in place too the first of each topic, and any complex scalar."""
     done = set(_PLAIN_FORM_ONLY)
     for trial in trials:
         yield _written(t, trial)
@@ -314,6 +314,9 @@ def _in_every_form(t: Context, trials: list[Trial]) -> Calls:
                 trial = trial._replace(expected=trial.expected._replace(rules=tuple(rules)))
                 yield _written(t, trial, "reflected")
             yield _written(t, trial, "in-place")
+        is_complex = type(trial.operands[-1]) is complex
+        if has_assignment_form(t.function) and is_complex and _fits_in_place(trial):
+            yield _written(t, trial._replace(topic="complex-scalar"), "in-place")
 
 
 def _of_function(t: Context) -> Context:

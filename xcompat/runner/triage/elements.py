@@ -2,7 +2,6 @@
 
 import math
 import zlib
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +39,7 @@ class Elements(NamedTuple):
     share: float = 0.0
 
 
+@np.errstate(over="ignore")
 def _operands(seen: Observation) -> dict[str, Array]:
     """The operands of each element of the result, as vectors, by the names that a reader knows."""
     call = seen.call
@@ -55,7 +55,9 @@ def _operands(seen: Observation) -> dict[str, Array]:
         if isinstance(leaf, Variable):
             found[name] = call.inputs[leaf.name]
         elif type(leaf) in (int, float, complex):
-            found[name] = array(leaf, "complex128" if type(leaf) is complex else "float64")
+            # A Python scalar is rounded to the precision of the array beside it.
+            real = dt.real_of(seen.dtypes) if seen.dtypes in dt.FLOATING else "float64"
+            found[name] = array(leaf, dt.complex_of(real) if type(leaf) is complex else real)
     return {k: Array(np.broadcast_to(x.values, shape).ravel(), x.dtype) for k, x in found.items()}
 
 
@@ -91,28 +93,53 @@ def _right_answers(seen: Observation, size: int) -> dict[str, Values]:
     return dict(zip(_RESULT[len(columns)], columns, strict=True))
 
 
-def _bounds(failures: list[Observation], symptom: str) -> tuple[list[str], float]:
-    """From the first call of each spelling and dtype, as a scalar may stand on either side."""
+def _range_of(seen: Observation) -> tuple[float, float]:
+    """The least normal and the greatest number of the widest dtype."""
+    dtypes = [dt.real_of(x.dtype) for x in seen.call.inputs.values()]
+    widest = max(dtypes, key=lambda name: (name in dt.FLOATING, dt.bits(name)), default="bool")
+    if widest in dt.FLOATING:
+        return dt.FORMATS[widest].tiny, dt.FORMATS[widest].max
+    return 0, dt.limits(widest)[1] if widest in dt.INTEGER else math.inf
+
+
+def _sample(seen: Observation, symptoms: list[str]) -> bounds.Sample:
+    size, given = math.prod(result_shape(seen.call.program)), _operands(seen)
+    moduli = {f"abs({k})": np.abs(x.wide) for k, x in given.items() if x.dtype in dt.COMPLEX}
+    failed = np.any([failing(seen, symptom, size) for symptom in symptoms], axis=0)
+    judged = failed | _passing(seen, size)
+    tiny, huge = (np.full(size, limit, float)[judged] for limit in _range_of(seen))
+    return bounds.Sample(
+        operands={name: x[judged] for name, x in (_parts(given) | moduli).items()},
+        results={name: x[judged] for name, x in _right_answers(seen, size).items()},
+        tiny=tiny,
+        huge=huge,
+        failed=failed[judged],
+    )
+
+
+def _in_all(tables: list[dict[str, Values]]) -> dict[str, Values]:
+    shared = (name for name in tables[0] if all(name in table for table in tables))
+    return {name: np.concatenate([table[name] for table in tables]) for name in shared}
+
+
+def _longest_first(failures: list[Observation]) -> list[Observation]:
+    """The calls whose elements can be told apart. The longest hold every class of number."""
+    usable = [s for s in failures if s.call.pointwise and s.call.repeats == 1 and s.properties.size]
+    return sorted(usable, key=lambda s: (s.dtypes in dt.HALF, "+" in s.dtypes, -s.properties.size))
+
+
+def within(failures: list[Observation], symptoms: list[str]) -> tuple[list[str], float]:
+    """The bounds on the elements that have any of the symptoms, and the share within that fail.
+
+    They are from the first call of each spelling and dtype, as a scalar may stand on either side.
+    """
+    usable = _longest_first(failures)
+    failures = [seen for seen in usable if seen.dtypes not in dt.HALF] or usable
     calls = {(seen.call.source, seen.dtypes): seen for seen in reversed(failures)}
-    chosen = list(reversed(calls.values()))
-    columns: dict[str, list[Values]] = defaultdict(list)
-    verdicts = []
-    for seen in chosen[:: math.ceil(len(chosen) / _MOST_FOR_BOUNDS)]:
-        size, given = math.prod(result_shape(seen.call.program)), _operands(seen)
-        moduli = {f"abs({k})": np.abs(x.wide) for k, x in given.items() if x.dtype in dt.COMPLEX}
-        failed = failing(seen, symptom, size)
-        judged = failed | _passing(seen, size)
-        verdicts.append(failed[judged])
-        for name, values in (_parts(given) | moduli | _right_answers(seen, size)).items():
-            columns[name].append(values[judged])
-    whole = {
-        name: np.concatenate(own) for name, own in columns.items() if len(own) == len(verdicts)
-    }
-    operands = {name: values for name, values in whole.items() if not name.startswith("result")}
-    failed = np.concatenate(verdicts)
-    found, share = bounds.of(operands, failed)
-    # An overflow, for one, may depend on nothing but the size of the result.
-    return (found, share) if found else bounds.of(whole, failed)
+    chosen = list(reversed(calls.values()))[:: math.ceil(len(calls) / _MOST_FOR_BOUNDS)]
+    operands, results, *vectors = zip(*(_sample(seen, symptoms) for seen in chosen), strict=True)
+    whole = bounds.Sample(_in_all([*operands]), _in_all([*results]), *map(np.concatenate, vectors))
+    return bounds.of(whole)
 
 
 def failing(seen: Observation, symptom: str, size: int) -> Values:
@@ -148,16 +175,9 @@ def _cover(members: dict[str, Values], failed: Values) -> list[str]:
 
 
 def of(failures: list[Observation], symptom: str) -> Elements:
-    """From the longest calls, which are sweeps that hold every class of number."""
-
-    def preference(seen: Observation) -> tuple[object, ...]:
-        return seen.dtypes in dt.HALF, "+" in seen.dtypes, -seen.properties.size
-
-    usable = [s for s in failures if s.call.pointwise and s.call.repeats == 1 and s.properties.size]
     columns: dict[str, list[Values]] = {name: [] for name in (*_CLASSES, "failed")}
     patterns: set[tuple[int, ...]] = set()
-    usable.sort(key=preference)
-    for seen in usable[:_MOST_CALLS]:
+    for seen in _longest_first(failures)[:_MOST_CALLS]:
         if operands := _operands(seen):
             failed = failing(seen, symptom, next(iter(operands.values())).size)
             masks = [classes.masks(x) for x in operands.values()]
@@ -176,11 +196,11 @@ def of(failures: list[Observation], symptom: str) -> Elements:
         chosen = [name for name in chosen if name in classes.SPECIAL]
     # Two functions of one real number may well go wrong for the same special value by chance.
     special = any(map(any, patterns)) and bool(chosen) and sum(map(len, patterns)) > 1
-    within, share = _bounds([s for s in usable if s.dtypes not in dt.HALF] or usable, symptom)
+    found, share = within(failures, [symptom])
     return Elements(
         classes=chosen,
         widespread=bool(failed[among].mean() >= _WIDESPREAD),
         fingerprint=f"{zlib.crc32(repr(sorted(patterns)).encode()):08x}" if special else "",
-        bounds=tuple(within),
+        bounds=tuple(found),
         share=share,
     )

@@ -15,6 +15,8 @@ from xcompat.standard.dtypes import HALF
 
 #: After so many triggers for one symptom, what is left is put down to the values.
 _MOST_TRIGGERS = 8
+#: Common bounds may fit this much less well than the loosest of those that they replace.
+_NEARLY = 0.8
 _BESIDE_WRONG_VALUES = (symptoms.WRONG_SPECIAL, symptoms.WRONG_ZERO, symptoms.INACCURATE)
 
 
@@ -274,6 +276,31 @@ def _take_in(
     return [seen for seen in failures if not seen.meets(asked)]
 
 
+def _with_common_bounds(findings: list[Finding]) -> list[Finding]:
+    """Where one set of bounds describes the elements of several symptoms, all are given that.
+
+    One bug has several symptoms if it hits both ordinary numbers and special cases.
+    """
+    own = [
+        finding
+        for finding in findings
+        if finding.elements.bounds
+        and all(class_of(text) in ("dtype", "values") for text in finding.conditions)
+    ]
+    if len({finding.symptom for finding in own}) < 2 or len({f.owner for f in own}) > 1:
+        return findings
+    failures = list(dict.fromkeys(seen for finding in own for seen in finding.failures))
+    bounds, share = elements.within(failures, [finding.symptom for finding in own])
+    if not bounds or share < _NEARLY * min(finding.elements.share for finding in own):
+        return findings
+    return [
+        f._replace(elements=f.elements._replace(bounds=tuple(bounds), share=share))
+        if any(f is finding for finding in own)
+        else f
+        for f in findings
+    ]
+
+
 def investigate(lab: Lab, observations: list[Observation]) -> list[Finding]:
     failures: dict[str, list[Observation]] = defaultdict(list)
     for seen in observations:
@@ -286,4 +313,4 @@ def investigate(lab: Lab, observations: list[Observation]) -> list[Finding]:
                 if finding.symptom == symptoms.WRONG_VALUE:
                     own = _take_in(lab, finding, symptom, own)
             found += _of_failures(lab, symptom, own, observations)
-    return found
+    return _with_common_bounds(found)

@@ -49,7 +49,9 @@ def _is_special_case(narrow: Trigger, wide: Trigger) -> bool:
         return narrow.status in SILENT  # What a library keeps may spoil any later call.
     if narrow.status in SILENT:  # What the one seems to need may be how the values fell.
         is_vague = not (wide.certain or form(wide)) and _numbers(wide) <= _numbers(narrow)
-        return is_vague and not set(kinds_of(wide)).isdisjoint(kinds_of(narrow))
+        both_need_nan = "values:NaN" in _numbers(wide) & _numbers(narrow)
+        asks_less = both_need_nan and frozenset() < form(wide) <= form(narrow)
+        return (is_vague or asks_less) and not set(kinds_of(wide)).isdisjoint(kinds_of(narrow))
     same_dtypes = condition_on(wide, "dtype") == condition_on(narrow, "dtype") != ""
     alike = narrow.owner == wide.owner and (bool(form(wide)) or same_dtypes)
     return alike and form(wide) < form(narrow)

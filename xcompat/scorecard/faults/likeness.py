@@ -103,6 +103,8 @@ def _by_numbers(trigger: Trigger) -> Iterator[Hashable]:
     if symptom in (symptoms.INACCURATE, *symptoms.ABOUT_VALUES):
         yield values
         yield from _sides(trigger)
+        if trigger.bounds:
+            yield tuple(trigger.bounds)
 
 
 def _within_function(trigger: Trigger) -> Iterator[Hashable]:

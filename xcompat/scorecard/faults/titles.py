@@ -166,6 +166,8 @@ def _joined(triggers: list[Trigger]) -> list[str]:
             joined.append(f"{kind}:{min(values, key=int)}")
         elif general := next((v for v in ("0-d", "any", "given") if v in values), None):
             joined.append(f"{kind}:{general}")
+        elif kind == "scalar" and len(_without_instances(list(values))) > _NAMED:
+            joined.append("scalar:given")
         else:
             joined.append(f"{kind}:{'|'.join(_without_instances(list(values)))}")
     return joined
