@@ -47,11 +47,10 @@ def _is_special_case(narrow: Trigger, wide: Trigger) -> bool:
     """Of two failures that are alike, whether one needs all that the other does, and more."""
     if condition_on(wide, "history") and not narrow.certain:
         return narrow.status in SILENT  # What a library keeps may spoil any later call.
-    if narrow.status in SILENT:  # What the one seems to need may be how the values fell.
-        is_vague = not (wide.certain or form(wide)) and _numbers(wide) <= _numbers(narrow)
+    if narrow.status in SILENT:  # What else the one seems to need may be how the NaNs fell.
         both_need_nan = "values:NaN" in _numbers(wide) & _numbers(narrow)
-        asks_less = both_need_nan and frozenset() < form(wide) <= form(narrow)
-        return (is_vague or asks_less) and not set(kinds_of(wide)).isdisjoint(kinds_of(narrow))
+        asks_less = bool(form(wide)) and form(wide) <= form(narrow)
+        return both_need_nan and asks_less and not set(kinds_of(wide)).isdisjoint(kinds_of(narrow))
     same_dtypes = condition_on(wide, "dtype") == condition_on(narrow, "dtype") != ""
     alike = narrow.owner == wide.owner and (bool(form(wide)) or same_dtypes)
     return alike and form(wide) < form(narrow)
