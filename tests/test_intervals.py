@@ -13,6 +13,7 @@ from xcompat.fuzzing.trials import Scope, Trial, as_call
 from xcompat.inputs.arrays import array, from_numpy
 from xcompat.judge.outcome import Returned
 from xcompat.judge.verdict import judge
+from xcompat.operations.intervals import Interval, expectation
 from xcompat.operations.record import Standard
 from xcompat.program.parse import parse
 from xcompat.standard import dtypes as dt
@@ -82,6 +83,14 @@ def test_a_value_that_is_used_twice_is_the_same_both_times():
     namespace = types.SimpleNamespace(**vars(xp))
     namespace.max = lambda s: np.nextafter(s.max(), np.float32(0))
     assert [violation.status for violation in violations(call, namespace)][:1] == ["wrong"]
+
+
+def test_both_ends_of_an_interval_of_two_neighbours_pass():
+    low = np.array([1.5, np.nextafter(1.5, 2)])
+    high = np.nextafter(low, 2)
+    expected = expectation(Interval(from_numpy(low), from_numpy(high)))
+    for end in (low, high):
+        assert not judge(expected, Returned("array", [from_numpy(end)]), {}).violations
 
 
 def test_a_small_error_is_inaccurate():

@@ -174,7 +174,9 @@ def expectation(interval: Interval) -> Returns:
     """Expect values in the interval. The standard only recommends accuracy."""
     low, high, dtype = interval.low.wide, interval.high.wide, interval.low.dtype
     middle = low / 2 + high / 2
-    margin = np.where(np.isfinite(middle), _SAFETY * (high - middle), 0.0)
+    # Between two neighbouring float64 numbers, the middle is rounded to one of them.
+    radius = np.maximum(high - middle, middle - low)
+    margin = np.where(np.isfinite(middle), _SAFETY * radius, 0.0)
     gross = np.where(np.isfinite(middle), np.maximum(4 * margin, GROSS * np.abs(middle)), 0.0)
     rules = rule(middle, gross, grade=OWN), rule(middle, margin, grade=_INACCURATE)
     return returns(dtype, middle.shape, *rules)._replace(level="should")

@@ -25,8 +25,8 @@ DEFAULT_MINUTES = 5.0
 #: The programs in a batch. Under a compiler they share one graph.
 _EAGER_BATCH, _COMPILED_BATCH = 250, 80
 #: One batch in so many is compiled with dynamic shapes, where the compiler has those. It is small,
-#: since a program whose new arguments need another compilation takes the whole graph with it.
-_DYNAMIC_EVERY, _DYNAMIC_BATCH = 6, 12
+#: since each of its programs is compiled alone.
+_DYNAMIC_EVERY, _DYNAMIC_BATCH = 6, 8
 #: Under ``--programs``, a batch may start this many batches ahead of those that steer it.
 _MOST_AHEAD = 32
 #: A search ends once so many batches have met an error in xcompat.

@@ -105,7 +105,7 @@ class SearchRunner:
             if self._trier.crashes >= _CRASHES_TO_STOP:
                 break
             made = dict(enumerate(filter(None, map(self._generated, batch))))
-            verdicts = self._trier.together([call for _, call in made.values()])
+            verdicts = self._tried([call for _, call in made.values()])
             judged += sum(verdict is not None for verdict in verdicts)
             failing = [
                 Failing(*made[i], violation)
@@ -118,6 +118,15 @@ class SearchRunner:
                 yield Progress(found=[found], programs=judged)
         self._executor.forget_functions()
         yield Progress(programs=judged, last=True)
+
+    def _tried(self, calls: list[Call]) -> list[Verdict]:
+        """A call that is repeated gets a graph of its own, so that its code may be used again.
+
+        In a shared one, any call whose new arguments need new code would bring that for all.
+        """
+        if self._dynamic:
+            return [self._trier.alone(call) for call in calls]
+        return self._trier.together(calls)
 
     def _generated(self, number: int) -> tuple[Trial, Call] | None:
         random = Random(f"{self._seed} {number}")
