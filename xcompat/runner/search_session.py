@@ -22,8 +22,8 @@ from xcompat.standard import names
 from xcompat.targets import TargetName
 
 DEFAULT_MINUTES = 5.0
-#: The programs in a batch. Under a compiler they share one graph.
-_EAGER_BATCH, _COMPILED_BATCH = 250, 80
+#: The programs in a batch. Under a compiler they share a graph or two.
+_EAGER_BATCH, _COMPILED_BATCH = 250, 120
 #: One batch in so many is compiled with dynamic shapes, where the compiler has those. It is small,
 #: since each of its programs is compiled alone.
 _DYNAMIC_EVERY, _DYNAMIC_BATCH = 6, 8

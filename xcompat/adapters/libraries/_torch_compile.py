@@ -39,7 +39,7 @@ def _versions(arguments: list[Any]) -> list[int]:
 
 class TorchCompiler:
     #: Under inductor, a graph has a fixed cost of about twenty calls.
-    graph_size = 80
+    graph_size = 120
     screens_eagerly = True
     reports_unsupported = True
     takes_other_arrays = takes_numbers = True
