@@ -97,6 +97,11 @@ def dtypes_of(program: Program) -> list[str]:
     return list(dict.fromkeys([*(x.dtype for x in program.inputs.values()), *named]))
 
 
+def kinds_of_dtype(own: frozenset[str]) -> frozenset[str]:
+    """Those among some features, without the widths, as in ``dtype:uint``."""
+    return frozenset(name.rstrip("0123456789") for name in own if name.startswith("dtype:"))
+
+
 def formulas(trial: Trial) -> frozenset[str]:
     """The operations that lead to each computed number, as in ``formula:float % +``.
 

@@ -9,7 +9,7 @@ from random import Random
 from xcompat.adapters.probes import left_out
 from xcompat.authoring import Call
 from xcompat.fuzzing import edits
-from xcompat.fuzzing.features import features, formulas
+from xcompat.fuzzing.features import features, formulas, kinds_of_dtype
 from xcompat.fuzzing.generate import generate
 from xcompat.fuzzing.shrinking import Candidate, Failing, Shrinker
 from xcompat.fuzzing.trials import Scope, Trial, as_call
@@ -105,7 +105,7 @@ class SearchRunner:
             if self._trier.crashes >= _CRASHES_TO_STOP:
                 break
             made = dict(enumerate(filter(None, map(self._generated, batch))))
-            verdicts = self._tried([call for _, call in made.values()])
+            verdicts = self._tried(list(made.values()))
             judged += sum(verdict is not None for verdict in verdicts)
             failing = [
                 Failing(*made[i], violation)
@@ -119,14 +119,22 @@ class SearchRunner:
         self._executor.forget_functions()
         yield Progress(programs=judged, last=True)
 
-    def _tried(self, calls: list[Call]) -> list[Verdict]:
-        """A call that is repeated gets a graph of its own, so that its code may be used again.
-
-        In a shared one, any call whose new arguments need new code would bring that for all.
-        """
-        if self._dynamic:
-            return [self._trier.alone(call) for call in calls]
-        return self._trier.together(calls)
+    def _tried(self, made: list[tuple[Trial, Call]]) -> list[Verdict]:
+        # In a shared graph, any call whose new arguments need new code would bring that for all.
+        if self._dynamic or not self._scope.compiled:
+            return [self._trier.alone(call) for _, call in made]
+        # A compiler that cannot take a kind of dtype in one program may not in others either. They
+        # get a graph of their own, where that costs less.
+        raising = (known.features for known in self._known if known.kind.startswith("raises "))
+        doubted = set(filter(None, map(kinds_of_dtype, raising)))
+        lots: dict[bool, list[Call]] = {False: [], True: []}
+        for trial, call in made:
+            own = kinds_of_dtype(features(trial))
+            lots[any(kinds <= own for kinds in doubted)].append(call)
+        verdicts: dict[int, Verdict] = {}
+        for lot in lots.values():
+            verdicts.update(zip(map(id, lot), self._trier.together(lot), strict=True))
+        return [verdicts[id(call)] for _, call in made]
 
     def _generated(self, number: int) -> tuple[Trial, Call] | None:
         random = Random(f"{self._seed} {number}")

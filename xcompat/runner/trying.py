@@ -118,5 +118,7 @@ class Trier:
         verdicts: dict[int, Verdict] = {}
         for dynamic in (False, True):
             lot = [call for call in calls if call.dynamic == dynamic]
+            # Single calls are the likeliest not to trace, which costs least at a graph's start.
+            lot.sort(key=lambda call: call.program.only_step is None)
             verdicts.update(zip(map(id, lot), self._in_one_graph(self._graphs, lot), strict=True))
         return [verdicts[id(call)] for call in calls]
