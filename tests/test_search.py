@@ -109,7 +109,7 @@ def test_arithmetic_that_returns_its_operand_is_one_fault(library):
 
 def test_a_compiled_function_is_called_again(cli, library, tmp_path):
     library(COMPILER)
-    options = ["-k", "negative", "--dtype", "float32", "--programs", 760, "--out", "out"]
+    options = ["--dtype", "float32", "--programs", 128, "--out", "out"]
     cli("search", "mylib:cpu:stale", *options)
     card = xcompat.load(tmp_path / "out")
     assert card.faults

@@ -102,7 +102,7 @@ def test_a_trigger_names_a_step_that_overflows_or_a_relation_of_operands(library
     """)
     faults = by_function(xcompat.run(name, functions=["cosh", "less_equal"], dtypes="f32,f64"))
     assert {name: [fault.trigger for fault in own] for name, own in faults.items()} == {
-        "cosh": ["exp(abs(x)) overflows and result is finite"],
+        "cosh": ["result is finite and exp(abs(x)) overflows"],
         "less_equal": ["x1 == x2"],
     }
 
