@@ -238,6 +238,16 @@ def test_reductions_with_one_wrong_dtype_are_one_fault(library):
     assert fault.functions == ["prod", "sum"]
 
 
+def test_a_fault_of_one_element_shrinks_wherever_that_lies(library):
+    name = library("""
+        def any(x, /, *, axis=None, keepdims=False):
+            return np.asarray(np.any(x.real, axis=axis, keepdims=keepdims))
+    """)
+    card = xcompat.search(name, functions="any", dtypes="complex64", programs=200)
+    assert len(card.faults) <= 2
+    assert max(x.size for fault in card.faults for x in fault.example.inputs) <= 4
+
+
 def test_one_bug_in_the_operands_of_many_functions_is_one_fault(library):
     functions = ["atan2", "copysign", "hypot", "logaddexp", "subtract"]
     name = library(f"""

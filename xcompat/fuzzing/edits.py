@@ -222,13 +222,28 @@ def shortened(program: Program, old: int, new: int, *, from_end: bool = False) -
     return _rebuilt(shorter, list(map(renumbered, steps_of(program))), results_of(program))
 
 
-def without_axis(program: Program, axis: int, names: Collection[str] | None = None) -> Program:
-    """With only the first slice along an axis of the inputs of the highest rank."""
+def without_axis(
+    program: Program, axis: int, names: Collection[str] | None = None, index: int = 0
+) -> Program:
+    """With only one slice along an axis of the inputs of the highest rank."""
     rank = max(x.ndim for x in program.inputs.values())
     require(rank > 1, "a vector is as plain as it gets")
     return with_values(
-        program, lambda x: x.values.take(0, axis) if x.ndim == rank else x.values, names
+        program, lambda x: x.values.take(index, axis) if x.ndim == rank else x.values, names
     )
+
+
+def without_leading_axis(program: Program, index: int) -> Program:
+    """With each ``axis`` that counts from the front lowered, so that it is the same axis."""
+
+    def lowered(step: Step) -> Step:
+        axis = step.keywords.get("axis")
+        if type(axis) is not int or axis <= 0:
+            return step
+        return step._replace(keywords={**step.keywords, "axis": axis - 1})
+
+    steps = list(map(lowered, steps_of(program)))
+    return _rebuilt(without_axis(program, 0, index=index), steps, results_of(program))
 
 
 def result_shape(program: Program) -> tuple[int, ...]:
@@ -270,6 +285,17 @@ def with_finite_values(program: Program, kept: str = "") -> Program:
         return _laid_out_as(np.where(odd[kept], 1, x.values), x)
 
     return with_each_input(program, tamed)
+
+
+def with_signs(program: Program) -> Program:
+    """With -1, 0 or 1 for each floating-point number, and for each part of a complex one."""
+
+    def signs(x: Array) -> Any:
+        if x.dtype in dt.COMPLEX:
+            return np.sign(x.values.real) + 1j * np.sign(x.values.imag)
+        return np.sign(x.values) if x.dtype in dt.REAL_FLOAT else x.values
+
+    return with_values(program, signs)
 
 
 def retyped(program: Program, changes: dict[str, str]) -> Program:

@@ -112,14 +112,18 @@ def _of_arguments(failing: Failing) -> Iterator[Edit]:
         for new in sorted({2, 4, 16, 256, 4096, old // 2}):
             if 2 <= new < old and (old > 8 or new == 2):
                 yield ("length", old, new), _on_program(edits.shortened, old, new)
-        if old > 8 and program.only_step:
-            yield ("end", old), _on_program(edits.shortened, old, old - old // 2, from_end=True)
+        for from_end in (False, True) if program.only_step else ():
+            change = _on_program(edits.shortened, old, old - old // 2, from_end=from_end)
+            yield ("half", old, from_end), change
     shapes = [x.shape for x in program.inputs.values()]
-    yield ("rank", *shapes), _on_program(edits.without_axis, 0)
+    for index in (0, -1) if program.only_step else (0,):
+        yield ("rank", index, *shapes), _on_program(edits.without_leading_axis, index)
     for name in program.inputs:
         yield ("plain", name), _on_program(edits.with_plain_values, name)
     for kept in ("", "nan", "inf"):
         yield ("finite", kept), _on_program(edits.with_finite_values, kept)
+    if not failing.call.pointwise:
+        yield "signs", _on_program(edits.with_signs)
     for step in steps_of(program):
         if step.form == "reflected":
             yield ("form", step.result), _on_program(edits.in_plain_form, step)
