@@ -26,6 +26,15 @@ def sizes(*triggers):
     return sorted(map(len, group(triggers)))
 
 
+def test_four_functions_share_a_fault_only_if_they_are_of_one_kind():
+    def count(names):
+        own = (trigger(name, "wrong infinity or NaN", "values:NaN") for name in names.split())
+        return len(group(own))
+
+    assert count("atan atanh cos exp") == 1
+    assert count("atan atanh unique_all sum") == 4
+
+
 def test_a_failure_that_needs_two_things_does_not_join_the_faults_of_each():
     assert sizes(
         trigger("__truediv__", "wrong value", "form:reflected"),

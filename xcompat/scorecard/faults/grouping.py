@@ -181,12 +181,16 @@ def _join_widespread(groups: _Groups, triggers: list[Trigger]) -> None:
     usable = [trigger.status not in ("error", "missing") for trigger in triggers]
     established: set[int] = set()
     for members in _by_key(common_keys(t) if usable[at] else () for at, t in enumerate(triggers)):
-        clear = functions(at for at in members if _is_clear(triggers[at]))
+        evident = [at for at in members if _is_clear(triggers[at])]
+        # Elementwise functions share code with each other, and little with the rest.
+        elementwise = functions(at for at in evident if is_elementwise(triggers[at]))
+        clear = functions(evident)
+        alike = max(elementwise, clear - elementwise)
         # "An earlier call" says little, and most caches are one function's own.
         enough = (
             4 * MANY_FUNCTIONS if condition_on(triggers[members[0]], "history") else MANY_FUNCTIONS
         )
-        if clear >= enough and 3 * clear >= functions(members):
+        if alike >= enough and 3 * clear >= functions(members):
             groups.join(members)
             established.update(members)
     for members in _by_key([rough_key(t)] if usable[at] else () for at, t in enumerate(triggers)):

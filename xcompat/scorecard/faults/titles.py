@@ -227,7 +227,8 @@ def title(triggers: list[Trigger]) -> str:
     of_values = [text for text in required if class_of(text) == "values" and text.count("|") < 2]
     if case := next((text for text in of_form if class_of(text) == "case"), ""):
         return " ".join(filter(None, [*words, f"({case[5:].replace('-', ' ')})"]))
-    if of_form or (of_values and "NaN" not in rest and "special" not in rest):
+    goes_without_saying = "special" in rest or ("NaN" in rest and of_values != ["values:imaginary"])
+    if of_form or (of_values and not goes_without_saying):
         words += ["with", wording.conditions(of_form or of_values)]
     for text in required:
         dtypes = wording.condition(text)
